@@ -1,0 +1,197 @@
+"""Where readers put their images, boxes and problems."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from anchorviz.labels import limits, paths
+from anchorviz.labels.fields import Fields
+from anchorviz.labels.rows import TextFile
+from anchorviz.types import Bools, Floats, Ints
+
+NOT_A_NUMBER = "not a number"
+WRONG_FIELD_COUNT = "wrong number of fields"
+BAD_RECORD = "record is not laid out as its format requires"
+NOT_A_BOX = "shape has no box (a point, line or mask)"
+
+Box = tuple[float, float, float, float]
+"""Left, top, width and height."""
+
+_COLUMNS: dict[str, Any] = {
+    "image": np.int32, "line": np.int32, "label": np.int32, "x": float, "y": float, "width": float, "height": float,
+    "ignored": bool, "normalised": bool,
+}  # fmt: skip
+_FLUSH_ROWS = 100_000
+
+
+@dataclass(slots=True)
+class Image:
+    """An image as a label file tells of it."""
+
+    file: str
+    name: str | None = None
+    """None where the label file is this one image's, and is named after it."""
+    width: float = math.nan
+    height: float = math.nan
+    split: str = ""
+    alias: str | None = None
+    """Another name to look for among the image files."""
+    local: bool = False
+    """Whether the same name in a neighbouring label file means another image."""
+
+    @property
+    def path(self) -> str:
+        return self.file if self.name is None else self.beside(self.name)
+
+    def beside(self, name: str) -> str:
+        return paths.folder(self.file) + "/" + name.replace("\\", "/")
+
+
+class Collector:
+    """Rows as their files state them. `table.py` checks what is the same for all formats."""
+
+    def __init__(self) -> None:
+        self.files: list[str] = []
+        self.images: list[Image] = []
+        self.labels: dict[str, int] = {}
+        self.per_image = True
+        """Whether it is known which boxes share an image."""
+        self.has_positions = True
+        self._named: dict[tuple[str, str | None], int] = {}
+        self._pending: list[tuple[Any, ...]] = []
+        self._chunks: dict[str, list[Any]] = {name: [np.empty(0, kind)] for name, kind in _COLUMNS.items()}
+        self._count = 0
+        self._problems: list[tuple[str, int, str]] = []
+        self._problem_tables: list[pd.DataFrame] = []
+
+    def add_image(self, image: Image) -> int:
+        self.images.append(image)
+        return len(self.images) - 1
+
+    def image_named(self, file: str, name: str | None = None) -> int:
+        """The image that `file` calls `name`, added on first mention."""
+        if (file, name) not in self._named:
+            self._named[file, name] = self.add_image(Image(file, name))
+        return self._named[file, name]
+
+    def label(self, name: str) -> int:
+        return self.labels.setdefault(name.strip() or "object", len(self.labels))
+
+    def labels_of(self, codes: Ints, names: Sequence[str]) -> Ints:
+        return np.array([self.label(name) for name in names], np.int32)[codes]
+
+    def add(self, image: int, line: int, label: str, box: Box, ignored: bool = False, normalised: bool = False) -> None:
+        """One box, in pixels unless `normalised`."""
+        if math.isfinite(sum(box)):
+            self._pending.append((image, line, self.label(label), *box, ignored, normalised))
+        else:
+            self.problem(self.images[image].file, line, NOT_A_NUMBER)
+        if len(self._pending) >= _FLUSH_ROWS:
+            self._flush()
+
+    def add_rows(
+        self,
+        fields: Fields,
+        *,
+        image: Ints,
+        label: Ints,
+        box: Sequence[Floats],
+        faults: Sequence[tuple[Bools, str | None]],
+        ignored: ArrayLike = False,
+        normalised: ArrayLike = False,
+    ) -> None:
+        """A batch of boxes. A row with `faults` is listed under its first one, unless that has no reason."""
+        good = np.ones(len(image), bool)
+        unread = np.isnan(sum(box if self.has_positions else box[2:]))
+        for rows, reason in (*faults, (unread, NOT_A_NUMBER)):
+            bad = rows & good
+            if reason and bad.any():
+                used, codes = np.unique(fields.file[bad], return_inverse=True)
+                self.add_problems([fields.files[i].name for i in used], codes, fields.line[bad], reason)
+            good &= ~bad
+        columns = (image, fields.line, label, *box, ignored, normalised)
+        self._extend([np.broadcast_to(column, good.shape)[good] for column in columns])
+
+    def file_images(self, fields: Fields) -> Ints:
+        """Each row's image, where every file is one image's."""
+        first, last = fields.file[0], fields.file[-1]
+        return np.array([self.image_named(file.name) for file in fields.files[first : last + 1]])[fields.file - first]
+
+    def named_images(self, files: Sequence[TextFile], file: Ints, codes: Ints, names: Sequence[str]) -> Ints:
+        """Each row's image, where row i is from `files[file[i]]` and calls it `names[codes[i]]`."""
+        inverse, pairs = pd.factorize(file.astype(np.int64) * len(names) + codes)
+        found = [self.image_named(files[pair // len(names)].name, names[pair % len(names)]) for pair in pairs.tolist()]
+        return np.array(found, np.int64)[inverse]
+
+    def problem(self, file: str, line: int, reason: str) -> None:
+        """A row that cannot be used. Line 0 stands for the whole file."""
+        self._problems.append((file, line, reason))
+
+    def add_problems(self, files: Sequence[str], codes: Ints, lines: Ints, reason: str) -> None:
+        names = pd.array(files, "str").take(codes)
+        self._problem_tables.append(pd.DataFrame({"file": names, "line": lines, "reason": reason}))
+
+    def problems(self) -> pd.DataFrame:
+        single = pd.DataFrame(self._problems, columns=["file", "line", "reason"])
+        table = pd.concat([single.astype({"file": "str", "line": int, "reason": "str"}), *self._problem_tables])
+        return table.sort_values(["file", "line"], ignore_index=True)
+
+    def take_columns(self) -> dict[str, Any]:
+        """All boxes by column. The collector lets go of them, so that they are never in memory twice."""
+        self._flush()
+        return {name: np.concatenate(self._chunks.pop(name)) for name in _COLUMNS}
+
+    def _flush(self) -> None:
+        if self._pending:
+            self._extend(list(zip(*self._pending, strict=True)))
+            self._pending = []
+
+    def _extend(self, columns: Sequence[Any]) -> None:
+        self._count += len(columns[0])
+        limits.check_boxes(self._count)
+        for (name, kind), column in zip(_COLUMNS.items(), columns, strict=True):
+            self._chunks[name].append(np.asarray(column, kind))
+
+
+def number(value: object) -> float:
+    """A number as XML or JSON holds it, maybe as text with a decimal comma; NaN if it is none."""
+    try:
+        return float(value.replace(",", ".") if isinstance(value, str) else value)  # type: ignore[arg-type]
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
+
+
+def flag(value: object) -> bool:
+    return number(value) > 0 or (isinstance(value, str) and value.strip().lower() in ("true", "yes"))
+
+
+def from_corners(xmin: Any, ymin: Any, xmax: Any, ymax: Any) -> tuple[Any, Any, Any, Any]:
+    return xmin, ymin, xmax - xmin, ymax - ymin
+
+
+def from_centre(cx: Any, cy: Any, width: Any, height: Any) -> tuple[Any, Any, Any, Any]:
+    return cx - width / 2, cy - height / 2, width, height
+
+
+def enclosing(points: Sequence[Sequence[object]]) -> Box:
+    xs, ys = [number(x) for x, _ in points], [number(y) for _, y in points]
+    if not xs or math.isnan(sum(xs) + sum(ys)):
+        return (math.nan,) * 4
+    return from_corners(min(xs), min(ys), max(xs), max(ys))
+
+
+def turned(box: Box, degrees: float, pivot: tuple[float, float]) -> Box:
+    """The upright box around `box` once it is turned clockwise about `pivot`."""
+    if not degrees:
+        return box
+    if not math.isfinite(degrees):
+        return (math.nan,) * 4
+    x, y, width, height = box
+    centre, turn = complex(*pivot), complex(math.cos(math.radians(degrees)), math.sin(math.radians(degrees)))
+    corners = [centre + (complex(a, b) - centre) * turn for a in (x, x + width) for b in (y, y + height)]
+    return enclosing([(corner.real, corner.imag) for corner in corners])

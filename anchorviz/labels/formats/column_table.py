@@ -1,0 +1,204 @@
+"""Any table of boxes, once a header or the user has said what its columns are."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from anchorviz.errors import InputError
+from anchorviz.labels.collector import WRONG_FIELD_COUNT, Collector, flag, from_centre, from_corners
+from anchorviz.labels.fields import Fields, quoted_rows
+from anchorviz.labels.formats.header import ROLES, Layout, find_header, spelling
+from anchorviz.labels.rows import TextFile
+from anchorviz.labels.side import Side, class_numbers
+from anchorviz.types import Bools, Floats, Ints
+
+_BOXES = (("xmin", "ymin", "xmax", "ymax"), ("xmin", "ymin", "w", "h"), ("cx", "cy", "w", "h"), ("w", "h"))
+_POSITIONS = {"xmin", "ymin", "xmax", "ymax", "cx", "cy", "x", "y", "other"}
+_WORDS = "image, label, xmin, ymin, xmax, ymax, cx, cy, w, h, image_width, image_height, ignored, split and skip"
+_LARGEST_NORMALISED = 1.5
+
+
+@dataclass(frozen=True)
+class Columns:
+    layout: Layout
+    count: int | None = None
+    """How many fields a row must have. None lets it have more than the layout uses."""
+
+    @property
+    def box(self) -> tuple[str, ...] | None:
+        """The roles that give the box; None if they leave it open, as `x y w h` does: corner or centre?"""
+        roles = next((roles for roles in _BOXES if set(roles) <= self.layout.keys()), None)
+        return None if roles == ("w", "h") and _POSITIONS & self.layout.keys() else roles
+
+
+def parse_columns(text: str) -> Columns:
+    words = re.split(r"[\s,;]+", text.strip())
+    open_ended = words[-1] == "..."
+    layout: Layout = {}
+    for i, word in enumerate(words[:-1] if open_ended else words):
+        role = ROLES.get(spelling(word))
+        if word.lower() in ("skip", "_", "-") or role == "score":
+            continue
+        if role is None or role in layout:
+            raise InputError(
+                f"columns has {word!r}, which is {'there twice' if role else 'not a known word'}. The words are {_WORDS}.",
+                argument="columns",
+            )
+        layout[role] = i
+    columns = Columns(layout, None if open_ended else len(words))
+    if columns.box is None:
+        raise InputError(
+            f"columns must give a box as one of: {'; '.join(' '.join(roles) for roles in _BOXES)}. "
+            "Plain x and y could be the corner or the centre.",
+            argument="columns",
+        )
+    return columns
+
+
+def question(file: TextFile, cause: str, options: Sequence[str] = ()) -> InputError:
+    """Ask what the columns are, with the usual layouts of this many fields as options."""
+    row = next((row for row in file.first_rows() if row.is_numeric), None)
+    count = len(row.cells) if row else 0
+    boxes = [" ".join(roles) for roles in _BOXES[:3]]
+    patterns = {4: ["{}"], 5: ["{} label", "label {}"], 6: ["label score {}", "label {} score", "image label {}"]}
+    sizes = {2: ["w h"], 3: ["image w h", "label w h"]}
+    options = (
+        options or sizes.get(count) or [pattern.format(box) for pattern in patterns.get(count, []) for box in boxes]
+    )
+    return InputError(
+        f"{cause}. Say what the {f'{count} ' if count else ''}columns are, such as "
+        f'columns="{options[0] if options else "xmin ymin xmax ymax label ..."}". The words are {_WORDS}.',
+        argument="columns",
+        options=options,
+        preview=file.preview(),
+    )
+
+
+def read(files: Sequence[TextFile], columns: Columns, side: Side, into: Collector) -> None:
+    for file in files:
+        if next((not row.is_numeric for row in file.first_rows()), False):
+            find_header(file)
+        if "image" not in columns.layout:
+            into.image_named(file.name)
+    add_tables(files, columns, side, into)
+
+
+def add_tables(files: Sequence[TextFile], columns: Columns, side: Side, into: Collector) -> None:
+    layout, roles = columns.layout, columns.box
+    assert roles is not None
+    if len(roles) == 2:
+        into.has_positions = False
+    if "w" not in roles:  # beside four corners, a width and height are the image's, unless they are the box's
+        layout = {**{f"image_{n}": layout[n[0]] for n in ("width", "height") if n[0] in layout}, **layout}
+    started: set[str] = set()
+    for fields in quoted_rows(files):
+        values = np.array([fields.number(layout[role]) for role in roles])
+        box = _box(roles, values)
+        headings = _headings(fields, np.isnan(values).all(axis=0), started)
+        image = _images(fields, layout, ~headings, into)
+        normalised = _normalised(fields, values)
+        _describe_images(fields, layout, image, box, into)
+        # Spreadsheets pad rows with empty cells, and some writers leave out the empty cells at the end.
+        wrong_count = fields.count <= max(layout[role] for role in (*roles, "image", "label") if role in layout)
+        if columns.count is not None:
+            codes, texts = fields.text(columns.count)
+            wrong_count |= np.array([text != "" for text in texts])[codes]
+        flags, words = fields.text(layout["ignored"]) if "ignored" in layout else (np.zeros_like(image), [""])
+        into.add_rows(
+            fields,
+            image=image,
+            label=_labels(fields, layout, side, into),
+            box=box,
+            normalised=normalised,
+            ignored=np.array([flag(word) for word in words])[flags],
+            faults=[
+                (headings, None),
+                (_without_objects(fields, layout, roles), None),
+                (wrong_count, WRONG_FIELD_COUNT),
+                (normalised & (np.abs(values) > _LARGEST_NORMALISED).any(axis=0), "value outside 0 to 1"),
+            ],
+        )
+
+
+def _box(roles: tuple[str, ...], values: Floats) -> Sequence[Floats]:
+    if len(roles) == 2:
+        return [*np.full_like(values, np.nan), *values]
+    return from_centre(*values) if "cx" in roles else from_corners(*values) if "xmax" in roles else list(values)
+
+
+def _headings(fields: Fields, no_numbers: Bools, started: set[str]) -> Bools:
+    """The title and header: the rows of each file above its first number. `started` spans batches."""
+    headings = np.zeros(len(no_numbers), bool)
+    used, starts = np.unique(fields.file, return_index=True)
+    for file, start, stop in zip(used, starts, [*starts[1:], len(no_numbers)], strict=True):
+        if fields.files[file].name not in started:
+            headings[start:stop] = np.logical_and.accumulate(no_numbers[start:stop])
+            started.add(fields.files[file].name)
+    return headings
+
+
+def _without_objects(fields: Fields, layout: Layout, roles: tuple[str, ...]) -> Bools:
+    """Rows such as RetinaNet's `path,,,,,`."""
+    empty = np.full(len(fields.line), "image" in layout)
+    for codes, texts in (fields.text(layout[role]) for role in roles):
+        empty &= (codes == texts.index("")) if "" in texts else False
+    return empty & (fields.count > 1)
+
+
+def _images(fields: Fields, layout: Layout, rows: Bools, into: Collector) -> Ints:
+    if "image" not in layout:
+        return into.file_images(fields)
+    codes, names = fields.text(layout["image"])
+    image = np.full(len(rows), -1)
+    image[rows] = into.named_images(fields.files, fields.file[rows], codes[rows], names)
+    return image
+
+
+def _normalised(fields: Fields, values: Floats) -> Bools:
+    """Whether most rows of a row's file are from 0 to 1: no box in pixels is."""
+    largest = np.abs(values).max(axis=0)
+    small, large = (
+        np.bincount(fields.file, rows) for rows in (largest <= _LARGEST_NORMALISED, largest > _LARGEST_NORMALISED)
+    )
+    return (small > large)[fields.file]
+
+
+def _describe_images(fields: Fields, layout: Layout, image: Ints, box: Sequence[Floats], into: Collector) -> None:
+    """Take each image's size and split from its rows. With no image column, each size counts as one image."""
+    if {"image_width", "image_height"} <= layout.keys():
+        width, height = fields.number(layout["image_width"]), fields.number(layout["image_height"])
+        known = (width > 0) & (height > 0) & (image >= 0)
+        repeats_box = (np.abs(width - box[2]) <= 1) & (np.abs(height - box[3]) <= 1)
+        if layout["image_width"] == layout.get("w") and known.any() and repeats_box[known].mean() > 0.9:
+            known[:] = False
+        if "image" not in layout and known.any():
+            codes, sizes = pd.factorize(width[known] + 1j * height[known])
+            names = [f"{size.real:g}x{size.imag:g}" for size in sizes]
+            image[known] = into.named_images(fields.files, fields.file[known], codes, names)
+            into.per_image = False
+        for i, w, h in set(zip(image[known].tolist(), width[known].tolist(), height[known].tolist(), strict=True)):
+            found = into.images[i]
+            if found.width > 0 and (found.width, found.height) != (w, h):
+                raise InputError(
+                    f"{found.file} gives two sizes for the image {found.name}: {found.width:g}x{found.height:g} and "
+                    f"{w:g}x{h:g}. Correct the file, or give columns with these two as skip.",
+                    argument="columns",
+                    preview=fields.files[0].preview(),
+                )
+            found.width, found.height = w, h
+    if "split" in layout and "image" in layout:
+        codes, names = fields.text(layout["split"])
+        for i, code in set(zip(image[image >= 0].tolist(), codes[image >= 0].tolist(), strict=True)):
+            into.images[i].split = names[code]
+
+
+def _labels(fields: Fields, layout: Layout, side: Side, into: Collector) -> Ints:
+    if "label" not in layout:
+        return np.full(len(fields.line), into.label(""))
+    codes, texts = fields.text(layout["label"])
+    classes, is_name = class_numbers(fields, layout["label"])
+    is_name |= np.array([bool(re.match(r"0\d", text)) for text in texts])[codes]  # `010` is a name
+    return np.where(is_name, into.labels_of(codes, texts), side.numbered_labels(into, fields, classes))

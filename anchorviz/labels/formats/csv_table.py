@@ -1,0 +1,74 @@
+"""CSV by header (TensorFlow, Open Images, plain tables), and RetinaNet's `path,x1,y1,x2,y2,class` with none."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from anchorviz.labels import paths
+from anchorviz.labels.collector import Collector, number
+from anchorviz.labels.formats.column_table import Columns, add_tables, question
+from anchorviz.labels.formats.header import ROLES, Layout, cells, parse_header, spelling
+from anchorviz.labels.formats.size_table import is_size_layout
+from anchorviz.labels.rows import Row, TextFile
+from anchorviz.labels.side import Side
+
+_RETINANET: Layout = {"image": 0, "xmin": 1, "ymin": 2, "xmax": 3, "ymax": 4, "label": 5}
+_YOLO_HEADERS = (["label", "cx", "cy", "w", "h"], ["label", "x", "y", "w", "h"])
+
+
+def recognise(row: Row) -> bool:
+    return _layout(row) is not None
+
+
+def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
+    alike: dict[tuple[tuple[tuple[str, int], ...], int], list[TextFile]] = defaultdict(list)
+    for file in files:
+        row, (file.separator, layout) = next((row, found) for row in file.first_rows() if (found := _layout(row)))
+        names = cells(row, file.separator)
+        if Columns(layout).box is None or "other" in layout:
+            raise question(file, f"The header of {file.name} does not say where a box lies", _readings(names, layout))
+        if "score" in layout and any(0 < _cell(row, file, layout["score"]) < 1 for row in file.first_rows()):
+            cause = f"{file.name} looks like detector output, with a confidence on each row"
+            raise question(file, cause, _readings(names, layout))
+        if "image" not in layout and paths.suffix(file.name) != "txt":
+            into.per_image = False
+        alike[tuple(layout.items()), len(names)].append(file)
+    for (roles, count), group in alike.items():
+        add_tables(group, Columns(dict(roles), count), side, into)
+
+
+def _layout(row: Row) -> tuple[str, Layout] | None:
+    if header := parse_header(row):
+        separator, layout = header
+        above_yolo_rows = separator in " \t" and sorted(layout, key=layout.__getitem__) in _YOLO_HEADERS
+        return None if above_yolo_rows or is_size_layout(layout) else header
+    for separator in ",;\t":
+        found = cells(row, separator)
+        while len(found) > 6 and not found[-1]:
+            found.pop()
+        if len(found) == 6 and paths.suffix(found[0]) in paths.IMAGE_SUFFIXES:
+            x1, y1, x2, y2 = map(number, found[1:5])
+            if not any(found[1:]) or (x1 < x2 and y1 < y2 and _ends_in_a_class(found)):
+                return separator, _RETINANET
+    return None
+
+
+def _ends_in_a_class(found: list[str]) -> bool:
+    """With a number last, the class may as well come first. A class number is smaller than the corner before it."""
+    label = number(found[5])
+    return math.isnan(label) or (label.is_integer() and label < min(number(found[3]), number(found[4])))
+
+
+def _cell(row: Row, file: TextFile, column: int) -> float:
+    found = cells(row, file.separator)
+    return number(found[column]) if column < len(found) else math.nan
+
+
+def _readings(names: list[str], layout: Layout) -> list[str]:
+    """The header in the words of `columns`, with x and y read as the corner and as the centre."""
+    if "other" in layout:
+        return []
+    role_at = {column: role for role, column in layout.items()}
+    words = [role_at.get(i, "skip") if spelling(name) in ROLES else "skip" for i, name in enumerate(names)]
+    readings = ({"x": "xmin", "y": "ymin"}, {"x": "cx", "y": "cy"})
+    return list(dict.fromkeys(" ".join(reading.get(word, word) for word in words) for reading in readings))

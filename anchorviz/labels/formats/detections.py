@@ -1,0 +1,17 @@
+"""Detector output, which looks like labels but has a confidence on each box."""
+
+from anchorviz.labels.documents import Json
+from anchorviz.labels.rows import Row
+
+
+def recognise_row(row: Row) -> bool:
+    values = row.floats(1)
+    if len(values) == 5:  # the confidence follows the class, or the box
+        return 0 < values[0] < 1 or 0 < values[4] < 1
+    is_mot = len(values) in (6, 8, 9) and values[0] == -1  # a detection has no track yet
+    is_kitti = len(values) == 15 and row.numbers[0] is None
+    return is_mot or is_kitti
+
+
+def recognise_json(document: Json) -> bool:
+    return {"bbox", "score"} <= document.item_keys()

@@ -1,0 +1,36 @@
+"""DOTA: four corners in pixels, a class name and, mostly, a `difficult` flag, under two optional header lines."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from anchorviz.labels.collector import WRONG_FIELD_COUNT, Collector, from_corners
+from anchorviz.labels.fields import split_rows
+from anchorviz.labels.rows import Row, TextFile
+from anchorviz.labels.side import Side
+
+_HEADERS = ("imagesource:", "gsd:")
+
+
+def recognise(row: Row) -> bool:
+    if row.text.lower().startswith(_HEADERS):
+        return True
+    return len(row.cells) in (9, 10) and bool(row.floats(0, 8)) and row.numbers[8] is None
+
+
+def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
+    for file in files:
+        file.separator = next((row.separator for row in file.first_rows() if row.is_numeric), " ")
+    for fields in split_rows(files):
+        xs, ys = (np.array([fields.number(column) for column in range(axis, 8, 2)]) for axis in (0, 1))
+        into.add_rows(
+            fields,
+            image=into.file_images(fields),
+            label=into.labels_of(*fields.text(8)),
+            box=from_corners(xs.min(axis=0), ys.min(axis=0), xs.max(axis=0), ys.max(axis=0)),
+            ignored=fields.number(9) > 0,
+            faults=[
+                (fields.starts_with(*_HEADERS), None),
+                ((fields.count < 9) | (fields.count > 10), WRONG_FIELD_COUNT),
+            ],
+        )

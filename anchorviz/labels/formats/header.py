@@ -1,0 +1,74 @@
+"""What the names of a table's columns mean."""
+
+import csv
+import re
+
+from anchorviz.labels.rows import Row, TextFile
+
+_SPELLINGS = {
+    "image": "filename imagename imageid imagepath imagefile imagefilename filepath image img imgname imgpath file path",
+    "label": "classname labelname categoryname class label category classid labelid categoryid cls",
+    "xmin": "xmin x1 left xtl minx bboxleft",
+    "ymin": "ymin y1 top ytl miny bboxtop",
+    "xmax": "xmax x2 right xbr maxx",
+    "ymax": "ymax y2 bottom ybr maxy",
+    "cx": "cx xc xcenter xcentre centerx centrex",
+    "cy": "cy yc ycenter ycentre centery centrey",
+    "x": "x bboxx",
+    "y": "y bboxy",
+    "w": "bboxwidth boxwidth bboxw boxw w width",
+    "h": "bboxheight boxheight bboxh boxh h height",
+    "image_width": "imagewidth imgwidth imgw imagew originalwidth",
+    "image_height": "imageheight imgheight imgh imageh originalheight",
+    "ignored": "difficult iscrowd isgroupof ignore ignored",
+    "split": "split subset",
+    "score": "score confidence conf",
+    "other": "x0 y0 x3 y3 bbox",
+}
+"""Where a header has two spellings of one role, the earlier one wins. `other` marks layouts that are not read."""
+
+ROLES = {spelling: role for role, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+_RANK = {spelling: rank for rank, spelling in enumerate(ROLES)}
+
+Layout = dict[str, int]
+"""The column of each role."""
+
+
+def spelling(name: str) -> str:
+    """`X_Min (px)` as `xmin`."""
+    return re.sub(r"\(.*\)|\[.*\]|[ _]px$|[^a-z0-9]", "", name.lower())
+
+
+def cells(row: Row, separator: str) -> list[str]:
+    if separator == " ":
+        return row.text.split()
+    try:
+        return [cell.strip() for cell in next(csv.reader([row.text], delimiter=separator, skipinitialspace=True))]
+    except csv.Error:
+        return []
+
+
+def parse_header(row: Row) -> tuple[str, Layout] | None:
+    """The separator and layout, if this row names a box's or an image's sides."""
+    if len(row.text) > 2000:
+        return None
+    for separator in ",;\t| ":
+        names = [spelling(cell) for cell in cells(row, separator)]
+        known = sorted((name for name in names if name in ROLES), key=_RANK.__getitem__, reverse=True)
+        layout = {ROLES[name]: names.index(name) for name in known}
+        for role, name in (("w", "width"), ("h", "height")):  # beside `w` or `bbox_width`, it is the image's
+            if name in names and layout[role] != names.index(name):
+                layout.setdefault(f"image_{name}", names.index(name))
+        sides = ({"xmin", "ymin", "xmax", "ymax"}, {"w", "h"}, {"image", "image_width", "image_height"})
+        if any(roles <= layout.keys() for roles in sides) and (separator != " " or len(known) == len(names)):
+            return separator, layout
+    return None
+
+
+def find_header(file: TextFile) -> Layout | None:
+    """The layout that the file's header gives. Sets the file's separator from it."""
+    for row in file.first_rows():
+        if header := parse_header(row):
+            file.separator, layout = header
+            return layout
+    return None

@@ -1,0 +1,43 @@
+"""keras-yolo3 lists: an image's path, which may hold spaces, then `xmin,ymin,xmax,ymax,class` for each box."""
+
+import re
+from collections.abc import Sequence
+
+from anchorviz.labels import paths
+from anchorviz.labels.collector import NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector, from_corners, number
+from anchorviz.labels.rows import Row, TextFile
+from anchorviz.labels.side import Side
+
+_BOX = r"[ \t](?:[-+\d.eE]+,){4}\d+(?:\.0*)?(?:\s|$)"
+_FIRST_BOX = re.compile(r"\s(?=[^\s,]*,[^\s,]*,)")
+
+
+def recognise(row: Row) -> bool:
+    match = re.search(_BOX, row.text)
+    return match is not None and not row.text[: match.start()].rstrip().endswith((",", ":"))
+
+
+def has_boxes(file: TextFile) -> bool:
+    """For a list that opens with images without objects."""
+    return bool(re.search(_BOX.encode(), file.data))
+
+
+def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
+    for file in files:
+        names = side.names(paths.folder(file.name))
+        for line, text in enumerate(map(str.strip, file.data.decode().split("\n")), 1):
+            if not text or text.startswith("#"):
+                continue
+            path, *boxes = _FIRST_BOX.split(text, maxsplit=1)
+            if not boxes and paths.suffix(path) not in paths.IMAGE_SUFFIXES:
+                into.problem(file.name, line, WRONG_FIELD_COUNT)
+                continue
+            image = into.image_named(file.name, path.strip(' \t"'))
+            for box in "".join(boxes).split():
+                *corners, label = map(number, box.rstrip(",").split(","))
+                if len(corners) != 4:
+                    into.problem(file.name, line, WRONG_FIELD_COUNT)
+                elif not label.is_integer():
+                    into.problem(file.name, line, NOT_A_NUMBER)
+                else:
+                    into.add(image, line, names.get(int(label), str(int(label))), from_corners(*corners))

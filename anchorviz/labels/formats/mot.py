@@ -1,0 +1,42 @@
+"""MOTChallenge: `frame,id,x,y,w,h,flag,class,...` in pixels, one file a sequence. A flag of 0 means ignore."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from anchorviz.labels import paths
+from anchorviz.labels.collector import NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector, number
+from anchorviz.labels.fields import split_rows
+from anchorviz.labels.rows import Row, TextFile
+from anchorviz.labels.side import Side, class_numbers
+
+
+def recognise(row: Row) -> bool:
+    values = row.floats()
+    return len(values) in (9, 10) and all(v >= 0 and v.is_integer() for v in values[:2]) and values[6] in (0, 1)
+
+
+def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
+    for file in files:
+        folder = paths.folder(file.name)
+        in_gt = folder.rpartition("/")[2].lower() == "gt"
+        info = side.sequences.get(folder) or side.sequences.get(paths.folder(folder)) or {}
+        # A frame is named as its image file is: img1/000001.jpg beside gt/, or <sequence>/000001.jpg.
+        prefix = "" if in_gt or info else f"{paths.stem(file.name)}/"
+        first = len(into.images)
+        for fields in split_rows([file]):
+            frames, bad_frame = class_numbers(fields, 0)
+            numbers, codes = np.unique(frames, return_inverse=True)
+            classes, no_class = class_numbers(fields, 7)
+            # MOT15 has no classes: its last three columns are -1, or a position in the world.
+            no_class |= (fields.count == 10) & (fields.number(8) % 1 != 0)
+            into.add_rows(
+                fields,
+                image=into.named_images(fields.files, fields.file, codes, [f"{prefix}{n:06d}" for n in numbers]),
+                label=side.numbered_labels(into, fields, np.where(no_class, 1, classes), first=1),
+                box=[fields.number(column) for column in range(2, 6)],
+                ignored=fields.number(6) == 0,
+                faults=[((fields.count < 9) | (fields.count > 10), WRONG_FIELD_COUNT), (bad_frame, NOT_A_NUMBER)],
+            )
+        for image in into.images[first:]:
+            image.width, image.height = number(info.get("imwidth")), number(info.get("imheight"))

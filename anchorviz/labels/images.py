@@ -1,0 +1,55 @@
+"""An image's size, from its header alone."""
+
+import struct
+from typing import IO, Any
+
+from PIL import (
+    AvifImagePlugin,
+    BmpImagePlugin,
+    ExifTags,
+    GifImagePlugin,
+    Image,
+    JpegImagePlugin,
+    PngImagePlugin,
+    TiffImagePlugin,
+    WebPImagePlugin,
+)
+
+from anchorviz.types import Size
+
+# Image.open refuses satellite-sized images as too large to decode. Nothing is decoded here.
+_READERS: tuple[Any, ...] = (
+    JpegImagePlugin.JpegImageFile,
+    PngImagePlugin.PngImageFile,
+    BmpImagePlugin.BmpImageFile,
+    GifImagePlugin.GifImageFile,
+    TiffImagePlugin.TiffImageFile,
+    WebPImagePlugin.WebPImageFile,
+    AvifImagePlugin.AvifImageFile,
+)
+_QUARTER_TURNS = (5, 6, 7, 8)
+_NOT_READABLE = (SyntaxError, OSError, ValueError, EOFError, RuntimeError, struct.error, Image.DecompressionBombError)
+
+
+def image_size(stream: IO[bytes]) -> Size | None:
+    """Width and height as a trainer sees them, with the EXIF orientation applied; None if this is no image."""
+    for reader in _READERS:
+        stream.seek(0)
+        try:
+            image = reader(stream)
+        except _NOT_READABLE:
+            continue
+        width, height = image.size  # Pillow has already turned a TIFF, which has no "exif" entry
+        return (height, width) if _orientation(image.info.get("exif")) in _QUARTER_TURNS else (width, height)
+    return None
+
+
+def _orientation(data: bytes | None) -> int | None:
+    if not data:
+        return None
+    exif = Image.Exif()
+    try:
+        exif.load(data)
+        return exif.get(ExifTags.Base.Orientation)
+    except _NOT_READABLE:
+        return None

@@ -1,0 +1,158 @@
+"""From a source to labels: which format to read, and what to ask or say when that is not clear."""
+
+import os
+from collections import Counter
+from pathlib import Path
+
+from anchorviz.errors import InputError
+from anchorviz.labels import formats, sources
+from anchorviz.labels.collector import Collector
+from anchorviz.labels.formats import DETECTIONS, UNKNOWN, column_table
+from anchorviz.labels.scan import ARCHIVE, LFS_POINTER, Scan
+from anchorviz.labels.sources import Source
+from anchorviz.labels.table import Labels, build_labels
+from anchorviz.types import Progress, no_progress
+
+_SCAN_SHARE = 0.7
+
+
+def read_labels(
+    path: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    columns: str | None = None,
+    progress: Progress = no_progress,
+) -> Labels:
+    """Read a label file, a folder, or a zip or tar archive.
+
+    `format` and `columns` answer the questions that this raises, as `InputError`, where the files leave them open.
+    """
+    return read_source(sources.from_path(Path(path).expanduser()), format=format, columns=columns, progress=progress)
+
+
+def read_source(
+    source: Source, *, format: str | None = None, columns: str | None = None, progress: Progress = no_progress
+) -> Labels:
+    if format is not None and format not in formats.TITLES:
+        raise InputError(f"format must be one of {', '.join(formats.TITLES)}; got {format!r}.")
+    layout = None if columns is None else column_table.parse_columns(columns)
+    try:
+        scan = Scan(source, "columns" if layout else format, lambda share, step: progress(share * _SCAN_SHARE, step))
+        progress(_SCAN_SHARE, "Reading the boxes")
+        if layout:
+            chosen, rows = "columns", _read_columns(scan, layout, format)
+        else:
+            chosen = _choose_format(scan, format)
+            rows = scan.documents.pop(chosen) if chosen in formats.DOCUMENTS else _read_tables(scan, chosen, format)
+        _account_for_the_rest(scan, rows)
+        progress(0.9, "Checking the boxes")
+        labels = build_labels(chosen, rows, scan.side, scan.skipped)
+    except MemoryError:
+        raise InputError("There is not enough memory here to read this set. Give a part of it.") from None
+    except OSError as error:
+        raise InputError(f"{error.filename} cannot be read: {error.strerror}.") from error
+    if labels.boxes.empty:
+        raise _no_boxes(labels)
+    return labels
+
+
+def _read_columns(scan: Scan, layout: column_table.Columns, format: str | None) -> Collector:
+    """The tables in no known layout; failing those, the ones whose layout the user overrules."""
+    kinds = [kind for kind in (UNKNOWN, DETECTIONS) if kind in scan.tables and format not in scan.tables]
+    files = [
+        file for kind in kinds or ([format] if format else list(scan.tables)) for file in scan.tables.pop(kind, [])
+    ]
+    if not files:
+        raise InputError("columns describes a text table, but there is none among these files.")
+    rows = Collector()
+    rows.files += (file.name for file in files)
+    column_table.read(files, layout, scan.side, rows)
+    return rows
+
+
+def _read_tables(scan: Scan, kind: str, format: str | None) -> Collector:
+    files, rows = scan.tables.pop(kind), Collector()
+    rows.files += (file.name for file in files)
+    if kind in formats.FILE_PER_IMAGE:
+        for file in files:
+            rows.image_named(file.name)
+    if kind == "yolo" and format is None:
+        formats.yolo.check_unambiguous(files, scan.side)
+    formats.TABLES[kind].read(files, scan.side, rows)
+    return rows
+
+
+def _choose_format(scan: Scan, format: str | None) -> str:
+    names = {kind: rows.files for kind, rows in scan.documents.items()}
+    names |= {kind: [file.name for file in files] for kind, files in scan.tables.items() if kind in formats.TABLES}
+    if not names or format == "columns":
+        raise _nothing_known(scan)
+    if format is None and len(names) == 1:
+        return next(iter(names))
+    if format in names:
+        return format
+    found = "; ".join(f"{formats.TITLES[kind]} ({len(names[kind]):,} files)" for kind in sorted(names))
+    opening = f"There are no {formats.TITLES[format]} labels here, but" if format else "There are labels in"
+    answers = " or ".join(f'format="{kind}"' for kind in sorted(names))
+    raise InputError(
+        f"{opening} these formats: {found}. Only one is read, so that no image counts twice. Say which: {answers}.",
+        argument="format",
+        options=sorted(names),
+        preview=[f"{kind}: {name}" for kind in sorted(names) for name in names[kind][:3]],
+    )
+
+
+def _nothing_known(scan: Scan) -> InputError:
+    pointers = [name for name, _, reason in scan.unreadable if reason == LFS_POINTER]
+    if pointers:
+        return InputError(
+            f"These are Git LFS pointers, not the label files themselves ({len(pointers):,} of them, such as "
+            f"{pointers[0]}). Run `git lfs install` and `git lfs pull` in a clone of the repository to get the files."
+        )
+    if files := scan.tables.get(DETECTIONS):
+        return column_table.question(files[0], "This looks like detector output, with a confidence on each row")
+    if files := scan.tables.get(UNKNOWN):
+        return column_table.question(files[0], f"The rows of {files[0].name} fit no format that says what they mean")
+    if scan.scored_documents:
+        return InputError(
+            f"{scan.scored_documents[0]} looks like detector output, with a score on each box. Anchors are learned "
+            'from labels. To read a COCO file with its images in it all the same, give format="coco".',
+            argument="format",
+            options=["coco"],
+            preview=scan.scored_documents[:5],
+        )
+    if scan.unreadable:
+        return InputError("No label file could be read. {0}: {2}.".format(*scan.unreadable[0]))
+    if archives := [name for name, reason in scan.skipped if reason == ARCHIVE]:
+        return InputError(f"There are no label files here, but there is an archive, {archives[0]}. Give that itself.")
+    skipped = ", ".join(f"{reason} ({n:,})" for reason, n in Counter(reason for _, reason in scan.skipped).items())
+    return InputError(
+        f"No label files were found{f'. Skipped: {skipped}' if skipped else ''}. "
+        f"These formats are read: {', '.join(title for kind, title in formats.TITLES.items() if kind != 'columns')}."
+    )
+
+
+def _account_for_the_rest(scan: Scan, rows: Collector) -> None:
+    """Every file that gave no boxes is listed somewhere."""
+    for name, line, reason in scan.unreadable:
+        rows.problem(name, line, reason)
+    reasons = {UNKNOWN: "rows of numbers in no known layout", DETECTIONS: "detector output"}
+    left = [(file.name, kind) for kind, files in scan.tables.items() for file in files]
+    left += [(name, kind) for kind, other in scan.documents.items() for name in other.files]
+    left += [(name, DETECTIONS) for name in scan.scored_documents]
+    scan.skipped += [(name, reasons.get(kind, "labels in another format")) for name, kind in left]
+    for reason in (*reasons.values(), ARCHIVE):
+        if names := [name for name, why in scan.skipped if why == reason]:
+            scan.side.notes[f"Not read ({reason}): {len(names):,} files, such as {names[0]}."] = None
+
+
+def _no_boxes(labels: Labels) -> InputError:
+    problems = labels.problems
+    if problems.empty:
+        return InputError(f"The {formats.TITLES[labels.format]} files hold no boxes: every image is without objects.")
+    reason = problems["reason"].mode()[0]
+    rows = problems[problems["reason"] == reason]
+    return InputError(
+        f"No box can be used. The most common cause ({len(rows):,} of {len(problems):,} problems) is: {reason}, "
+        f"as in {rows['file'].iloc[0]}, line {rows['line'].iloc[0]}."
+    )

@@ -1,0 +1,129 @@
+"""Files beside the labels: class names, dataset YAMLs, image lists and image sizes."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+import yaml
+
+from anchorviz.labels import paths
+from anchorviz.labels.collector import Collector, number
+from anchorviz.labels.fields import Fields
+from anchorviz.labels.paths import ImageIndex
+from anchorviz.labels.rows import TextFile
+from anchorviz.types import Bools, Ints
+
+T = TypeVar("T")
+Names = Mapping[int, str]
+
+_NAMES_FILE = re.compile(r"(.*(classes|class_?names|label_?list)|labels|names)\.txt|.*\.(names|labels)")
+_IMAGE_PATH = re.compile(rf".*?\.({'|'.join(paths.IMAGE_SUFFIXES)})\b", re.IGNORECASE)
+_LARGEST_YAML = 1 << 20
+
+
+class Side:
+    """What the side files say. Each applies to the label files nearest to it."""
+
+    def __init__(self) -> None:
+        self.header_sizes: ImageIndex[tuple[str, float, float]] = ImageIndex()
+        """Suffix, width and height of each image file."""
+        self.listed_sizes: ImageIndex[tuple[str, float, float]] = ImageIndex()
+        self.lists: list[TextFile] = []
+        """Files that may list the images of a split."""
+        self.split_paths: list[tuple[str, str, str]] = []
+        """A dataset YAML's folder, a split, and a path that it gives for that split."""
+        self.sequences: dict[str, dict[str, str]] = {}
+        """MOT's `seqinfo.ini` by folder."""
+        self.notes: dict[str, None] = {}
+        self._names: list[tuple[str, bool, Names]] = []
+        self._keypoints: list[tuple[str, bool, int]] = []
+        self._names_by_folder: dict[str, Names] = {}
+
+    @staticmethod
+    def is_names_file(name: str) -> bool:
+        return bool(_NAMES_FILE.fullmatch(name.rpartition("/")[2].lower()))
+
+    def add_names(self, file: str, names: Names, *, preferred: bool = False) -> None:
+        self._names.append((paths.folder(file), preferred, names))
+
+    def add_names_file(self, file: TextFile) -> None:
+        self.add_names(file.name, dict(enumerate(filter(None, map(str.strip, file.data.decode().split("\n"))))))
+
+    def add_sequence(self, file: TextFile) -> None:
+        pairs = (line.partition("=") for line in file.data.decode().splitlines())
+        self.sequences[paths.folder(file.name)] = {key.strip().lower(): value.strip() for key, _, value in pairs}
+
+    def add_yaml(self, file: TextFile) -> bool:
+        """Take in a dataset YAML. False if it is some other YAML."""
+        try:
+            # BaseLoader leaves class names such as `no` and `010` as they are written.
+            content = yaml.load(file.data, yaml.BaseLoader) if len(file.data) <= _LARGEST_YAML else None
+        except (yaml.YAMLError, RecursionError):
+            if re.search(rb"^(names|train|kpt_shape)\s*:", file.data, re.MULTILINE):
+                self.notes[f"{file.name} is not valid YAML, so its class names and splits are not used."] = None
+            return False
+        if not isinstance(content, dict) or not {"names", "train", "kpt_shape"} & content.keys():
+            return False
+        names = content.get("names")
+        if isinstance(names, list | dict):
+            pairs = enumerate(names) if isinstance(names, list) else names.items()
+            named = {int(key): name for key, name in pairs if str(key).isdecimal() and isinstance(name, str)}
+            self.add_names(file.name, named, preferred=True)
+        shape = [number(value) for value in _strings(content.get("kpt_shape"))]
+        if len(shape) == 2 and 0 < shape[0] * shape[1] < 1e6:
+            self._keypoints.append((paths.folder(file.name), True, int(shape[0] * shape[1])))
+        for split in ("train", "val", "test"):
+            for path in _strings(content.get(split)):
+                self.split_paths.append((paths.folder(file.name), split, path.replace("\\", "/")))
+        return True
+
+    def names(self, label_folder: str) -> Names:
+        if label_folder not in self._names_by_folder:
+            self._names_by_folder[label_folder] = self._nearest(self._names, label_folder, "class names") or {}
+        return self._names_by_folder[label_folder]
+
+    def keypoint_values(self, label_folder: str) -> int | None:
+        """How many values follow the box in a pose row, if a YAML says so."""
+        return self._nearest(self._keypoints, label_folder, "kpt_shape")
+
+    def numbered_labels(self, into: Collector, fields: Fields, ids: Ints, first: int = 0) -> Ints:
+        """Each row's label from its class number, by the names nearest to its file. The first name is `first`."""
+        start, stop = fields.file[0], fields.file[-1] + 1
+        folder_of_file, folders = pd.factorize(np.array([paths.folder(f.name) for f in fields.files[start:stop]], "O"))
+        codes, pairs = pd.factorize(folder_of_file[fields.file - start].astype(np.int64) << 32 | ids)
+        numbers = [divmod(pair, 1 << 32) for pair in pairs.tolist()]
+        return into.labels_of(codes, [self.names(folders[f]).get(n - first, str(n)) for f, n in numbers])
+
+    def _nearest(self, candidates: list[tuple[str, bool, T]], label_folder: str, what: str) -> T | None:
+        parts = label_folder.split("/")
+
+        def closeness(candidate: tuple[str, bool, T]) -> tuple[int, bool, bool]:
+            own = candidate[0].split("/") if candidate[0] else []
+            shared = paths.common_length(own, parts)
+            return shared, shared == len(own), candidate[1]
+
+        best = max(map(closeness, candidates), default=None)
+        values = [candidate[2] for candidate in candidates if closeness(candidate) == best]
+        if any(value != values[0] for value in values):
+            self.notes[f"Several side files disagree on the {what}, so none of them is used for that."] = None
+            return None
+        return values[0] if values else None
+
+
+def class_numbers(fields: Fields, column: int) -> tuple[Ints, Bools]:
+    """A column of class numbers, and the rows in which it is not a whole number from 0 up."""
+    values = fields.number(column)
+    bad = ~((values >= 0) & (values < 2**31) & (values == np.floor(values)))
+    return np.where(bad, 0, values).astype(np.int64), bad
+
+
+def listed_images(file: TextFile) -> list[str]:
+    """The image paths or bare names in a list, one a line."""
+    lines = [line for line in map(str.strip, file.data.decode().replace("\\", "/").split("\n")) if line]
+    return [match[0] if (match := _IMAGE_PATH.match(line)) else line for line in lines]
+
+
+def _strings(value: Any) -> list[str]:
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str) and item]

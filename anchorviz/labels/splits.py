@@ -1,0 +1,75 @@
+"""Which split each image belongs to."""
+
+import re
+from collections.abc import Sequence
+
+from anchorviz.labels import paths
+from anchorviz.labels.collector import Image
+from anchorviz.labels.paths import SPLITS, ImageIndex, Key
+from anchorviz.labels.side import Side, listed_images
+
+_IMAGE_SETS = re.compile(r"(^|/)imagesets(/|$)", re.IGNORECASE)
+
+
+def in_image_sets(name: str) -> bool:
+    return bool(_IMAGE_SETS.search(name))
+
+
+def assign_splits(images: Sequence[Image], side: Side) -> list[str]:
+    """A list of images wins over the dataset YAML's folders, and those over the names of files and folders."""
+    listed = _lists(side).find([image.path for image in images])
+    folders = [paths.folder(image.path) for image in images]
+    by_yaml = {folder: _from_yaml(paths.folder_key(folder), side) for folder in set(folders)}
+    named = _from_names(images, folders)
+    return [
+        min(found, key=SPLITS.index) if found else by_yaml[folder] or split
+        for found, folder, split in zip(listed, folders, named, strict=True)
+    ]
+
+
+def _lists(side: Side) -> ImageIndex[str]:
+    index: ImageIndex[str] = ImageIndex()
+    in_yaml = {paths.stem(path): split for _, split, path in reversed(side.split_paths) if paths.suffix(path) == "txt"}
+    has_main = any("/imagesets/main/" in f"/{file.name.lower()}" for file in side.lists)
+    for file in side.lists:
+        name, root = paths.stem(file.name), paths.folder(file.name)
+        if in_image_sets(file.name):
+            # VOC also has a list per class (`train_val.txt` is about trains), and other splits for other tasks.
+            if not name.isalpha() or (has_main and not root.lower().endswith("/main")):
+                continue
+            root = _IMAGE_SETS.split(root)[0]
+        if split := in_yaml.get(name) or paths.split_named(name):
+            for path in listed_images(file):
+                index.add(f"{root}/{path}", split)
+    return index
+
+
+def _from_yaml(key: Key, side: Side) -> str:
+    """The split whose path matches most of this folder. YAMLs hold paths of other machines, so the end counts."""
+    matches = [(0, -SPLITS.index(""))]
+    for root, split, path in side.split_paths:
+        if paths.suffix(path) in paths.TEXT_SUFFIXES:
+            continue
+        wanted, base = paths.folder_key(path), paths.folder_key(root)
+        below = key[paths.common_length(key, base) :]
+        if not wanted and key == base:
+            matches.append((1, -SPLITS.index(split)))
+        for length in range(1, len(wanted) + 1):
+            if any(below[i : i + length] == wanted[-length:] for i in range(len(below))):
+                matches.append((length, -SPLITS.index(split)))
+    return SPLITS[-max(matches)[1]]
+
+
+def _from_names(images: Sequence[Image], folders: list[str]) -> list[str]:
+    by_folder = {folder: paths.split_named(*folder.split("/")) for folder in set(folders)}
+    by_file = {file: paths.split_named(paths.stem(file)) for file in {i.file for i in images if i.name is not None}}
+    splits = [
+        paths.split_named(image.split) if image.split else by_file.get(image.file) or by_folder[folder]
+        for image, folder in zip(images, folders, strict=True)
+    ]
+    if len(set(splits)) == 1 and images and paths.split_named(paths.stem(images[0].path)):
+        own = [paths.split_named(paths.stem(image.path)) for image in images]
+        if all(own):  # `train_001.txt`, `val_001.txt`
+            return own
+    # A `train` beside `car` and `bus`, with no other split, is a class.
+    return [""] * len(splits) if set(splits) == {"train", ""} else splits

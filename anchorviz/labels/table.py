@@ -1,0 +1,197 @@
+"""The box table: what holds for every format, from image sizes to clipping and duplicates."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from anchorviz.labels import paths
+from anchorviz.labels.collector import Collector, Image
+from anchorviz.labels.paths import SPLITS, ImageIndex
+from anchorviz.labels.side import Side
+from anchorviz.labels.splits import assign_splits
+from anchorviz.types import Bools, Floats, Ints
+
+_FEW_FILES = 5
+_UNKNOWN = (math.nan, math.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A dataset's boxes, and how they were read. `docs/api.md` lists the columns."""
+
+    format: str
+    boxes: pd.DataFrame
+    problems: pd.DataFrame
+    images: pd.DataFrame
+    skipped: pd.DataFrame
+    file_count: int
+    per_image: bool
+    """Whether it is known which boxes share an image."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def classes(self) -> list[str]:
+        return list(self.boxes["label"].cat.categories)
+
+    @property
+    def splits(self) -> list[str]:
+        """The splits that have boxes. Images in no split go under the empty name."""
+        return list(self.boxes["split"].cat.categories)
+
+
+def build_labels(format: str, rows: Collector, side: Side, skipped: Sequence[tuple[str, str]]) -> Labels:
+    splits = assign_splits(rows.images, side)
+    images = _image_table(rows.images, splits, side)
+    # A few files with no image named like them may each hold the rows of many images.
+    may_be_long_files = (
+        format in ("yolo", "columns")
+        and len(rows.images) <= _FEW_FILES
+        and all(image.name is None for image in rows.images)
+        and (images["size_from"] == "unknown").all()
+    )
+    per_image = rows.per_image and not may_be_long_files
+
+    columns = rows.take_columns()
+    file_of_image, files = pd.factorize(np.array([image.file for image in rows.images], object))
+    split_of_image = np.array([SPLITS.index(split) for split in splits], np.int8)
+    keep = np.ones(len(columns["line"]), bool)
+
+    def drop(bad: Bools, reason: str) -> None:
+        bad = bad & keep
+        if bad.any():
+            rows.add_problems(files, file_of_image[columns["image"][bad]], columns["line"][bad], reason)
+            keep[bad] = False
+
+    drop((columns["width"] <= 0) | (columns["height"] <= 0), "zero or negative width or height")
+    if per_image and rows.has_positions:
+        drop(_duplicates(columns, _same_images(rows.images, splits), split_of_image), "duplicate of another box")
+    for start, side_name in (("x", "width"), ("y", "height")):
+        size = images[side_name].to_numpy()[columns["image"]]
+        clip(columns[start], columns[side_name], np.where(columns["normalised"], 1, size))
+    drop((columns["width"] <= 0) | (columns["height"] <= 0), "outside its image")
+
+    kept = {name: columns.pop(name)[keep] for name in list(columns)}
+    image = kept.pop("image")
+    boxes = {
+        "file": pd.Categorical.from_codes(file_of_image.astype(np.int32)[image], pd.Index(files, dtype="str")),
+        "line": kept.pop("line"),
+        "image": pd.Categorical.from_codes(image, pd.Index(images["image"])),
+        "label": _categories(kept.pop("label"), list(rows.labels)),
+        "split": _categories(split_of_image[image], SPLITS),
+        **kept,
+    }
+    return Labels(
+        format=format,
+        boxes=pd.DataFrame(boxes, copy=False),
+        problems=rows.problems(),
+        images=images,
+        skipped=pd.DataFrame(skipped, columns=["file", "reason"]),
+        file_count=len(rows.files),
+        per_image=per_image,
+        notes=tuple(side.notes),
+    )
+
+
+def clip(start: Floats, length: Floats, limit: Floats) -> None:
+    """Cut spans to 0..limit, in place. A NaN limit cuts nothing, and a span with no start is only kept from overlong."""
+    over = np.flatnonzero((start < 0) | (np.nan_to_num(start) + length > limit))
+    low = np.nan_to_num(start[over])
+    length[over] = np.fmin(low + length[over], limit[over]) - np.maximum(low, 0)
+    start[over] = np.maximum(start[over], 0)
+
+
+def _categories(codes: Ints, names: Sequence[str]) -> pd.Categorical:
+    """Only the names in use, in an order that does not depend on the order of the rows."""
+    used = sorted(np.flatnonzero(np.bincount(codes, minlength=len(names))), key=lambda code: names[code])
+    position = np.zeros(len(names), np.int32)
+    position[used] = np.arange(len(used))
+    return pd.Categorical.from_codes(position[codes], pd.Index([names[code] for code in used], dtype="str"))
+
+
+def _image_table(images: Sequence[Image], splits: Sequence[str], side: Side) -> pd.DataFrame:
+    from_header, from_list = (_sizes(index, images, splits) for index in (side.header_sizes, side.listed_sizes))
+    sizes, sources, differing = [], [], 0
+    for image, header, listed in zip(images, from_header, from_list, strict=True):
+        stated = (image.width, image.height) if 0 < image.width < math.inf > image.height > 0 else None
+        differing += bool(header and stated and header != stated)
+        sizes.append(header or stated or listed or _UNKNOWN)
+        sources.append("image files" if header else "label files" if stated else "size table" if listed else "unknown")
+    if differing:
+        side.notes[f"{differing:,} images differ in size from what their labels state. The images' sizes are used."] = (
+            None
+        )
+    width, height = np.array(sizes, float).reshape(-1, 2).T
+    return pd.DataFrame(
+        {
+            "image": pd.array(_names(images), "str"),
+            "width": width,
+            "height": height,
+            "split": splits,
+            "size_from": sources,
+        }
+    )
+
+
+def _sizes(
+    index: ImageIndex[tuple[str, float, float]], images: Sequence[Image], splits: Sequence[str]
+) -> list[tuple[float, float] | None]:
+    """Each image's size in `index`; None where it has none, or several."""
+    found = index.find([image.path for image in images], splits)
+    aliases = [image.beside(image.alias) if image.alias else None for image in images]
+    uses = Counter(aliases)  # a <filename> that several label files give is a copied one
+    retry = {i: alias for i, alias in enumerate(aliases) if alias and not found[i] and uses[alias] == 1}
+    for i, entries in zip(retry, index.find(list(retry.values())), strict=True):
+        found[i] = entries
+    sizes: list[tuple[float, float] | None] = []
+    for image, entries in zip(images, found, strict=True):
+        if len(entries) > 1:
+            ending = paths.suffix(image.name or image.alias or "")
+            entries = list({e[1:]: e for e in [e for e in entries if e[0] == ending] or entries}.values())
+        sizes.append(entries[0][1:] if len(entries) == 1 else None)
+    return sizes
+
+
+def _names(images: Sequence[Image]) -> list[str]:
+    """A different name for each image, as short as that allows."""
+    names = [image.file.rpartition(".")[0] if image.name is None else image.name for image in images]
+    for longer in (lambda i: f"{images[i].file}: {names[i]}", lambda i: f"{names[i]} #{i + 1}"):
+        uses = Counter(names)
+        if len(uses) < len(names):
+            names = [longer(i) if uses[name] > 1 else name for i, name in enumerate(names)]
+    return names
+
+
+def _same_images(images: Sequence[Image], splits: Sequence[str]) -> Ints:
+    """One number for the entries that mean the same image, as in a `train.json` and the `trainval.json` beside it."""
+    same = np.arange(len(images))
+    seen: dict[tuple[str, str], int] = {}
+    shared = [i for i, image in enumerate(images) if image.name is not None and not image.local]
+    for i in sorted(shared, key=lambda i: SPLITS.index(splits[i])):
+        path = images[i].path
+        twins = (splits[i],) if splits[i] in SPLITS[:3] else SPLITS
+        first = next((seen[path, split] for split in twins if (path, split) in seen), i)
+        seen.setdefault((path, splits[i]), first)
+        if images[first].file != images[i].file:
+            same[i] = first
+    return same
+
+
+def _duplicates(columns: dict[str, Any], same_image: Ints, split_of_image: Ints) -> Bools:
+    """Every copy of a box but one. The one kept is not flagged, and in the training split, if any copy is."""
+    key = [same_image[columns["image"]], *(columns[name] for name in ("label", "x", "y", "width", "height"))]
+    digest = np.zeros(len(key[0]), np.uint64)
+    for column in key:
+        digest ^= (column + 0.0).view(np.uint64)
+        digest *= np.uint64(0x9E3779B97F4A7C15)
+        digest ^= digest >> np.uint64(32)
+    ordered = np.sort(digest)
+    suspects = np.flatnonzero(pd.Series(digest, copy=False).isin(ordered[1:][ordered[1:] == ordered[:-1]]))
+    suspects = suspects[np.lexsort((columns["ignored"][suspects], split_of_image[columns["image"][suspects]]))]
+    repeated = np.zeros(len(digest), bool)
+    repeated[suspects] = pd.DataFrame(dict(enumerate(column[suspects] for column in key))).duplicated()
+    return repeated

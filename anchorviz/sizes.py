@@ -1,0 +1,136 @@
+"""From labels to boxes in input pixels."""
+
+import math
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+
+from anchorviz.errors import InputError
+from anchorviz.labels import Labels
+from anchorviz.labels.table import clip
+from anchorviz.types import Bools, Floats, Ints, Size
+
+RESIZES = ("letterbox", "stretch")
+_MOST_OUTSIDE = 0.01
+_DECIMALS = 9  # 30.1 - 20.1 and 20.1 - 10.1 are the same side
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """Boxes as the network sees them."""
+
+    rows: Ints
+    """Positions in `labels.boxes`."""
+    sizes: Floats
+    """(N, 2) width and height in input pixels."""
+    centres: Floats
+    """(N, 2) in input pixels, NaN where the labels give no position. With tiles, they run on past the first tile."""
+    outside: Ints
+    """The rows left out because they lie outside an image of the size given."""
+
+
+def input_sizes(
+    labels: Labels,
+    input_size: int | Size = (640, 640),
+    resize: str = "letterbox",
+    image_size: Size | None = None,
+    *,
+    include_ignored: bool = False,
+    tile: int | Size | None = None,
+) -> Floats:
+    """(N, 2) widths and heights in input pixels, of every split, in the order of `labels.boxes`.
+
+    `image_size` serves the images whose size the files do not give. With `tile`, boxes are scaled by input / tile.
+    """
+    chosen = ~labels.boxes["ignored"].to_numpy() | include_ignored
+    placed = place(labels, chosen, as_size(input_size, "input_size"), resize, image_size, tile)
+    if len(placed.outside):
+        warnings.warn(
+            f"{len(placed.outside)} boxes lie outside an image of {image_size} and are left out.", stacklevel=2
+        )
+    return placed.sizes
+
+
+def as_size(value: object, name: str) -> Size:
+    """One number or a pair, as a width and a height."""
+    try:
+        width, height = np.broadcast_to(np.asarray(value, float), 2).tolist()
+    except (TypeError, ValueError):
+        width = height = math.nan
+    if not (1 <= width < 1e7 and 1 <= height < 1e7 and width.is_integer() and height.is_integer()):
+        raise InputError(f"{name} must be a whole number of pixels above zero, or a (width, height); got {value!r}.")
+    return int(width), int(height)
+
+
+def needs_image_size(labels: Labels, chosen: Bools, resize: str, tiled: bool) -> Bools:
+    """The chosen rows whose size in input pixels depends on an image size that the files do not give."""
+    boxes = labels.boxes
+    unknown = labels.images["width"].isna().to_numpy()[boxes["image"].cat.codes] & chosen
+    normalised = boxes["normalised"].to_numpy()
+    if tiled:
+        return unknown & normalised
+    return unknown & ~normalised if resize == "stretch" else unknown
+
+
+def place(
+    labels: Labels, chosen: Bools, input_size: Size, resize: str, image_size: Size | None, tile: int | Size | None
+) -> Placed:
+    if resize not in RESIZES:
+        raise InputError(f'resize must be "letterbox" or "stretch"; got {resize!r}.')
+    boxes = labels.boxes
+    image_codes = boxes["image"].cat.codes.to_numpy()
+    images = labels.images[["width", "height"]].to_numpy(float, copy=True)
+    if image_size is not None:
+        images[np.isnan(images[:, 0])] = as_size(image_size, "image_size")
+    elif (unknown := needs_image_size(labels, chosen, resize, tile is not None)).any():
+        raise _ask_image_size(labels, unknown)
+
+    target = np.array(input_size, float)
+    frame = images if tile is None else np.broadcast_to(np.array(as_size(tile, "tile"), float), images.shape)
+    scale = target / frame
+    if resize == "letterbox":
+        scale = scale.min(axis=1, keepdims=True).repeat(2, axis=1)
+    extent = np.broadcast_to(target, images.shape) if resize == "stretch" and tile is None else images * scale
+    padding = (target - extent) / 2 if tile is None else np.zeros_like(extent)
+
+    rows = np.flatnonzero(chosen).astype(np.int32)
+    image, normalised = image_codes[rows], boxes["normalised"].to_numpy()[rows]
+    sizes, centres = np.empty((len(rows), 2)), np.empty((len(rows), 2), np.float32)
+    for axis, (start_name, side_name) in enumerate((("x", "width"), ("y", "height"))):
+        start, side = boxes[start_name].to_numpy()[rows], boxes[side_name].to_numpy()[rows]
+        if image_size is not None:
+            clip(start, side, np.where(normalised, 1, images[image, axis]))
+        factor = np.where(normalised, extent[image, axis], scale[image, axis])
+        sizes[:, axis] = side * factor
+        centres[:, axis] = (start + side / 2) * factor + padding[image, axis]
+        if tile is not None:
+            np.minimum(sizes[:, axis], (frame * scale)[0, axis], out=sizes[:, axis])
+
+    inside = (sizes[:, 0] > 0) & (sizes[:, 1] > 0)
+    outside = rows[~inside]
+    if len(outside) > _MOST_OUTSIDE * len(rows):
+        raise InputError(
+            f"{len(outside):,} boxes lie wholly outside an image of the image_size given, so that size cannot be "
+            f"right.{_reach(labels, chosen & labels.images['width'].isna().to_numpy()[image_codes])}",
+            argument="image_size",
+        )
+    if len(outside):
+        rows, sizes, centres = rows[inside], sizes[inside], centres[inside]
+    return Placed(rows, np.maximum(sizes.round(_DECIMALS, out=sizes), 10.0**-_DECIMALS, out=sizes), centres, outside)
+
+
+def _ask_image_size(labels: Labels, unknown: Bools) -> InputError:
+    names = labels.boxes["image"][unknown].unique()
+    which = f"{len(names):,} of the images (such as {names[0]})" if labels.per_image else "the images"
+    return InputError(
+        f"The files do not give the size of {which}, and the anchors depend on it.{_reach(labels, unknown)} "
+        "Give image_size=(width, height), or add the images or an image_sizes.csv (filename,width,height).",
+        argument="image_size",
+    )
+
+
+def _reach(labels: Labels, rows: Bools) -> str:
+    boxes = labels.boxes[rows & ~labels.boxes["normalised"].to_numpy()]
+    right, bottom = (boxes["x"].fillna(0) + boxes["width"]).max(), (boxes["y"].fillna(0) + boxes["height"]).max()
+    return f" Their boxes reach to {right:.0f} pixels across and {bottom:.0f} down." if len(boxes) else ""
