@@ -1,0 +1,38 @@
+"""The classic method: K-means as tutorials teach it, with each anchor at the mean of its boxes."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from anchorviz.core.measures import blocks, nearest
+from anchorviz.core.points import Summary
+from anchorviz.types import Floats, Ints
+
+MAX_ROUNDS = 300
+TOLERANCE = 1e-4
+"""Of the input size."""
+
+
+def rounds(
+    summary: Summary, k: int, seed: int, input_size: float, assign: Callable[[Floats, Floats], Ints] = nearest
+) -> Iterator[Floats]:
+    """The (K, 2) anchors at the start and after each round. Equal boxes are handled once, with their count."""
+    sizes, counts = summary.distinct.astype(float) * summary.scale, summary.counts
+    anchors = sizes[np.random.default_rng(seed).choice(len(sizes), k, replace=False, p=counts / counts.sum())]
+    totals = sizes.T * counts
+    yield anchors
+    for _ in range(MAX_ROUNDS):
+        owner = assign(sizes, anchors)
+        members = np.bincount(owner, counts, k)[:, None]
+        sums = np.stack([np.bincount(owner, total, k) for total in totals], axis=1)
+        previous, anchors = anchors, np.where(members > 0, sums / np.maximum(members, 1), anchors)
+        yield anchors
+        if np.abs(anchors - previous).max() <= TOLERANCE * input_size:
+            return
+
+
+def nearest_euclidean(sizes: Floats, anchors: Floats) -> Ints:
+    """The wrong distance for anchors, there to show why it is wrong."""
+    return np.concatenate(
+        [np.hypot(anchors[:, :1] - part[:, 0], anchors[:, 1:] - part[:, 1]).argmin(axis=0) for _, part in blocks(sizes)]
+    )

@@ -1,0 +1,148 @@
+"""Learning anchors: the checked entry points over both methods."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from anchorviz.core import classic
+from anchorviz.core.climb import MAX_K
+from anchorviz.core.measures import as_sizes, best_iou, by_area
+from anchorviz.core.points import Summary
+from anchorviz.core.refined import Search
+from anchorviz.errors import InputError
+from anchorviz.types import Floats, Progress, no_progress
+
+METHODS = ("refined", "classic")
+WORTHWHILE_GAIN = 0.012
+"""Mean IoU that an added anchor must bring for the larger K to be suggested."""
+
+_SMALL_SET = 3000
+
+
+@dataclass(frozen=True, eq=False)
+class Elbow:
+    """Mean IoU for K = 1, 2, ... It ends early where the boxes have fewer distinct sizes."""
+
+    mean_iou: Floats
+
+    @property
+    def k(self) -> list[int]:
+        return list(range(1, len(self.mean_iou) + 1))
+
+    @property
+    def distance(self) -> Floats:
+        return 1 - self.mean_iou
+
+    @property
+    def gain(self) -> Floats:
+        """Mean IoU gained over K - 1; NaN at K = 1."""
+        return np.diff(self.mean_iou, prepend=np.nan)
+
+    def suggest(self, maps: int = 3) -> int | None:
+        """The first multiple of `maps` from which the next multiple is not worthwhile. None if the curve has none."""
+        return suggest_k(self.k[maps - 1 :: maps], self.distance[maps - 1 :: maps].tolist())
+
+
+def suggest_k(ks: Sequence[int], distances: Sequence[float]) -> int | None:
+    for i in range(len(ks) - 1):
+        if (distances[i] - distances[i + 1]) / (ks[i + 1] - ks[i]) < WORTHWHILE_GAIN:
+            return ks[i]
+    return ks[-1] if ks else None
+
+
+def learn_anchors(
+    sizes: ArrayLike, k: int = 9, method: str = "refined", seed: int = 0, *, input_size: float | None = None
+) -> Floats:
+    """(K, 2) distinct anchors for (N, 2) boxes, sorted by area and not rounded.
+
+    `input_size` only sets the classic method's stopping distance. Without it, the longest box side stands in.
+    """
+    boxes = as_sizes(sizes, "sizes")
+    check_options(k, method, seed)
+    summary = Summary(boxes)
+    if (distinct := len(summary.distinct)) < k:
+        raise InputError(
+            f"These boxes have only {distinct} distinct size{'s' * (distinct > 1)}, too few for K = {k}. "
+            f"The largest K that works is {distinct}."
+        )
+    search = Search(summary, seed, k) if method == "refined" else None
+    return _learn(boxes, summary, search, k, seed, input_size, None)
+
+
+def elbow(
+    sizes: ArrayLike,
+    k_max: int = 15,
+    method: str = "refined",
+    seed: int = 0,
+    *,
+    input_size: float | None = None,
+    progress: Progress = no_progress,
+) -> Elbow:
+    """The mean IoU that `method` reaches for each K. The refined search starts each K from the one before."""
+    boxes = as_sizes(sizes, "sizes")
+    check_options(k_max, method, seed)
+    summary = Summary(boxes)
+    search = Search(summary, seed, k_max) if method == "refined" else None
+    anchors, scores = None, list[float]()
+    for k in range(1, min(k_max, len(summary.distinct)) + 1):
+        progress((k - 1) / k_max, f"Trying K = {k}")
+        smaller, anchors = anchors, _learn(boxes, summary, search, k, seed, input_size, anchors)
+        if search and smaller is not None and _score(summary, anchors) < scores[-1]:
+            anchors = _filled(summary, smaller, k)  # binning hid a difference too small to matter
+        scores.append(_score(summary, anchors))
+    return Elbow(np.array(scores))
+
+
+def check_options(k: object, method: str, seed: object) -> None:
+    if not isinstance(k, Integral) or not 1 <= int(k) <= MAX_K:
+        raise InputError(f"K must be a whole number from 1 to {MAX_K}; got {k!r}.")
+    if method not in METHODS:
+        raise InputError(f'method must be "refined" or "classic"; got {method!r}.')
+    if not isinstance(seed, Integral) or int(seed) < 0:
+        raise InputError(f"seed must be a whole number from 0 up; got {seed!r}.")
+
+
+def _learn(
+    boxes: Floats,
+    summary: Summary,
+    search: Search | None,
+    k: int,
+    seed: int,
+    input_size: float | None,
+    smaller: Floats | None,
+) -> Floats:
+    is_small = len(summary.distinct) <= _SMALL_SET
+    if search is None or k == len(summary.distinct):
+        *_, anchors = classic.rounds(summary, k, seed, input_size or summary.scale)
+    else:
+        anchors = search.best(k, None if smaller is None else smaller / summary.scale).astype(float) * summary.scale
+        if is_small:  # here the classic method can get lucky, and trying it costs next to nothing
+            anchors = max([anchors, *classic.rounds(summary, k, seed, 0)], key=lambda found: _score(summary, found))
+    anchors = _filled(summary, anchors, k)
+    return by_area(_snapped(anchors, boxes) if is_small else anchors)
+
+
+def _score(summary: Summary, anchors: Floats) -> float:
+    return float(np.average(best_iou(summary.distinct.astype(float), anchors / summary.scale), weights=summary.counts))
+
+
+def _filled(summary: Summary, anchors: Floats, k: int) -> Floats:
+    """Exactly K distinct anchors: any that are missing go to the boxes that fit worst."""
+    anchors = np.unique(anchors, axis=0)
+    while len(anchors) < k:
+        sizes = summary.distinct.astype(float) * summary.scale
+        anchors = np.vstack([anchors, sizes[((1 - best_iou(sizes, anchors)) * summary.counts).argmax()]])
+    return anchors
+
+
+def _snapped(anchors: Floats, boxes: Floats) -> Floats:
+    """Sides that are a box's side but for single precision, made exactly that."""
+    snapped = anchors.copy()
+    for axis in (0, 1):
+        sides = np.unique(boxes[:, axis])
+        near = sides[np.abs(sides[:, None] - anchors[:, axis]).argmin(axis=0)]
+        snapped[:, axis] = np.where(np.abs(near - anchors[:, axis]) <= 1e-7 * near, near, anchors[:, axis])
+    return snapped if len(np.unique(snapped, axis=0)) == len(anchors) else anchors

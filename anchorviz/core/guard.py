@@ -1,0 +1,177 @@
+"""Keeps rare classes and the largest boxes learnable under the ratio rule, at the least cost in mean IoU.
+
+An anchor matches a box inside a rectangle in (log w, log h). So the search moves one anchor to where it covers what is
+missing, then lets all anchors climb again, each inside the rectangle that keeps the boxes it is needed for.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from anchorviz.core.climb import climb
+from anchorviz.core.measures import RATIO_LIMIT, best_iou, blocks, by_area, count_matches, ratio, ratio_matches
+from anchorviz.core.points import Summary
+from anchorviz.core.refined import FINE, MEDIUM, Search
+from anchorviz.types import Bools, Floats, Ints
+
+MIN_MATCHED = 0.8
+MIN_GROUP = 10
+LARGEST_SHARE = 0.001
+LARGEST = "the largest boxes"
+
+_GRID = 96
+_RELAXATIONS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Boxes of which most must stay learnable."""
+
+    label: str | None
+    """None for the largest boxes."""
+    rows: Ints
+
+    @property
+    def name(self) -> str:
+        return LARGEST if self.label is None else f"class {self.label}"
+
+    @property
+    def needed(self) -> int:
+        return math.ceil(round(MIN_MATCHED * len(self.rows), 6))
+
+
+@dataclass(frozen=True, eq=False)
+class _State:
+    anchors: Floats
+    covered: int
+    shortfall: float
+    score: float
+
+
+def find_groups(sizes: Floats, classes: Ints, names: Sequence[str]) -> list[Group]:
+    by_class = np.split(np.argsort(classes, kind="stable"), np.cumsum(np.bincount(classes, minlength=len(names)))[:-1])
+    groups = [Group(name, rows) for name, rows in zip(names, by_class, strict=True) if len(rows) >= MIN_GROUP]
+    count = max(MIN_GROUP, math.ceil(LARGEST_SHARE * len(sizes)))
+    if len(sizes) >= count:
+        groups.append(Group(None, np.argpartition(sizes[:, 0] * sizes[:, 1], -count)[-count:].copy()))
+    return groups
+
+
+def uncovered(groups: Sequence[Group], matched: Bools) -> list[Group]:
+    return [group for group in groups if np.count_nonzero(matched[group.rows]) < group.needed]
+
+
+def protect(
+    sizes: Floats, groups: Sequence[Group], anchors: Floats, decimals: int, seed: int, fit_to: Floats
+) -> Floats:
+    """Anchors rounded to `decimals` that cover as many groups as can be, with the best mean IoU on `fit_to`."""
+    watched = uncovered(groups, count_matches(sizes, anchors) > 0)
+    if not watched:
+        return anchors
+    summary = Summary(fit_to)
+    smaller = None
+    if len(anchors) > 1:
+        smaller = Search(summary, seed, len(anchors)).best(len(anchors) - 1).astype(float) * summary.scale
+    # Most groups are never at risk, so the search only minds those that it has seen fail.
+    while True:
+        found = _Guard(sizes, watched, summary, decimals).search(anchors, smaller)
+        newly = [group for group in uncovered(groups, count_matches(sizes, found) > 0) if group not in watched]
+        if not newly:
+            return by_area(found)
+        watched += newly
+
+
+class _Guard:
+    def __init__(self, sizes: Floats, groups: Sequence[Group], summary: Summary, decimals: int) -> None:
+        self._groups = [(sizes[group.rows], group.needed) for group in groups]
+        self._summary = summary
+        self._steps = 10**decimals
+        members = np.concatenate([boxes for boxes, _ in self._groups])
+        self._axes = self._round(np.geomspace(members.min(axis=0), members.max(axis=0), _GRID)).T
+
+    def search(self, anchors: Floats, smaller: Floats | None) -> Floats:
+        seen = [self._state(anchors)]
+        frontier = seen[:]
+        for depth in range(2 * len(anchors)):
+            options: list[_State] = []
+            for state in frontier:
+                starts = [self._moved(state.anchors, i) for i in range(len(anchors))]
+                if depth == 0 and smaller is not None:
+                    starts.append(self._moved(self._round(np.vstack([smaller, smaller[-1]])), len(smaller)))
+                reached = map(self._state, self._relaxed(np.array(starts)))
+                options += (new for new in reached if (new.covered, -new.shortfall) > (state.covered, -state.shortfall))
+            seen += options
+            # Follow the step that gets furthest and the one that costs least.
+            most = max(option.covered for option in seen)
+            score_to_beat = max(s.score for s in seen if s.covered == most) if most == len(self._groups) else 0
+            options = [option for option in options if option.shortfall and option.score > score_to_beat]
+            if not options:
+                break
+            furthest = max(options, key=lambda s: (s.covered, -s.shortfall, s.score))
+            cheapest = max(options, key=lambda s: (s.covered > frontier[-1].covered, s.score))
+            frontier = [furthest] if cheapest is furthest else [furthest, cheapest]
+        distinct = [state for state in seen if len(np.unique(state.anchors, axis=0)) == len(anchors)]
+        return max(distinct, key=lambda state: (state.covered, state.score)).anchors
+
+    def _round(self, anchors: Floats) -> Floats:
+        return np.maximum((anchors * self._steps).round(), 1) / self._steps
+
+    def _state(self, anchors: Floats) -> _State:
+        lacking = [max(0, 1 - np.count_nonzero(count_matches(boxes, anchors)) / need) for boxes, need in self._groups]
+        points = self._summary.points(FINE)
+        score = (best_iou(points.sizes, anchors / self._summary.scale) * points.weight).sum()
+        return _State(anchors, lacking.count(0), float(sum(lacking)), float(score))
+
+    def _moved(self, anchors: Floats, moving: int) -> Floats:
+        """One anchor put where it completes the most groups, or else gets them furthest; as near as that allows."""
+        axes = [np.unique(np.append(axis, side)) for axis, side in zip(self._axes, anchors[moving], strict=True)]
+        shape = (len(axes[0]), len(axes[1]))
+        complete, partial = np.zeros(shape), np.zeros(shape)
+        others = np.delete(anchors, moving, axis=0)
+        for boxes, needed in self._groups:
+            left = boxes[~ratio_matches(others, boxes).any(axis=0)]
+            if (missing := needed - len(boxes) + len(left)) > 0:
+                counts = _match_counts(left, axes)
+                complete += counts >= missing
+                partial += np.minimum(counts, missing) / needed
+        distance = np.abs(np.log(axes[0] / anchors[moving, 0]))[:, None] + np.abs(np.log(axes[1] / anchors[moving, 1]))
+        row, column = np.unravel_index(np.lexsort((distance.ravel(), -partial.ravel(), -complete.ravel()))[0], shape)
+        return np.insert(others, moving, (axes[0][row], axes[1][column]), axis=0)
+
+    def _relaxed(self, runs: Floats) -> Floats:
+        """Bounds are drawn again between climbs, since an anchor may have taken over boxes from another."""
+        scale, points = self._summary.scale, self._summary.points(MEDIUM)
+        for _ in range(_RELAXATIONS):
+            low, high = np.array([self._bounds(anchors) for anchors in runs]).swapaxes(0, 1)
+            climbed, _ = climb(runs / scale, points, 16, 0.3, (low / scale, high / scale))
+            runs = np.clip(self._round(climbed.astype(float) * scale), low, high)
+        return runs
+
+    def _bounds(self, anchors: Floats) -> tuple[Floats, Floats]:
+        """How far each anchor may go while every group keeps the matches that it needs, or all that it has."""
+        largest, smallest = np.zeros(anchors.shape), np.full(anchors.shape, 1e9)
+        for boxes, needed in self._groups:
+            ratios = [ratio(anchors, block) for _, block in blocks(boxes)]
+            owner = np.concatenate([part.argmin(axis=0) for part in ratios])
+            closeness = np.concatenate([part.min(axis=0) for part in ratios])
+            kept = np.argsort(closeness, kind="stable")[:needed]
+            kept = kept[closeness[kept] < RATIO_LIMIT]
+            np.maximum.at(largest, owner[kept], boxes[kept])
+            np.minimum.at(smallest, owner[kept], boxes[kept])
+        low = (np.floor(largest / RATIO_LIMIT * self._steps + 1e-6) + 1) / self._steps
+        high = (np.ceil(smallest * RATIO_LIMIT * self._steps - 1e-6) - 1) / self._steps
+        return np.minimum(low, anchors), np.maximum(high, anchors)
+
+
+def _match_counts(boxes: Floats, axes: Sequence[Floats]) -> Ints:
+    """For an anchor at each point of a grid, how many of the boxes it matches."""
+    edges = [
+        (np.searchsorted(axis, sides / RATIO_LIMIT, "right"), np.searchsorted(axis, sides * RATIO_LIMIT, "left"))
+        for axis, sides in zip(axes, boxes.T, strict=True)
+    ]
+    corners = np.zeros((len(axes[0]) + 1, len(axes[1]) + 1), np.int64)
+    for i, j in np.ndindex(2, 2):
+        np.add.at(corners, (edges[0][i], edges[1][j]), 1 if i == j else -1)
+    return corners.cumsum(axis=0).cumsum(axis=1)[:-1, :-1]
