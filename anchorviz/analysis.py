@@ -6,7 +6,7 @@ import numpy as np
 
 from anchorviz.core import feature_maps, guard
 from anchorviz.core.augmentation import rescale
-from anchorviz.core.clustering import learn_anchors
+from anchorviz.core.clustering import Elbow, elbow, learn_anchors
 from anchorviz.core.measures import best_iou, match
 from anchorviz.core.rounding import round_anchors
 from anchorviz.detectors import Detector
@@ -89,6 +89,12 @@ def run(labels: Labels, settings: Settings, progress: Progress = no_progress) ->
     found = Findings(labels, settings, model, splits, boxes, learned, current, report, held_out)
     verdict, reason = decide(found)
     return Result(**vars(found), verdict=verdict, reason=reason, cautions=tuple(cautions(found)))
+
+
+def elbow_of(result: Result, progress: Progress = no_progress) -> Elbow:
+    """The elbow for a result's boxes, method and seed."""
+    settings, side = result.settings, max(result.model.input_size)
+    return elbow(result.boxes.sizes, 15, settings.method, settings.seed, input_size=side, progress=progress)
 
 
 def measure(labels: Labels, boxes: Selection, model: Detector, anchors: Floats, masks: Masks) -> AnchorSet:

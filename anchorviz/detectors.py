@@ -73,7 +73,9 @@ DETECTORS = {
     detector.name: detector
     for detector in (
         _YOLOV5,
-        replace(_YOLOV5, name="yolov5-p6", title="YOLOv5 P6", input_size=(1280, 1280), strides=(8, 16, 32, 64), anchors=_P6),
+        replace(
+            _YOLOV5, name="yolov5-p6", title="YOLOv5 P6", input_size=(1280, 1280), strides=(8, 16, 32, 64), anchors=_P6
+        ),
         _YOLOV7,
         replace(_YOLOV7, name="yolov7-tiny", title="YOLOv7-tiny", anchors=_V3, scales=(0.5, 1.6)),
         _YOLOV3,
@@ -90,8 +92,8 @@ DETECTORS = {
         replace(_YOLOV5, name="mmyolo", title="MMYOLO YOLOv5", trainer="mmyolo", max_aspect=20),
         replace(_YOLOV7, name="mmyolo-yolov7", title="MMYOLO YOLOv7", trainer="mmyolo"),
         Detector(
-            "paddle", "PaddleDetection YOLOv3", "paddle", (608, 608), "stretch", (8, 16, 32), _V3, "best-iou", decimals=0,
-            scales=_MULTI_SCALE, takes_uneven_masks=True, max_boxes=50, max_boxes_setting="num_max_boxes",
+            "paddle", "PaddleDetection YOLOv3", "paddle", (608, 608), "stretch", (8, 16, 32), _V3, "best-iou",
+            decimals=0, scales=_MULTI_SCALE, takes_uneven_masks=True, max_boxes=50, max_boxes_setting="num_max_boxes",
         ),
         _KERAS,
         replace(_KERAS, name="keras-tiny", title="keras-yolo3 tiny", strides=(16, 32), anchors=_TINY),

@@ -80,7 +80,7 @@ def _units(labels: Labels, boxes: Selection) -> Ints:
 
 
 def _is_enough(units: Ints) -> bool:
-    return len(units) >= MIN_BOXES and np.count_nonzero(np.bincount(units)) >= MIN_IMAGES
+    return len(units) >= MIN_BOXES and int(np.count_nonzero(np.bincount(units))) >= MIN_IMAGES
 
 
 def _measure(source: str, parts: list[tuple[Floats, Ints, Floats]], model: Detector) -> HeldOut:

@@ -57,7 +57,7 @@ def resolve(settings: Settings) -> tuple[Detector, int]:
         raise InputError(f"There are {len(model.anchors)} current anchors, too few for {len(strides)} feature maps.")
     k = default_k(stock, current, len(strides)) if settings.k is None else settings.k
     check_options(k, settings.method, settings.seed)
-    check_k(model, k)
+    _check_k(model, k)
     if settings.masks not in ("even", "size"):
         raise InputError(f'masks must be "even" or "size"; got {settings.masks!r}.')
     if settings.masks == "size" and not splits_by_size(model):
@@ -73,19 +73,24 @@ def splits_by_size(model: Detector) -> bool:
     return model.takes_uneven_masks and model.strides == (8, 16, 32)
 
 
-def check_k(model: Detector, k: int) -> None:
+def _check_k(model: Detector, k: int) -> None:
     maps = len(model.strides)
     if k < maps:
         raise InputError(f"K = {k} leaves one of the {maps} feature maps without an anchor. K must be at least {maps}.")
-    if model.trainer == "keras" and (k, model.strides) not in ((9, (8, 16, 32)), (6, (16, 32))):
-        raise InputError(
-            f"keras-yolo3 takes 9 anchors on strides 8, 16 and 32, or 6 on strides 16 and 32 for its tiny model; "
-            f"this is K = {k} on {maps} feature maps."
-        )
+    if model.trainer == "keras":
+        check_keras(k, model.strides)
     if k % maps and not model.takes_uneven_masks:
         raise InputError(
             f"{model.title} needs the same number of anchors on each of its {maps} feature maps, so K must be a "
             f"multiple of {maps}, such as {k - k % maps} or {k - k % maps + maps}; got {k}."
+        )
+
+
+def check_keras(k: int, strides: tuple[int, ...]) -> None:
+    if (k, strides) not in ((9, (8, 16, 32)), (6, (16, 32))):
+        raise InputError(
+            "keras-yolo3 takes 9 anchors on strides 8, 16 and 32, or 6 on strides 16 and 32 for its tiny model; "
+            f"this is K = {k} on {len(strides)} feature maps."
         )
 
 
@@ -96,8 +101,8 @@ def _strides(settings: Settings, current: Current, stock: Detector) -> tuple[int
             return stock.strides
         usual = [tuple(first << i for i in range(current.maps)) for first in (8, 4, 16)]
         raise InputError(
-            f"This config has {current.maps} feature maps but does not settle their strides. "
-            f"Give them, finest first, such as strides={usual[0]} or {usual[1]}.",
+            f"This config has {current.maps} feature maps but does not settle their strides.",
+            hint=f"Give them, finest first, such as strides={usual[0]} or {usual[1]}.",
             argument="strides",
             options=[", ".join(map(str, option)) for option in usual],
         )

@@ -111,8 +111,9 @@ def place(
     outside = rows[~inside]
     if len(outside) > _MOST_OUTSIDE * len(rows):
         raise InputError(
-            f"{len(outside):,} boxes lie wholly outside an image of the image_size given, so that size cannot be "
+            f"{len(outside):,} boxes lie wholly outside an image of the size given, so that size cannot be "
             f"right.{_reach(labels, chosen & labels.images['width'].isna().to_numpy()[image_codes])}",
+            hint="Give another image_size.",
             argument="image_size",
         )
     if len(outside):
@@ -124,8 +125,8 @@ def _ask_image_size(labels: Labels, unknown: Bools) -> InputError:
     names = labels.boxes["image"][unknown].unique()
     which = f"{len(names):,} of the images (such as {names[0]})" if labels.per_image else "the images"
     return InputError(
-        f"The files do not give the size of {which}, and the anchors depend on it.{_reach(labels, unknown)} "
-        "Give image_size=(width, height), or add the images or an image_sizes.csv (filename,width,height).",
+        f"The files do not give the size of {which}, and the anchors depend on it.{_reach(labels, unknown)}",
+        hint="Give image_size=(width, height), or add the images or an image_sizes.csv (filename,width,height).",
         argument="image_size",
     )
 

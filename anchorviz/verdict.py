@@ -82,9 +82,10 @@ def cautions(found: Findings) -> Iterator[str]:
         left = f"{len(found.anchors)} anchors cannot also cover {listed(guard.unprotected, 20)}: try a larger K."
         yield " ".join([stepped_in] * bool(guard.protected) + [left] * bool(guard.unprotected))
     elif found.learned.uncovered:
-        yield f"The learned anchors match under {MIN_MATCHED:.0%} of {listed(found.learned.uncovered)}; the rest is never learned."
+        groups = listed(found.learned.uncovered)
+        yield f"The learned anchors match under {MIN_MATCHED:.0%} of {groups}; the rest is never learned."
     if found.model.rule == "ratio" and found.fit.best_possible_recall <= MIN_RECALL:
-        yield f"The learned anchors leave {1 - found.fit.best_possible_recall:.1%} of the boxes unmatched: try a larger K."
+        yield f"The learned anchors leave {1 - found.fit.best_possible_recall:.1%} of boxes unmatched: try a larger K."
     if found.model.trainer == "yaml":
         if found.settings.current and found.settings.current.per_map:
             yield (

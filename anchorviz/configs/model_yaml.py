@@ -98,7 +98,11 @@ def _load(text: str) -> tuple[Any, list[list[Any]]]:
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         raise InputError(f"This is not valid YAML{f', from line {mark.line + 1}' if mark else ''}.") from error
-    found = [(key, node) for key, node in root.value if key.value == "anchors"] if isinstance(content, dict) else []
+    found = (
+        [(key, node) for key, node in root.value if key.value == "anchors"]
+        if root and isinstance(content, dict)
+        else []
+    )
     if len(found) != 1:
         raise InputError(
             "This YAML gives anchors twice." if found else "This YAML has no anchors: it may be an anchor-free model."
@@ -145,5 +149,5 @@ def _strides(layers: list[list[Any]]) -> tuple[list[int] | None, int]:
         found = settled([strides[int(i)] for i in inputs[:maps]])
     except (ValueError, TypeError, LookupError, ArithmeticError):
         return None, maps
-    # A module of the user's own is taken to keep the size. Had it downsampled, the finest stride would come out under 8.
+    # An unknown module is taken to keep the size. Had it downsampled, the finest stride would come out under 8.
     return (None if unknown and found and min(found) != 8 else found), maps

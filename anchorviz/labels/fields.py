@@ -24,7 +24,7 @@ _Piece = tuple[int, int, bytes]
 
 
 class Fields:
-    """A batch of rows, without blank rows and `#` comments. Each array has one entry a row, unless it says otherwise."""
+    """A batch of rows, without blank rows and `#` comments. Arrays have one entry a row, unless they say not."""
 
     def __init__(self, files: Sequence[TextFile], file: Ints, line: Ints, rows: pa.Array) -> None:
         self.files = files

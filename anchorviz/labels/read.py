@@ -95,7 +95,8 @@ def _choose_format(scan: Scan, format: str | None) -> str:
     opening = f"There are no {formats.TITLES[format]} labels here, but" if format else "There are labels in"
     answers = " or ".join(f'format="{kind}"' for kind in sorted(names))
     raise InputError(
-        f"{opening} these formats: {found}. Only one is read, so that no image counts twice. Say which: {answers}.",
+        f"{opening} these formats: {found}. Only one is read, so that no image counts twice.",
+        hint=f"Say which: {answers}.",
         argument="format",
         options=sorted(names),
         preview=[f"{kind}: {name}" for kind in sorted(names) for name in names[kind][:3]],
@@ -116,7 +117,8 @@ def _nothing_known(scan: Scan) -> InputError:
     if scan.scored_documents:
         return InputError(
             f"{scan.scored_documents[0]} looks like detector output, with a score on each box. Anchors are learned "
-            'from labels. To read a COCO file with its images in it all the same, give format="coco".',
+            "from labels.",
+            hint='To read a COCO file with its images in it all the same, give format="coco".',
             argument="format",
             options=["coco"],
             preview=scan.scored_documents[:5],

@@ -98,7 +98,7 @@ def build_labels(format: str, rows: Collector, side: Side, skipped: Sequence[tup
 
 
 def clip(start: Floats, length: Floats, limit: Floats) -> None:
-    """Cut spans to 0..limit, in place. A NaN limit cuts nothing, and a span with no start is only kept from overlong."""
+    """Cut spans to 0..limit, in place. A NaN limit cuts nothing; a span with no start is only cut to length."""
     over = np.flatnonzero((start < 0) | (np.nan_to_num(start) + length > limit))
     low = np.nan_to_num(start[over])
     length[over] = np.fmin(low + length[over], limit[over]) - np.maximum(low, 0)
@@ -107,7 +107,7 @@ def clip(start: Floats, length: Floats, limit: Floats) -> None:
 
 def _categories(codes: Ints, names: Sequence[str]) -> pd.Categorical:
     """Only the names in use, in an order that does not depend on the order of the rows."""
-    used = sorted(np.flatnonzero(np.bincount(codes, minlength=len(names))), key=lambda code: names[code])
+    used = sorted(np.flatnonzero(np.bincount(codes, minlength=len(names))).tolist(), key=lambda code: names[code])
     position = np.zeros(len(names), np.int32)
     position[used] = np.arange(len(used))
     return pd.Categorical.from_codes(position[codes], pd.Index([names[code] for code in used], dtype="str"))
@@ -159,11 +159,10 @@ def _sizes(
 def _names(images: Sequence[Image]) -> list[str]:
     """A different name for each image, as short as that allows."""
     names = [image.file.rpartition(".")[0] if image.name is None else image.name for image in images]
-    for longer in (lambda i: f"{images[i].file}: {names[i]}", lambda i: f"{names[i]} #{i + 1}"):
-        uses = Counter(names)
-        if len(uses) < len(names):
-            names = [longer(i) if uses[name] > 1 else name for i, name in enumerate(names)]
-    return names
+    uses = Counter(names)
+    names = [f"{image.file}: {name}" if uses[name] > 1 else name for image, name in zip(images, names, strict=True)]
+    uses = Counter(names)
+    return [f"{name} #{i}" if uses[name] > 1 else name for i, name in enumerate(names, 1)]
 
 
 def _same_images(images: Sequence[Image], splits: Sequence[str]) -> Ints:

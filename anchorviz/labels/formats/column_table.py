@@ -17,7 +17,7 @@ from anchorviz.types import Bools, Floats, Ints
 
 _BOXES = (("xmin", "ymin", "xmax", "ymax"), ("xmin", "ymin", "w", "h"), ("cx", "cy", "w", "h"), ("w", "h"))
 _POSITIONS = {"xmin", "ymin", "xmax", "ymax", "cx", "cy", "x", "y", "other"}
-_WORDS = "image, label, xmin, ymin, xmax, ymax, cx, cy, w, h, image_width, image_height, ignored, split and skip"
+WORDS = "image, label, xmin, ymin, xmax, ymax, cx, cy, w, h, image_width, image_height, ignored, split and skip"
 _LARGEST_NORMALISED = 1.5
 
 
@@ -44,7 +44,7 @@ def parse_columns(text: str) -> Columns:
             continue
         if role is None or role in layout:
             raise InputError(
-                f"columns has {word!r}, which is {'there twice' if role else 'not a known word'}. The words are {_WORDS}.",
+                f"columns has {word!r} {'twice' if role else 'in it, which is unknown'}. The words are {WORDS}.",
                 argument="columns",
             )
         layout[role] = i
@@ -69,8 +69,9 @@ def question(file: TextFile, cause: str, options: Sequence[str] = ()) -> InputEr
         options or sizes.get(count) or [pattern.format(box) for pattern in patterns.get(count, []) for box in boxes]
     )
     return InputError(
-        f"{cause}. Say what the {f'{count} ' if count else ''}columns are, such as "
-        f'columns="{options[0] if options else "xmin ymin xmax ymax label ..."}". The words are {_WORDS}.',
+        f"{cause}.",
+        hint=f"Say what the {f'{count} ' if count else ''}columns are, such as "
+        f'columns="{options[0] if options else "xmin ymin xmax ymax label ..."}". The words are {WORDS}.',
         argument="columns",
         options=options,
         preview=file.preview(),

@@ -6,7 +6,7 @@ import re
 from anchorviz.labels.rows import Row, TextFile
 
 _SPELLINGS = {
-    "image": "filename imagename imageid imagepath imagefile imagefilename filepath image img imgname imgpath file path",
+    "image": "filename imagename imageid imagepath imagefile imagefilename filepath image img imgname file path",
     "label": "classname labelname categoryname class label category classid labelid categoryid cls",
     "xmin": "xmin x1 left xtl minx bboxleft",
     "ymin": "ymin y1 top ytl miny bboxtop",

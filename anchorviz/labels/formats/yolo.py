@@ -1,4 +1,4 @@
-"""YOLO text: a class number, then a box (`cx cy w h`), a polygon or oriented box, or a box and keypoints; all 0 to 1."""
+"""YOLO text: a class number, then `cx cy w h`, a polygon or oriented box, or a box and keypoints; all 0 to 1."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
     by_folder = defaultdict(list)
     for file in files:
         by_folder[paths.folder(file.name)].append(file)
-    by_keypoints = defaultdict(list)
+    by_keypoints: dict[int | None, list[TextFile]] = defaultdict(list)
     seen = _keypoint_values_seen(files)
     for folder, group in by_folder.items():
         by_keypoints[side.keypoint_values(folder) or seen] += group
@@ -58,7 +58,8 @@ def check_unambiguous(files: Sequence[TextFile], side: Side) -> None:
     if (in_image & in_box).mean() >= 0.9 and second_corner_near.mean() < 0.5:
         raise InputError(
             "These rows look like a box followed by keypoints, but could be polygons, and no dataset YAML gives "
-            'kpt_shape. Give columns="label cx cy w h ..." for keypoints, or format="yolo" for polygons.',
+            "kpt_shape.",
+            hint='Give columns="label cx cy w h ..." for keypoints, or format="yolo" for polygons.',
             argument="columns",
             options=["label cx cy w h ...", "yolo"],
             preview=files[0].preview(),
@@ -88,7 +89,7 @@ def _add(fields: Fields, keypoint_values: int | None, side: Side, into: Collecto
     box = from_centre(*values)
     is_box = (fields.count == 5) | (fields.count == 5 + (keypoint_values or 0))
     is_polygon = (fields.count >= 7) & (fields.count % 2 == 1) & (keypoint_values is None)
-    out_of_range = (values > 1 + _SLACK).any(axis=0) | (values[:2] < -_SLACK).any(axis=0)
+    out_of_range = (values.max(axis=0) > 1 + _SLACK) | (values[:2].min(axis=0) < -_SLACK)
     if is_polygon.any():
         corners = _corners(fields)
         box = tuple(np.where(is_polygon, from_corners(*corners), box))

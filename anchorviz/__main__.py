@@ -1,0 +1,3 @@
+from anchorviz.cli import main
+
+main()

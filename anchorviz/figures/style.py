@@ -1,0 +1,77 @@
+"""One colour means one thing: a hue for each feature map, shades for its anchors, grey for the current anchors."""
+
+from html import escape
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from anchorviz.types import Floats, Ints, Masks
+
+# Okabe and Ito's palette, which stays distinct with colour blindness and on both light and dark.
+MAP_HUES = ("#1f82c0", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9")
+CURRENT = "#868c98"
+LEARNED = "#7c5cd6"
+"""For the user's boxes and the learned anchors as a whole."""
+
+CONFIG = {
+    "displaylogo": False,
+    "responsive": True,
+    "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]],
+}
+
+
+def text(value: object) -> str:
+    """Users' text for a hover, legend or axis, where Plotly would render tags."""
+    shown = " ".join(str(value).split())
+    return escape(shown if len(shown) <= 80 else f"…{shown[-79:]}", quote=False)
+
+
+def hue(feature_map: int) -> str:
+    return MAP_HUES[feature_map % len(MAP_HUES)]
+
+
+def anchor_colours(masks: Masks) -> list[str]:
+    """For each learned anchor, a shade of its map's hue: the larger, the darker."""
+    colours = []
+    for feature_map, mask in enumerate(masks):
+        base = np.array(list(bytes.fromhex(hue(feature_map)[1:])))
+        for shade in np.linspace(0.45, -0.3, len(mask)) if len(mask) > 1 else [0]:
+            colours.append("#" + bytes((base + shade * (255 - base if shade > 0 else base)).astype(int).tolist()).hex())
+    return colours
+
+
+def sample(count: int, most: int) -> Ints:
+    """The same rows every time, for drawing only."""
+    return np.arange(count) if count <= most else np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def figure(height: int, **layout: Any) -> go.Figure:
+    made = go.Figure()
+    made.update_layout(
+        height=height,
+        margin={"l": 10, "r": 10, "t": 30, "b": 10},
+        legend={"orientation": "h", "yanchor": "bottom", "y": 1.01, "x": 0, "title": None},
+        paper_bgcolor="rgba(0,0,0,0)",
+        plot_bgcolor="rgba(0,0,0,0)",
+        xaxis_automargin=True,
+        yaxis_automargin=True,
+    )
+    return made.update_layout(**layout)
+
+
+def log_ticks(low: float, high: float) -> dict[str, Any]:
+    """A log axis from low to high, labelled in plain numbers."""
+    steps = (1, 2, 5) if high / low < 3000 else (1,)
+    ticks = [step * 10.0**power for power in range(-9, 8) for step in steps if low <= step * 10.0**power <= high]
+    axis: dict[str, Any] = {"type": "log", "range": np.log10([low, high]).tolist()}
+    return axis | {"tickvals": ticks, "ticktext": [f"{tick:g}" for tick in ticks]} if len(ticks) > 1 else axis
+
+
+def size_axes(*shown: Floats, log: bool = True) -> dict[str, Any]:
+    """Width and height axes that hold all of `shown`."""
+    sizes, axes = np.concatenate(shown), {}
+    for name, title, sides in (("xaxis", "Width", sizes[:, 0]), ("yaxis", "Height", sizes[:, 1])):
+        scale = log_ticks(sides.min() / 1.2, sides.max() * 1.2) if log else {"range": [0, sides.max() * 1.05]}
+        axes[name] = {"title": f"{title} (input pixels)", "showgrid": True, **scale}
+    return axes

@@ -1,0 +1,86 @@
+"""Getting labels in: the picker, the examples, and reading what they hand over."""
+
+from importlib.resources import files
+
+import streamlit as st
+
+from anchorviz.errors import InputError
+from anchorviz.labels import Labels, limits, paths, read_source, sources
+from anchorviz.samples import EXAMPLES, example
+from anchorviz.types import Progress
+from anchorviz.ui import widgets
+from anchorviz.ui.state import Request, Visit, release_uploads
+
+
+def asset(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
+
+
+def picker(*, compact: bool) -> None:
+    component = st.components.v2.component(
+        "anchorviz_picker",
+        html=asset("picker.html"),
+        css=asset("picker.css"),
+        js=asset("image_size.js") + asset("picker.js"),
+    )
+    data = {
+        "compact": compact,
+        "images": sorted(paths.IMAGE_SUFFIXES),
+        "texts": sorted(paths.TEXT_SUFFIXES),
+        "archives": sorted(paths.ARCHIVE_SUFFIXES),
+        "packSuffix": sources.PACK_SUFFIX,
+        "limits": {"files": limits.MAX_FILES, "bytes": limits.MAX_UPLOAD_BYTES},
+    }
+    component(data=data, key=f"picker-{compact}", width="content" if compact else "stretch")
+
+
+def uploader(visit: Visit) -> None:
+    """The picker's way to the server. Each upload gets a new widget, so that the last one's files are let go."""
+    key = f"upload-{visit.uploads}"
+
+    def take() -> None:
+        if uploaded := st.session_state[key]:
+            ask_for(visit, Request(files=tuple((file.name, file.getvalue()) for file in uploaded)))
+            visit.uploads += 1
+            release_uploads()
+
+    with st.container(key="intake"):
+        st.file_uploader("Sending", accept_multiple_files=True, key=key, on_change=take)
+
+
+def example_buttons(visit: Visit) -> None:
+    for name, spec in EXAMPLES.items():
+        about = f"Synthetic: {', '.join(spec.classes)}; {spec.sides[0]} to {spec.sides[1]} pixels"
+        st.button(spec.title, help=about, on_click=ask_for, args=(visit, Request(example=name)), width="stretch")
+
+
+def ask_for(visit: Visit, request: Request | None) -> None:
+    visit.request, visit.trouble = request, None
+
+
+def read_request(visit: Visit) -> bool:
+    """Read what is waiting, and say whether a new set is loaded. A failure leaves the loaded set as it is."""
+    request = visit.request
+    if request is None or visit.trouble is not None:
+        return False
+    try:
+        with widgets.progress_bar() as progress:
+            progress(0, "Opening")
+            labels, title = _read(request, progress)
+    except InputError as error:
+        # A fresh exception, since this one's traceback holds all that was read.
+        visit.trouble = InputError(error.problem, argument=error.argument, options=error.options, preview=error.preview)
+        if error.argument is None and not (request.columns or request.format):
+            visit.request = None
+        return False
+    visit.load(labels, title, request)
+    return True
+
+
+def _read(request: Request, progress: Progress) -> tuple[Labels, str]:
+    if request.example:
+        return example(request.example), f"{EXAMPLES[request.example].title} (synthetic example)"
+    source = sources.from_path(request.path) if request.path else sources.from_uploads(request.files)
+    names = [request.path.name] if request.path else [name for name, _ in request.files]
+    title = ", ".join(name.removesuffix(f".{sources.PACK_SUFFIX}") for name in names[:3]) + ", …" * (len(names) > 3)
+    return read_source(source, format=request.format, columns=request.columns, progress=progress), title

@@ -1,0 +1,148 @@
+// Streamlit's uploader sends one request for each file and freezes at a few thousand. This packs a folder into one
+// file (labels/sources.py reads it) and hands that to a hidden uploader. Of an image, only the size is packed.
+
+const BATCH = 250;
+const PARALLEL = 4;
+const LARGE_BYTES = 1 << 20;
+
+const suffix = (name) => (name.includes(".") ? name.slice(name.lastIndexOf(".") + 1).toLowerCase() : "");
+const isHidden = (path) => /(^|\/)(\.|__MACOSX\/)/.test(path);
+
+// [{path, file}] for everything under the dropped entries.
+async function walk(entries, limits, report) {
+  const found = [];
+  async function visit(entry) {
+    if (entry.isFile) {
+      found.push({ path: entry.fullPath.slice(1), file: await new Promise((ok, fail) => entry.file(ok, fail)) });
+      checkCount(found.length, limits);
+      if (found.length % BATCH === 0) report(`Found ${found.length.toLocaleString("en")} files`);
+    } else if (!entry.name.startsWith(".")) {
+      const folder = entry.createReader();
+      for (let some; (some = await new Promise((ok, fail) => folder.readEntries(ok, fail))).length; ) {
+        await Promise.all(some.map(visit));
+      }
+    }
+  }
+  await Promise.all(entries.map(visit));
+  return found;
+}
+
+function checkCount(count, limits) {
+  if (count > limits.files) {
+    throw new Error(`This holds more than ${limits.files.toLocaleString("en")} files, which is the limit. Give a part of the set.`);
+  }
+}
+
+function checkBytes(bytes, limits) {
+  if (bytes > limits.bytes) {
+    throw new Error("This upload is larger than 1 GiB, which is the limit. Give the unpacked folder, or a part of the set.");
+  }
+}
+
+// One read for a whole batch: a read costs far more than a small file's bytes do.
+async function packBatch(items, data, count) {
+  const images = items.filter(({ path }) => !isHidden(path) && data.images.includes(suffix(path)));
+  const texts = items.filter(({ path }) => !isHidden(path) && data.texts.includes(suffix(path)));
+  count(texts.reduce((sum, { file }) => sum + file.size, 0));
+  const heads = images.map(({ file }) => file.slice(0, HEAD_BYTES));
+  const bytes = new Uint8Array(await new Blob(heads).arrayBuffer());
+  let offset = 0;
+  const sizes = await Promise.all(images.map(({ file }, i) => imageSize(file, bytes.subarray(offset, (offset += heads[i].size)))));
+  const sizeOf = new Map(images.map((item, i) => [item, sizes[i]]));
+  const sent = new Set(texts);
+  const content = new Blob(texts.map(({ file }) => file));
+  return {
+    index: items.map((item) => [item.path, sent.has(item) ? item.file.size : 0, sizeOf.get(item) ?? null]),
+    content: content.size > BATCH * LARGE_BYTES ? content : new Blob([await content.arrayBuffer()]),
+  };
+}
+
+async function pack(items, data, report) {
+  checkCount(items.length, data.limits);
+  const isArchive = ({ path }) => !path.includes("/") && data.archives.includes(suffix(path));
+  const uploads = items.filter(isArchive).map(({ file }) => file);
+  const loose = items.filter((item) => !isArchive(item));
+  let bytes = 0;
+  const count = (more) => checkBytes((bytes += more), data.limits);
+  uploads.forEach((file) => count(file.size));
+  const batches = [];
+  let next = 0;
+  let done = 0;
+  async function work() {
+    while (next * BATCH < loose.length) {
+      const i = next++;
+      batches[i] = await packBatch(loose.slice(i * BATCH, (i + 1) * BATCH), data, count);
+      done += batches[i].index.length;
+      report(`Read ${done.toLocaleString("en")} of ${loose.length.toLocaleString("en")} files`, done / loose.length);
+    }
+  }
+  await Promise.all(Array.from({ length: PARALLEL }, work));
+  if (loose.length) {
+    const tops = new Set(loose.map(({ path }) => path.split("/")[0]));
+    const name = `${tops.size === 1 ? [...tops][0] : `${loose.length} files`}.${data.packSuffix}`;
+    const index = JSON.stringify(batches.flatMap((batch) => batch.index));
+    uploads.push(new File([index, "\n", ...batches.map((batch) => batch.content)], name));
+  }
+  checkBytes(uploads.reduce((sum, file) => sum + file.size, 0), data.limits);
+  return uploads;
+}
+
+function handOver(files) {
+  const input = document.querySelector(".st-key-intake input[type=file]");
+  const transfer = new DataTransfer();
+  files.forEach((file) => transfer.items.add(file));
+  input.files = transfer.files;
+  input.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+export default function ({ parentElement, data }) {
+  const root = parentElement.querySelector(".picker");
+  const status = root.querySelector(".status");
+  root.classList.toggle("compact", data.compact);
+
+  function report(text, share, failed = false) {
+    status.hidden = !text;
+    status.classList.toggle("failed", failed);
+    status.querySelector("span").textContent = text;
+    const bar = status.querySelector("progress");
+    if (share === undefined) bar.removeAttribute("value");
+    else bar.value = share;
+  }
+
+  async function send(finding) {
+    try {
+      report("Looking at the files");
+      const items = await finding;
+      if (!items.length) throw new Error("There are no files in this folder.");
+      handOver(await pack(items, data, report));
+      report("");
+    } catch (error) {
+      report(error instanceof DOMException ? `A file cannot be read: ${error.message}` : error.message, undefined, true);
+    }
+  }
+
+  root.querySelectorAll("button").forEach((button) => {
+    button.onclick = () => root.querySelector(`#${button.dataset.opens}`).click();
+  });
+  root.querySelectorAll("input").forEach((input) => {
+    input.onchange = () => {
+      send(Array.from(input.files, (file) => ({ path: file.webkitRelativePath || file.name, file })));
+      input.value = "";
+    };
+  });
+
+  // Files may be dropped anywhere on the page, except on another uploader.
+  function onDrag(event) {
+    if (!event.dataTransfer.types.includes("Files") || event.target.closest?.('[data-testid="stFileUploader"]')) return;
+    event.preventDefault();
+    root.classList.toggle("over", event.type === "dragover");
+    if (event.type !== "drop") return;
+    const entries = Array.from(event.dataTransfer.items, (item) => item.webkitGetAsEntry()).filter(Boolean);
+    const files = Array.from(event.dataTransfer.files, (file) => ({ path: file.name, file }));
+    send(entries.length ? walk(entries, data.limits, report) : files);
+  }
+  root.listening?.abort();
+  const listening = (root.listening = new AbortController());
+  for (const type of ["dragover", "dragleave", "drop"]) document.addEventListener(type, onDrag, { signal: listening.signal });
+  return () => listening.abort();
+}

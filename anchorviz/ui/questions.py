@@ -1,0 +1,89 @@
+"""What the files leave open is asked here, as short forms."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from anchorviz.errors import InputError
+from anchorviz.labels.formats import TITLES
+from anchorviz.labels.formats.column_table import WORDS
+from anchorviz.tables import size_text
+from anchorviz.types import Size
+from anchorviz.ui import widgets
+from anchorviz.ui.intake import ask_for
+from anchorviz.ui.state import Request, Visit
+
+_COMMON_SIZES = ((640, 480), (640, 640), (1280, 720), (1920, 1080), (1024, 1024), (3840, 2160))
+
+
+def about_files(visit: Visit) -> None:
+    """Why the last upload was not loaded, and the form that mends it, if one can."""
+    error, request = visit.trouble, visit.request
+    if error is None:
+        return
+    with st.container(border=True):
+        widgets.notice(error.problem, "question" if error.argument else "error")
+        if error.preview:
+            st.code("\n".join(error.preview), language=None)
+        if request and error.argument == "columns":
+            _columns_form(visit, request, error)
+        with st.container(horizontal=True):
+            for option in error.options if request else ():
+                if request and option in TITLES:
+                    answer = replace(request, format=option, columns=None)
+                    name = "YOLO polygons" if error.argument == "columns" else TITLES[option]
+                    st.button(f"Read as {name}", on_click=ask_for, args=(visit, answer))
+            if request and (request.columns or request.format):
+                st.button("Back", on_click=ask_for, args=(visit, unanswered(request)))
+            st.button("Dismiss", type="tertiary", on_click=ask_for, args=(visit, None))
+
+
+def unanswered(request: Request) -> Request:
+    return replace(request, format=None, columns=None)
+
+
+def _columns_form(visit: Visit, request: Request, error: InputError) -> None:
+    def answer() -> None:
+        if columns := st.session_state["columns"]:
+            ask_for(visit, replace(request, columns=columns))
+
+    with st.form("columns-form", border=False):
+        st.selectbox(
+            "What are the columns, from left to right?",
+            [option for option in error.options if option not in TITLES],
+            index=None,
+            key="columns",
+            accept_new_options=True,
+            placeholder="Choose a layout, or type your own",
+        )
+        st.caption(f"The words are {WORDS}. cx and cy are the box's centre.")
+        st.form_submit_button("Read the labels", type="primary", on_click=answer)
+
+
+def about_image_size(visit: Visit, error: InputError) -> None:
+    def answer(size: Size | None = None) -> None:
+        width, height = size or (st.session_state["image-width"], st.session_state["image-height"])
+        if width and height:
+            visit.image_size = width, height
+
+    with st.container(border=True):
+        widgets.notice(f" {error.problem}", "question", lead="How large are the images?")
+        with st.container(horizontal=True):
+            for size in _COMMON_SIZES:
+                st.button(size_text(size), on_click=answer, args=(size,))
+        with st.form("image-size", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+            for side in ("width", "height"):
+                st.number_input(f"Image {side}, pixels", 1, 1_000_000, None, key=f"image-{side}", width=170)
+            st.form_submit_button("Use this size", on_click=answer)
+        st.caption(
+            "If their sizes differ, pick the folder with its images, or add an image_sizes.csv (filename,width,height)."
+        )
+
+
+def about_strides(error: InputError) -> None:
+    with st.container(border=True):
+        widgets.notice(f" {error.problem}", "question", lead="Which strides?")
+        with st.container(horizontal=True):
+            for option in error.options:
+                st.button(option, on_click=st.session_state.update, kwargs={"strides": option})
+        st.caption("Others can be typed under Current anchors, in the sidebar.")

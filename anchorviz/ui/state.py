@@ -1,0 +1,105 @@
+"""Everything that the server holds for one visitor. Nothing in it is shared with another."""
+
+import gc
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pyarrow as pa
+import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from anchorviz.configs import Current
+from anchorviz.errors import InputError
+from anchorviz.labels import Labels
+from anchorviz.result import Result
+from anchorviz.types import Size
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Request:
+    """Labels to read: uploaded files, the path that the server was started with, or an example."""
+
+    files: tuple[tuple[str, bytes], ...] = ()
+    path: Path | None = None
+    example: str | None = None
+    format: str | None = None
+    columns: str | None = None
+
+
+@dataclass
+class Visit:
+    request: Request | None = None
+    """Waiting to be read, or for the answer to `trouble`."""
+    trouble: InputError | None = None
+    labels: Labels | None = None
+    title: str = ""
+    example: str | None = None
+    answered: Request | None = None
+    """What `labels` came from, kept only if it took an answer, which the user may want to change."""
+    image_size: Size | None = None
+    current: Current | None = None
+    current_trouble: str | None = None
+    result: Result | None = None
+    run_wanted: bool = False
+    uploads: int = 0
+    sets_loaded: int = 0
+    _memos: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+
+    def load(self, labels: Labels, title: str, request: Request) -> None:
+        self.labels, self.title, self.example = labels, title, request.example
+        self.answered = request if request.format or request.columns else None
+        self.request = self.trouble = self.image_size = self.result = None
+        self.sets_loaded += 1
+        self._memos.clear()
+
+    def show(self, result: Result) -> None:
+        self.result = result
+        self._memos.clear()
+
+    def memo(self, name: str, make: Callable[[], T], key: Hashable = None) -> T:
+        """Work done once for the loaded set and its result, and again when `key` changes."""
+        if name not in self._memos or self._memos[name][0] != key:
+            self._memos[name] = key, make()
+        return self._memos[name][1]
+
+    def known(self, name: str) -> Any:
+        return self._memos.get(name, (None, None))[1]
+
+
+def visit() -> Visit:
+    found: Visit = st.session_state.setdefault("visit", Visit())
+    if (context := get_script_run_ctx()) and runtime.exists():
+        _watch(context.session_id, found)
+    return found
+
+
+def release_uploads() -> None:
+    """Streamlit would keep its copy of every upload until the session ends."""
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_session_files(context.session_id)
+
+
+def _on_disconnect(watched: tuple[str, Visit]) -> None:
+    """Streamlit drops a departed visitor's session only once someone else leaves, so the data is let go here."""
+    session_id, left = watched
+
+    def free() -> None:
+        if runtime.exists() and not runtime.get_instance().is_active_session(session_id):
+            vars(left).update(vars(Visit()))
+            gc.collect()
+            pa.default_memory_pool().release_unused()
+
+    timer = threading.Timer(st.get_option("server.disconnectedSessionTTL"), free)  # time to reconnect
+    timer.daemon = True
+    timer.start()
+
+
+@st.cache_resource(scope="session", on_release=_on_disconnect, show_spinner=False)
+def _watch(session_id: str, _visit: Visit) -> tuple[str, Visit]:
+    return session_id, _visit

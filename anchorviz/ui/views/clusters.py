@@ -1,0 +1,16 @@
+"""Boxes by size, with both sets of anchors on top."""
+
+import streamlit as st
+
+from anchorviz.figures import clusters
+from anchorviz.result import Result
+from anchorviz.ui import widgets
+from anchorviz.ui.state import Visit
+
+
+def render(visit: Visit, result: Result) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(clusters.caption(result))
+        about = "On log axes, the same distance means the same ratio, as it does for IoU."
+        log = st.toggle("Log axes", True, key="log", help=about, persist_state="session")
+    widgets.chart(visit.memo("clusters", lambda: clusters.figure(result, log=log), log), "clusters")

@@ -1,0 +1,20 @@
+"""The current anchors against the learned ones."""
+
+import streamlit as st
+
+from anchorviz import tables
+from anchorviz.figures import comparison
+from anchorviz.result import Result
+from anchorviz.ui import widgets
+from anchorviz.ui.state import Visit
+
+
+def render(visit: Visit, result: Result) -> None:
+    st.markdown(comparison.caption(result))
+    widgets.table(tables.measures(result))
+    sets = ((result.current_name, result.current), ("Learned", result.learned))
+    for column, (name, which) in zip(st.columns(2), sets, strict=True):
+        with column:
+            st.markdown(f"**{name} anchors**, in input pixels")
+            widgets.table(tables.anchors(result, which))
+    widgets.chart(visit.memo("comparison", lambda: comparison.figure(result)), "comparison")

@@ -1,0 +1,96 @@
+"""What was read, what it is like, and what could not be used."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from anchorviz import tables
+from anchorviz.exports.spreadsheet import text_csv
+from anchorviz.figures import data
+from anchorviz.labels import Labels
+from anchorviz.labels.formats import TITLES
+from anchorviz.result import Result
+from anchorviz.selection import Selection
+from anchorviz.ui import widgets
+from anchorviz.ui.intake import ask_for
+from anchorviz.ui.questions import unanswered
+from anchorviz.ui.state import Visit
+from anchorviz.verdict import TINY_SIDE
+
+
+def render_result(visit: Visit, result: Result) -> None:
+    render(visit, result.labels, result.boxes)
+
+
+def render(visit: Visit, labels: Labels, boxes: Selection | None) -> None:
+    facts, classes = st.columns(2)
+    with facts:
+        st.markdown("**What was read**")
+        widgets.table(visit.memo("facts", lambda: _facts(labels)))
+        if visit.answered:
+            st.button("Read these files another way", on_click=ask_for, args=(visit, unanswered(visit.answered)))
+    with classes:
+        cut = f", the {data.MOST_CLASSES} most common of {len(labels.classes):,}" * (
+            len(labels.classes) > data.MOST_CLASSES
+        )
+        st.markdown(f"**Boxes in each class**{cut}")
+        widgets.chart(visit.memo("classes", lambda: data.classes(labels.boxes["label"])), "classes-chart")
+    if boxes is not None:
+        _sizes(visit, boxes)
+    _listed(visit, "Problems", "problems")
+    _listed(visit, "Skipped files", "skipped")
+
+
+def _listed(visit: Visit, title: str, name: str) -> None:
+    def rows() -> pd.DataFrame:
+        return getattr(visit.labels, name)
+
+    if len(rows()):
+        st.markdown(f"**{title}**, by reason")
+        widgets.table(visit.memo(name, lambda: _by_reason(rows())))
+        widgets.download(f"{title} as CSV", lambda: text_csv(rows()), f"{name}.csv")
+
+
+def _facts(labels: Labels) -> pd.DataFrame:
+    def counted(column: pd.Series) -> str:
+        return ", ".join(f"{name or 'unassigned'} {count:,}" for name, count in column.value_counts().items())
+
+    facts = {
+        "Format": TITLES[labels.format],
+        "Label files": f"{labels.file_count:,} ({len(labels.skipped):,} other files skipped)",
+        "Images": f"{len(labels.images):,}" if labels.per_image else "not known: a file may hold many images' boxes",
+        "Boxes": f"{len(labels.boxes):,} ({labels.boxes['ignored'].sum():,} flagged)",
+        "Boxes by split": counted(labels.boxes["split"]) if any(labels.splits) else "no splits",
+        "Image sizes from": counted(labels.images["size_from"]),
+        "Problems": f"{len(labels.problems):,}",
+    }
+    return pd.DataFrame(facts.items(), columns=["Item", "Found"])
+
+
+def _sizes(visit: Visit, boxes: Selection) -> None:
+    width, height = boxes.sizes.T
+    size, aspect, tiny = visit.memo(
+        "histograms",
+        lambda: (
+            data.histogram(np.sqrt(width * height), "Size: square root of the area (input pixels)"),
+            data.histogram(width / height, "Aspect ratio (width / height)"),
+            int((np.minimum(width, height) < TINY_SIDE).sum()),
+        ),
+        boxes,
+    )
+    st.markdown(f"**The {tables.count_text(len(boxes), 'box', 'boxes')} to learn from**")
+    st.caption(
+        f"{tiny:,} ({tiny / len(boxes):.1%}) have a side under {TINY_SIDE} input pixels. Filters are in the sidebar."
+    )
+    for column, figure, key in zip(st.columns(2), (size, aspect), ("size", "aspect"), strict=True):
+        with column:
+            widgets.chart(figure, key)
+
+
+def _by_reason(rows: pd.DataFrame) -> pd.DataFrame:
+    first = rows.drop_duplicates("reason").set_index("reason")
+    example = first["file"]
+    if "line" in first:
+        example = example.where(first["line"] == 0, example + ", line " + first["line"].astype("str"))
+    counts = rows["reason"].value_counts()
+    return pd.DataFrame({"Reason": counts.index, "Count": counts.array, "First": example[counts.index].array})

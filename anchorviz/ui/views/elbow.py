@@ -1,0 +1,24 @@
+"""How many anchors are worth having."""
+
+import streamlit as st
+
+from anchorviz.analysis import elbow_of
+from anchorviz.figures import elbow
+from anchorviz.result import Result
+from anchorviz.ui import widgets
+from anchorviz.ui.state import Visit
+
+
+def render(visit: Visit, result: Result) -> None:
+    def adopt(k: int) -> None:
+        st.session_state["k"] = k
+        visit.run_wanted = True
+
+    with widgets.progress_bar() as progress:
+        curve = visit.memo("elbow", lambda: elbow_of(result, progress))
+    k = elbow.suggestion(result, curve)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(elbow.caption(result, curve))
+        if k and k != len(result.anchors) and (result.model.trainer != "keras" or k == 6):
+            st.button(f"Use K = {k}", on_click=adopt, args=(k,))
+    widgets.chart(elbow.figure(result, curve), "elbow")

@@ -1,0 +1,63 @@
+"""What the verdict rests on, and who gains or loses."""
+
+import streamlit as st
+
+from anchorviz import tables
+from anchorviz.core.measures import RATIO_LIMIT
+from anchorviz.exports.spreadsheet import text_csv
+from anchorviz.result import Result
+from anchorviz.ui import widgets
+from anchorviz.ui.state import Visit
+from anchorviz.verdict import CLEAR_GAIN, TINY_SIDE
+
+
+def render(visit: Visit, result: Result) -> None:
+    st.markdown("**Gain on held-out boxes**", help="Measured on boxes that the anchors were not learned from.")
+    if result.held_out:
+        st.caption(
+            f"Held out: {result.held_out.source}. A gain is clear when both intervals start at +{CLEAR_GAIN} or more. "
+            "To fit the rescaled boxes, turn on “Learn from rescaled boxes” under More."
+        )
+        widgets.table(tables.held_out(result))
+    else:
+        st.caption("There are too few boxes or images to hold any out.")
+    st.markdown("**Fit by class**, worst first")
+    widgets.table(visit.memo("class fit", lambda: tables.class_fit(result)))
+    st.markdown("**Fit by size**, worst first", help="A box's size is the square root of its area, in input pixels.")
+    widgets.table(visit.memo("band fit", lambda: tables.band_fit(result)))
+    if result.model.rule == "ratio":
+        _unmatched(visit, result)
+    discarded = visit.memo("discarded", lambda: tables.discarded(result))
+    if len(discarded):
+        st.markdown("**Boxes that the trainer discards**, whatever the anchors")
+        widgets.table(discarded)
+    _input_sizes(visit, result)
+
+
+def _unmatched(visit: Visit, result: Result) -> None:
+    st.markdown("**Boxes with no matching anchor**", help=tables.TERMS["Best possible recall"])
+    learned, current = (
+        tables.size_text(tuple((RATIO_LIMIT * anchors[anchors.prod(axis=1).argmax()]).round()))
+        for anchors in (result.anchors, result.current.anchors)
+    )
+    st.caption(f"The largest box that can be predicted is {learned} input pixels ({result.current_name}: {current}).")
+    unmatched = visit.memo("unmatched", lambda: tables.unmatched(result))
+    if unmatched.empty:
+        st.caption("The learned anchors match every box.")
+        return
+    widgets.table(unmatched)
+    widgets.download("Unmatched boxes as CSV", lambda: text_csv(visit.known("unmatched")), "unmatched.csv")
+
+
+def _input_sizes(visit: Visit, result: Result) -> None:
+    st.markdown(
+        "**Other input sizes**", help="The long side, in pixels. Learned anchors are learned again for each size."
+    )
+    rows = visit.memo("input sizes", lambda: tables.input_sizes(result))
+    tiny = rows.set_index("Input size")["Boxes under 3 px"]
+    if (now := tiny[max(result.model.input_size)]) >= 0.01 and now > tiny.iloc[-1]:
+        st.caption(
+            f"No anchor helps a box that is hardly there: {now:.1%} have a side under {TINY_SIDE} pixels now, and "
+            f"{tiny.iloc[-1]:.1%} at input size {tiny.index[-1]}. Tiles help too: set their size in the sidebar."
+        )
+    widgets.table(rows)

@@ -1,0 +1,3 @@
+from anchorviz.ui.page import render
+
+render()
