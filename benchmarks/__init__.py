@@ -1,0 +1,1 @@
+"""Quality and speed, as `docs/benchmarks.md` reports them."""

@@ -25,8 +25,9 @@ def html_report(result: Result, curve: Elbow | None = None) -> str:
     trainer = TRAINERS[result.model.trainer]
     class_fit = tables.class_fit(result)
     maps = (
-        f"<div><h3>{escape(title)}</h3>{_note(text)}{_chart(feature_maps.figure(result, i), f'map{i}')}</div>"
-        for i, (title, text) in enumerate(feature_maps.captions(result))
+        f"<div><h3>{escape(title)}</h3>{''.join(map(_note, lines))}"
+        f"{_chart(feature_maps.figure(result, i), f'map{i}')}</div>"
+        for i, (title, lines) in enumerate(feature_maps.captions(result))
     )
     sets = ((result.current_name, result.current), ("Learned", result.learned))
     sections = {

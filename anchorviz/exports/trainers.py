@@ -32,7 +32,7 @@ def check_even(result: Result, who: str) -> None:
 
 def _heading(result: Result) -> str:
     width, height = result.model.input_size
-    return f"# Learned for input size {width}x{height}, resize: {result.model.resize}. Train with the same."
+    return f"# For input size {width}x{height}, resize: {result.model.resize}"
 
 
 def _text(*lines: str) -> str:

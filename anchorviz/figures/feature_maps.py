@@ -4,7 +4,7 @@ import plotly.graph_objects as go
 
 from anchorviz import tables
 from anchorviz.figures import style
-from anchorviz.result import Result
+from anchorviz.result import AnchorSet, Result
 
 
 def rule(result: Result) -> str:
@@ -16,15 +16,19 @@ def rule(result: Result) -> str:
     return f"Small anchors go to the finest map. {matching} Each drawing has its own scale."
 
 
-def captions(result: Result) -> list[tuple[str, str]]:
-    """A title and a line for each map."""
-    shares = zip(result.model.strides, result.learned.map_shares, result.current.map_shares, strict=True)
+def captions(result: Result) -> list[tuple[str, list[str]]]:
+    """For each map, a title, and a line on each set of anchors."""
+
+    def line(name: str, which: AnchorSet, i: int) -> str:
+        sizes = ", ".join(tables.size_text((w, h)) for w, h in which.rows[i])
+        return f"{name}: {sizes}, for {which.map_shares[i]:.1%} of the boxes"
+
     return [
         (
             f"Stride {stride}, grid {tables.grid_text(result.model, stride)}",
-            f"Trains on {learned:.1%} of the boxes ({result.current_name}: {current:.1%}).",
+            [line("Learned", result.learned, i), line(result.current_name, result.current, i)],
         )
-        for stride, learned, current in shares
+        for i, stride in enumerate(result.model.strides)
     ]
 
 
@@ -40,11 +44,13 @@ def figure(result: Result, feature_map: int) -> go.Figure:
         xaxis={
             "tickvals": [-gap - left / 2, gap + right / 2],
             "ticktext": [result.current_name, "Learned"],
+            "range": [-left - 3 * gap, right + 3 * gap],
+            "tickangle": 0,
             "showgrid": False,
             "zeroline": False,
         },
         yaxis={"title": "Input pixels", "scaleanchor": "x", "rangemode": "tozero", "constraintoward": "bottom"},
-        legend={"yanchor": "top", "y": -0.12},
+        showlegend=False,
         margin={"t": 10},
     )
     for anchors, direction, palette in ((learned, 1, colours), (current, -1, [style.CURRENT] * len(current))):

@@ -10,7 +10,7 @@ from anchorviz.exports.trainers import TRAINERS
 from anchorviz.result import Result
 from anchorviz.ui import widgets
 from anchorviz.ui.state import Visit
-from anchorviz.verdict import HEADLINES
+from anchorviz.verdict import HEADLINES, SMALL_PRINT
 
 
 def render(visit: Visit, result: Result) -> None:
@@ -24,7 +24,7 @@ def render(visit: Visit, result: Result) -> None:
         trainer = TRAINERS[result.model.trainer]
         text = trainer.write(result)
         st.code(text, language=trainer.language, height="content" if text.count("\n") <= 6 else 150)
-    widgets.small_print(result.cautions)
+    widgets.small_print([*result.cautions, SMALL_PRINT])
 
 
 def _figures(result: Result) -> None:

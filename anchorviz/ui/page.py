@@ -15,7 +15,6 @@ from anchorviz.ui import answer, intake, options, questions, sidebar, state, wid
 from anchorviz.ui.privacy import stop_address_lookups
 from anchorviz.ui.state import Request, Visit
 from anchorviz.ui.views import clusters, comparison, config, data, elbow, evidence, feature_maps, how_it_works
-from anchorviz.verdict import SMALL_PRINT
 
 _VIEWS = {
     "Clusters": clusters.render,
@@ -99,7 +98,9 @@ def _loaded(visit: Visit, labels: Labels, top: DeltaGenerator) -> None:
         if tab.open:
             with tab:
                 view(visit, visit.result)
-    st.caption(SMALL_PRINT)
+    # With the answer on screen, the rest is clustered now, so that no change of tab has to.
+    elbow.prepare(visit, visit.result)
+    how_it_works.prepare(visit, visit.result)
 
 
 def _usable_settings(visit: Visit, labels: Labels) -> Settings | None:

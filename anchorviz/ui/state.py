@@ -3,7 +3,7 @@
 import gc
 import threading
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -59,8 +59,10 @@ class Visit:
         self._memos.clear()
 
     def show(self, result: Result) -> None:
+        # Another K has the same elbow.
+        same_boxes = self.result and replace(self.result.settings, k=result.settings.k) == result.settings
+        self._memos = {name: memo for name, memo in self._memos.items() if name == "elbow" and same_boxes}
         self.result = result
-        self._memos.clear()
 
     def memo(self, name: str, make: Callable[[], T], key: Hashable = None) -> T:
         """Work done once for the loaded set and its result, and again when `key` changes."""

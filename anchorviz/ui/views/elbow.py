@@ -3,10 +3,16 @@
 import streamlit as st
 
 from anchorviz.analysis import elbow_of
+from anchorviz.core.clustering import Elbow
 from anchorviz.figures import elbow
 from anchorviz.result import Result
 from anchorviz.ui import widgets
 from anchorviz.ui.state import Visit
+
+
+def prepare(visit: Visit, result: Result) -> Elbow:
+    with widgets.progress_bar() as progress:
+        return visit.memo("elbow", lambda: elbow_of(result, progress))
 
 
 def render(visit: Visit, result: Result) -> None:
@@ -14,8 +20,7 @@ def render(visit: Visit, result: Result) -> None:
         st.session_state["k"] = k
         visit.run_wanted = True
 
-    with widgets.progress_bar() as progress:
-        curve = visit.memo("elbow", lambda: elbow_of(result, progress))
+    curve = prepare(visit, result)
     k = elbow.suggestion(result, curve)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(elbow.caption(result, curve))

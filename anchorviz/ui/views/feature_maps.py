@@ -13,11 +13,11 @@ from anchorviz.ui.state import Visit
 def render(visit: Visit, result: Result) -> None:
     st.caption(feature_maps.rule(result))
     captions = feature_maps.captions(result)
-    for i, (column, (title, line)) in enumerate(zip(st.columns(len(captions)), captions, strict=True)):
+    for i, (column, (title, lines)) in enumerate(zip(st.columns(len(captions)), captions, strict=True)):
         with column:
             st.markdown(f"**{title}**", help=tables.TERMS["Stride"])
-            st.caption(line)
             widgets.chart(feature_maps.figure(result, i), f"map-{i}")
+            widgets.small_print(lines)
     if result.model.rule != "ratio":
         _collisions(visit, result)
 

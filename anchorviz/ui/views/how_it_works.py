@@ -20,6 +20,12 @@ from anchorviz.ui.state import Visit
 _TILE = 160
 
 
+def prepare(visit: Visit, result: Result) -> Explanation:
+    _example_sets()
+    with widgets.progress_bar() as progress:
+        return visit.memo("explanation", lambda: explain(result, progress))
+
+
 def render(visit: Visit, result: Result) -> None:
     st.subheader("From boxes to anchors", anchor=False)
     st.markdown(
@@ -28,8 +34,7 @@ def render(visit: Visit, result: Result) -> None:
     with st.container(horizontal=True):
         for number, (drawing, title, line) in enumerate(visit.memo("steps", lambda: drawings.steps(result)), 1):
             _tile(drawing, f"{number}\\. {title}{' →' * (number < 5)}", line)
-    with widgets.progress_bar() as progress:
-        explanation = visit.memo("explanation", lambda: explain(result, progress))
+    explanation = prepare(visit, result)
     st.subheader("K-means, round by round", anchor=False)
     st.markdown(
         "The anchors start on random boxes. Each round, every box joins its best anchor, and every anchor moves to the "
@@ -96,7 +101,7 @@ def _examples() -> None:
     st.subheader("Three kinds of data, one set of defaults", anchor=False)
     st.markdown(
         "The synthetic examples, with YOLOv5's COCO anchors as crosses. "
-        "The less a set is like COCO, the more anchors go unused."
+        "Crosses away from the boxes are wasted anchors, and boxes away from the crosses fit badly."
     )
     stock, sets = np.array(DETECTORS["yolov5"].anchors), _example_sets()
     extent = np.concatenate([sizes for sizes, _ in sets.values()])

@@ -1,0 +1,48 @@
+"""python -m benchmarks [FOLDER]"""
+
+import argparse
+import json
+import tempfile
+from pathlib import Path
+
+from benchmarks import generate, page, quality, speed
+
+TABLES = ("quality", "speed", "page")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Print the quality and speed tables.")
+    parser.add_argument("folder", nargs="?", type=Path, help="zipped label sets; without it, sets are generated")
+    parser.add_argument("--only", choices=TABLES)
+    parser.add_argument("--seeds", type=int, default=10)
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        sets = _find_sets(args.folder) if args.folder else {path: {} for path in generate.label_sets(scratch)}
+        if not sets:
+            parser.error(f"there is no zip in {args.folder}")
+        if args.only in (None, "quality"):
+            _print(quality.table(sets, args.seeds))
+        if args.only in (None, "speed"):
+            _print(speed.table(speed.largest_yolo_set(sets) or generate.label_sets(scratch)[0], scratch))
+        if args.only in (None, "page"):
+            _print(page.table(scratch))
+
+
+def _find_sets(folder: Path) -> dict[Path, dict]:
+    """Each zip with its entry, if there is an `expected.json` in the folder or above it."""
+    for root in (folder, folder.resolve().parent):
+        if (root / "expected.json").exists():
+            entries = json.loads((root / "expected.json").read_text())
+            return {root / name: entry for name, entry in entries.items() if "best_known" in entry}
+    return {path: {} for path in sorted(folder.glob("*.zip"))}
+
+
+def _print(rows: list[list[str]]) -> None:
+    for row in (rows[0], ["---"] * len(rows[0]), *rows[1:]):
+        print(f"| {' | '.join(row)} |")
+    print(flush=True)
+
+
+if __name__ == "__main__":
+    main()
