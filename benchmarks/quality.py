@@ -13,7 +13,9 @@ def table(sets: dict[Path, dict], seeds: int) -> list[list[str]]:
     rows = [["Set", "Boxes", "Stock", "Classic", "Refined", "Best known", "Gap, seed 0", "Gap, any seed", "Elbow"]]
     for path, entry in sets.items():
         try:
-            sizes = av.input_sizes(av.read_labels(path, columns=entry.get("columns")), image_size=entry.get("image_size"))
+            sizes = av.input_sizes(
+                av.read_labels(path, columns=entry.get("columns")), image_size=entry.get("image_size")
+            )
         except av.InputError as error:
             print(f"{path.name} is left out: {error}")
             continue

@@ -42,7 +42,13 @@ def table(path: Path, scratch: Path) -> list[list[str]]:
     add("Ten times the boxes, read and analysed", large, "the set itself", _alone(_read_and_analyse, path)[0], peak)
     coco = generate.coco_json(scratch / "coco.json")
     ours, peak = _alone(av.read_labels, coco)
-    add(f"`read_labels`, COCO JSON of {coco.stat().st_size / 1e6:.0f} MB", ours, "`json.load`", _alone(_load, coco)[0], peak)
+    add(
+        f"`read_labels`, COCO JSON of {coco.stat().st_size / 1e6:.0f} MB",
+        ours,
+        "`json.load`",
+        _alone(_load, coco)[0],
+        peak,
+    )
     return rows
 
 

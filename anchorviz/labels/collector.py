@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from anchorviz.labels import limits, paths
-from anchorviz.labels.fields import Fields
-from anchorviz.labels.rows import TextFile
+from anchorviz.labels.fields import Fields, Places
 from anchorviz.types import Bools, Floats, Ints
 
 NOT_A_NUMBER = "not a number"
@@ -43,10 +42,10 @@ class Image:
     """Another name to look for among the image files."""
     local: bool = False
     """Whether the same name in a neighbouring label file means another image."""
+    path: str = field(init=False)
 
-    @property
-    def path(self) -> str:
-        return self.file if self.name is None else self.beside(self.name)
+    def __post_init__(self) -> None:
+        self.path = self.file if self.name is None else self.beside(self.name)
 
     def beside(self, name: str) -> str:
         return paths.folder(self.file) + "/" + name.replace("\\", "/")
@@ -96,7 +95,7 @@ class Collector:
 
     def add_rows(
         self,
-        fields: Fields,
+        places: Places,
         *,
         image: Ints,
         label: Ints,
@@ -111,21 +110,20 @@ class Collector:
         for rows, reason in (*faults, (unread, NOT_A_NUMBER)):
             bad = rows & good
             if reason and bad.any():
-                used, codes = np.unique(fields.file[bad], return_inverse=True)
-                self.add_problems([fields.files[i].name for i in used], codes, fields.line[bad], reason)
+                self.add_problems(places.names, places.file[bad], places.line[bad], reason)
             good &= ~bad
-        columns = (image, fields.line, label, *box, ignored, normalised)
-        self._extend([np.broadcast_to(column, good.shape)[good] for column in columns])
+        columns = (image, places.line, label, *box, ignored, normalised)
+        kept = slice(None) if good.all() else good
+        self._extend([np.broadcast_to(column, good.shape)[kept] for column in columns])
 
     def file_images(self, fields: Fields) -> Ints:
         """Each row's image, where every file is one image's."""
-        first, last = fields.file[0], fields.file[-1]
-        return np.array([self.image_named(file.name) for file in fields.files[first : last + 1]])[fields.file - first]
+        return np.array([self.image_named(name) for name in fields.names])[fields.file]
 
-    def named_images(self, files: Sequence[TextFile], file: Ints, codes: Ints, names: Sequence[str]) -> Ints:
+    def named_images(self, files: Sequence[str], file: Ints, codes: Ints, names: Sequence[str]) -> Ints:
         """Each row's image, where row i is from `files[file[i]]` and calls it `names[codes[i]]`."""
         inverse, pairs = pd.factorize(file.astype(np.int64) * len(names) + codes)
-        found = [self.image_named(files[pair // len(names)].name, names[pair % len(names)]) for pair in pairs.tolist()]
+        found = [self.image_named(files[pair // len(names)], names[pair % len(names)]) for pair in pairs.tolist()]
         return np.array(found, np.int64)[inverse]
 
     def problem(self, file: str, line: int, reason: str) -> None:

@@ -2,8 +2,10 @@
 
 import csv
 import io
+from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from itertools import groupby, islice
 
 import numpy as np
@@ -23,20 +25,28 @@ _Piece = tuple[int, int, bytes]
 """A file's index, the number of a line in it, and whole lines from there on."""
 
 
-class Fields:
+@dataclass
+class Places:
+    """Where each row of a batch stands."""
+
+    names: Sequence[str]
+    file: Ints
+    """Index into `names`."""
+    line: Ints
+
+
+class Fields(Places):
     """A batch of rows, without blank rows and `#` comments. Arrays have one entry a row, unless they say not."""
 
     def __init__(self, files: Sequence[TextFile], file: Ints, line: Ints, rows: pa.Array) -> None:
-        self.files = files
-        self.file = file
-        """Index into `files`."""
-        self.line = line
+        self.files = files[file[0] : file[-1] + 1] if len(file) else files[:1]
+        super().__init__([each.name for each in self.files], file - file[:1], line)
         offsets = rows.offsets.to_numpy().astype(np.int64)
         self.start: Ints = offsets[:-1] - offsets[0]
         """Where each row starts in `cells` and `numbers`."""
         self.count: Ints = np.diff(offsets)
         self.cells = rows.flatten()
-        separator = files[file[0]].separator if len(file) else " "
+        separator = self.files[0].separator
         if separator != " ":
             self.cells = pc.utf8_trim(self.cells, ' \t"')
         self.numbers: Floats = self._numbers(separator)
@@ -87,7 +97,7 @@ class Fields:
                 cell = pc.index(grouped[mark], True).as_py()
                 row = np.searchsorted(self.start, cell, "right") - 1
                 raise InputError(
-                    f"{self.files[self.file[row]].name}, line {self.line[row]}: in {cells[cell].as_py()} the "
+                    f"{self.names[self.file[row]]}, line {self.line[row]}: in {cells[cell].as_py()} the "
                     f"'{mark}' may mark thousands or decimals. Save the file without thousands separators."
                 )
         return pc.replace_substring(cells, ",", ".")
@@ -97,8 +107,11 @@ def split_rows(files: Sequence[TextFile]) -> Iterator[Fields]:
     """The rows of files in which no cell holds the separator."""
     batches = _batches(files)
     with ThreadPoolExecutor(_WORKERS) as pool:  # Arrow releases the interpreter lock
-        while few := list(islice(batches, 2 * _WORKERS)):
-            yield from (fields for fields in pool.map(lambda pieces: _split(files, pieces), few) if len(fields.line))
+        ahead = deque(pool.submit(_split, files, pieces) for pieces in islice(batches, 2 * _WORKERS))
+        while ahead:
+            ahead.extend(pool.submit(_split, files, pieces) for pieces in islice(batches, 1))
+            if len((fields := ahead.popleft().result()).line):
+                yield fields
 
 
 def quoted_rows(files: Sequence[TextFile]) -> Iterator[Fields]:

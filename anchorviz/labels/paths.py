@@ -79,12 +79,15 @@ class ImageIndex(Generic[T]):
         self._by_stem: dict[str, dict[Key, list[T]]] = defaultdict(dict)
         self._keys = FolderKeys()
 
+    def __bool__(self) -> bool:
+        return bool(self._by_stem)
+
     def add(self, path: str, value: T) -> None:
         self._by_stem[stem(path)].setdefault(self._keys[folder(path)], []).append(value)
 
     def find(self, paths: Sequence[str], splits: Sequence[str] = ()) -> list[list[T]]:
         """For each path, the values of its closest entries. `splits` tells paths apart where their folders do not."""
-        if not self._by_stem:
+        if not self:
             return [[]] * len(paths)
         wanted = [(stem(path), self._keys[folder(path)]) for path in paths]
         taken = set(wanted)

@@ -11,7 +11,7 @@ from anchorviz.errors import InputError
 from anchorviz.labels import formats, limits, paths
 from anchorviz.labels.collector import Collector
 from anchorviz.labels.documents import Json, Unreadable, Xml, open_json, open_xml
-from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, coco, keras, size_table
+from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, coco, keras, size_table, yolo
 from anchorviz.labels.images import image_size
 from anchorviz.labels.rows import Row, TextFile
 from anchorviz.labels.side import Side
@@ -26,9 +26,9 @@ NOT_LABELS = "not a label file"
 
 _HEAD_BYTES = 1 << 20
 _BLOCK_BYTES = 16 << 20
-_SHORTEST_BOX_BYTES = 16
+_SHORTEST_BOX_BYTES = 32  # in JSON or XML
 _BOX_MARKS = {"json": b'"bbox"', "xml": b"<bndbox"}
-_PROSE_FILE = re.compile(r"(^|/)(read_?me|licen[cs]e|notes?|requirements|changelog)\b[^/]*$", re.IGNORECASE)
+_PROSE_FILE = re.compile(r"read_?me\b(?!.*\d)|(licen[cs]e|notes|requirements|changelog)\.txt$", re.IGNORECASE)
 _TITLE_ROWS = 3
 _EMPTY, _PROSE = "empty", "prose"
 
@@ -129,7 +129,7 @@ class Scan:
                 formats.DOCUMENTS[kind].read(document, self.documents[kind])
 
     def _take_table(self, name: str, head: bytes, stream: IO[bytes]) -> None:
-        if _PROSE_FILE.search(name):
+        if _PROSE_FILE.match(name, name.rfind("/") + 1):
             self.skipped.append((name, NOT_LABELS))
             return
         file = TextFile.of(name, head)
@@ -208,6 +208,8 @@ def _usual_kind(counts: Counter[str]) -> str | None:
 
 def _recognise(file: TextFile) -> str:
     """A table's kind, by its first row that tells. Sets the file's separator from that row."""
+    if yolo.PLAIN_BOX.match(file.data):
+        return "yolo"
     if size_table.is_named_so(file.name):
         return IMAGE_SIZES
     rows: list[Row] = []

@@ -90,9 +90,8 @@ class Side:
 
     def numbered_labels(self, into: Collector, fields: Fields, ids: Ints, first: int = 0) -> Ints:
         """Each row's label from its class number, by the names nearest to its file. The first name is `first`."""
-        start, stop = fields.file[0], fields.file[-1] + 1
-        folder_of_file, folders = pd.factorize(np.array([paths.folder(f.name) for f in fields.files[start:stop]], "O"))
-        codes, pairs = pd.factorize(folder_of_file[fields.file - start].astype(np.int64) << 32 | ids)
+        folder_of_file, folders = pd.factorize(np.array([paths.folder(name) for name in fields.names], object))
+        codes, pairs = pd.factorize(folder_of_file[fields.file].astype(np.int64) << 32 | ids)
         numbers = [divmod(pair, 1 << 32) for pair in pairs.tolist()]
         return into.labels_of(codes, [self.names(folders[f]).get(n - first, str(n)) for f, n in numbers])
 

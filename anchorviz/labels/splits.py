@@ -12,7 +12,7 @@ _IMAGE_SETS = re.compile(r"(^|/)imagesets(/|$)", re.IGNORECASE)
 
 
 def in_image_sets(name: str) -> bool:
-    return bool(_IMAGE_SETS.search(name))
+    return "/imagesets/" in f"/{name.lower()}"
 
 
 def assign_splits(images: Sequence[Image], side: Side) -> list[str]:

@@ -141,6 +141,8 @@ def _sizes(
     index: ImageIndex[tuple[str, float, float]], images: Sequence[Image], splits: Sequence[str]
 ) -> list[tuple[float, float] | None]:
     """Each image's size in `index`; None where it has none, or several."""
+    if not index:
+        return [None] * len(images)
     found = index.find([image.path for image in images], splits)
     aliases = [image.beside(image.alias) if image.alias else None for image in images]
     uses = Counter(aliases)  # a <filename> that several label files give is a copied one
@@ -170,6 +172,8 @@ def _same_images(images: Sequence[Image], splits: Sequence[str]) -> Ints:
     same = np.arange(len(images))
     seen: dict[tuple[str, str], int] = {}
     shared = [i for i, image in enumerate(images) if image.name is not None and not image.local]
+    if len({images[i].file for i in shared}) < 2:
+        return same
     for i in sorted(shared, key=lambda i: SPLITS.index(splits[i])):
         path = images[i].path
         twins = (splits[i],) if splits[i] in SPLITS[:3] else SPLITS

@@ -1,16 +1,23 @@
 """COCO JSON: `bbox` is left, top, width and height in pixels. Ids mean something only within their file."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from anchorviz.labels import limits
 from anchorviz.labels.collector import BAD_RECORD, NOT_A_NUMBER, Collector, Image, flag, number
 from anchorviz.labels.documents import Json, Xml
+from anchorviz.labels.fields import Places
+from anchorviz.types import Ints
 
 _Id = int | str | float | None
 _SAMPLE_BYTES = 1 << 20
+_MISSING, _AMBIGUOUS = -1, -2
+_NO_BOX = (math.nan,) * 4
 
 
 class _Annotation(msgspec.Struct, gc=False):
@@ -21,6 +28,7 @@ class _Annotation(msgspec.Struct, gc=False):
     ignore: Any = None
 
 
+_MALFORMED = _Annotation()
 _ONE = msgspec.json.Decoder(_Annotation, strict=False)
 _ALL = msgspec.json.Decoder(list[_Annotation], strict=False)
 
@@ -48,46 +56,55 @@ def bare_categories(document: Json | Xml) -> dict[int, str]:
 
 def read(document: Json, into: Collector) -> None:
     file, names = document.name, _categories(document)
-    images: dict[str, int | None] = {}
+    images: dict[str, int] = {}
     for item in _objects(document, "images"):
         key = _key(item.get("id"))
         image = Image(file, str(item.get("file_name") or key), number(item.get("width")), number(item.get("height")))
         if key not in images:
             images[key] = into.add_image(image)
-        elif (first := images[key]) is not None and _size(into.images[first]) != _size(image):
-            images[key] = None
-    for position, annotation in enumerate(_annotations(document), 1):
-        if isinstance(annotation, str) or annotation.bbox is None:
-            into.problem(file, position, annotation if isinstance(annotation, str) else "no bbox")
-            continue
-        key, category = _key(annotation.image_id), _key(annotation.category_id)
-        found = images.get(key)
-        if found is None:
-            into.problem(
-                file, position, f"image_id names {'images of different sizes' if key in images else 'no image'}"
-            )
-            continue
-        ignored = bool(annotation.iscrowd or annotation.ignore) and (
-            flag(annotation.iscrowd) or flag(annotation.ignore)
-        )
-        into.add(found, position, names.get(category, category), annotation.bbox, ignored)
+        elif images[key] >= 0 and _size(into.images[images[key]]) != _size(image):
+            images[key] = _AMBIGUOUS
+    annotations = _annotations(document)
+    count = len(annotations)
+    limits.check_boxes(count)
+    boxes = np.fromiter(chain.from_iterable([a.bbox or _NO_BOX for a in annotations]), float, 4 * count)
+    image_of = _looked_up([a.image_id for a in annotations], lambda key: images.get(key, _MISSING))
+    into.add_rows(
+        Places([file], np.zeros(count, np.int32), np.arange(1, count + 1)),
+        image=image_of,
+        label=_looked_up([a.category_id for a in annotations], lambda key: into.label(names.get(key, key))),
+        box=list(boxes.reshape(count, 4).T),
+        ignored=np.array(
+            [bool(a.iscrowd or a.ignore) and (flag(a.iscrowd) or flag(a.ignore)) for a in annotations], bool
+        ),
+        faults=[
+            (np.array([a is _MALFORMED for a in annotations], bool), BAD_RECORD),
+            (np.array([a.bbox is None for a in annotations], bool), "no bbox"),
+            (~np.isfinite(boxes).reshape(count, 4).all(axis=1), NOT_A_NUMBER),
+            (image_of == _MISSING, "image_id names no image"),
+            (image_of == _AMBIGUOUS, "image_id names images of different sizes"),
+        ],
+    )
 
 
-def _annotations(document: Json) -> Iterator[_Annotation | str]:
-    """Each annotation, or the reason why it cannot be read. One bad record does not cost the others."""
+def _annotations(document: Json) -> list[_Annotation]:
+    """One bad record does not cost the others."""
     try:
-        whole = _ALL.decode(document.keys["annotations"])
+        return _ALL.decode(document.keys["annotations"])
     except msgspec.ValidationError:
-        records = document.records("annotations")
-        limits.check_boxes(len(records))
-        for record in records:
-            try:
-                yield _ONE.decode(record)
-            except msgspec.ValidationError as error:
-                yield NOT_A_NUMBER if "$.bbox[" in str(error) else BAD_RECORD
-    else:
-        limits.check_boxes(len(whole))
-        yield from whole
+        return list(map(_annotation, document.records("annotations")))
+
+
+def _annotation(record: msgspec.Raw) -> _Annotation:
+    try:
+        return _ONE.decode(record)
+    except msgspec.ValidationError as error:
+        return _Annotation(bbox=_NO_BOX) if "$.bbox[" in str(error) else _MALFORMED
+
+
+def _looked_up(ids: list[_Id], find: Callable[[str], int]) -> Ints:
+    found = {value: find(_key(value)) for value in set(ids)}
+    return np.fromiter(map(found.__getitem__, ids), np.int32, len(ids))
 
 
 def _start(document: Json) -> bytes:

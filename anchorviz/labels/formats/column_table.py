@@ -135,9 +135,9 @@ def _headings(fields: Fields, no_numbers: Bools, started: set[str]) -> Bools:
     headings = np.zeros(len(no_numbers), bool)
     used, starts = np.unique(fields.file, return_index=True)
     for file, start, stop in zip(used, starts, [*starts[1:], len(no_numbers)], strict=True):
-        if fields.files[file].name not in started:
+        if fields.names[file] not in started:
             headings[start:stop] = np.logical_and.accumulate(no_numbers[start:stop])
-            started.add(fields.files[file].name)
+            started.add(fields.names[file])
     return headings
 
 
@@ -154,7 +154,7 @@ def _images(fields: Fields, layout: Layout, rows: Bools, into: Collector) -> Int
         return into.file_images(fields)
     codes, names = fields.text(layout["image"])
     image = np.full(len(rows), -1)
-    image[rows] = into.named_images(fields.files, fields.file[rows], codes[rows], names)
+    image[rows] = into.named_images(fields.names, fields.file[rows], codes[rows], names)
     return image
 
 
@@ -178,7 +178,7 @@ def _describe_images(fields: Fields, layout: Layout, image: Ints, box: Sequence[
         if "image" not in layout and known.any():
             codes, sizes = pd.factorize(width[known] + 1j * height[known])
             names = [f"{size.real:g}x{size.imag:g}" for size in sizes]
-            image[known] = into.named_images(fields.files, fields.file[known], codes, names)
+            image[known] = into.named_images(fields.names, fields.file[known], codes, names)
             into.per_image = False
         for i, w, h in set(zip(image[known].tolist(), width[known].tolist(), height[known].tolist(), strict=True)):
             found = into.images[i]

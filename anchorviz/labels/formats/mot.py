@@ -32,7 +32,7 @@ def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
             no_class |= (fields.count == 10) & (fields.number(8) % 1 != 0)
             into.add_rows(
                 fields,
-                image=into.named_images(fields.files, fields.file, codes, [f"{prefix}{n:06d}" for n in numbers]),
+                image=into.named_images(fields.names, fields.file, codes, [f"{prefix}{n:06d}" for n in numbers]),
                 label=side.numbered_labels(into, fields, np.where(no_class, 1, classes), first=1),
                 box=[fields.number(column) for column in range(2, 6)],
                 ignored=fields.number(6) == 0,
