@@ -6,8 +6,9 @@ import numpy as np
 
 from anchorviz.core import feature_maps, guard
 from anchorviz.core.augmentation import rescale
-from anchorviz.core.clustering import Elbow, elbow, learn_anchors
+from anchorviz.core.clustering import Elbow, elbow, learn_anchors, too_few_sizes
 from anchorviz.core.measures import best_iou, match
+from anchorviz.core.points import Summary
 from anchorviz.core.rounding import round_anchors
 from anchorviz.detectors import Detector
 from anchorviz.errors import InputError
@@ -15,7 +16,7 @@ from anchorviz.held_out import held_out_gain
 from anchorviz.labels import Labels
 from anchorviz.result import AnchorSet, Findings, GuardReport, Result
 from anchorviz.selection import Selection, select, select_for_learning
-from anchorviz.settings import Settings, resolve
+from anchorviz.settings import Settings, largest_k, resolve
 from anchorviz.types import Bools, Floats, Masks, Progress, Size, no_progress
 from anchorviz.verdict import cautions, decide
 
@@ -45,6 +46,9 @@ def run(labels: Labels, settings: Settings, progress: Progress = no_progress) ->
     model, k = resolve(settings)
     progress(0, "Scaling the boxes")
     boxes, splits = select_for_learning(labels, settings, model)
+
+    if not settings.augment and (distinct := len(Summary(boxes.sizes).distinct)) < k:
+        raise too_few_sizes(distinct, k, largest_k(model, distinct))
 
     def learn(rows: Bools | slice) -> tuple[Floats, Floats]:
         """The best-fitting anchors for some of the boxes, and those anchors once the guard has seen them."""

@@ -1,5 +1,6 @@
 """What an analysis is asked for, and the model that this comes to."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -67,6 +68,15 @@ def resolve(settings: Settings) -> tuple[Detector, int]:
 
 def default_k(stock: Detector, current: Current, maps: int) -> int:
     return len(current.anchors) or (current.per_map or len(stock.masks[0])) * maps
+
+
+def largest_k(model: Detector, most: int) -> int | None:
+    """The largest K up to `most` that the model takes."""
+    for k in range(most, 0, -1):
+        with suppress(InputError):
+            _check_k(model, k)
+            return k
+    return None
 
 
 def splits_by_size(model: Detector) -> bool:

@@ -111,7 +111,7 @@ def place(
     outside = rows[~inside]
     if len(outside) > _MOST_OUTSIDE * len(rows):
         raise InputError(
-            f"{len(outside):,} boxes lie wholly outside an image of the size given, so that size cannot be "
+            f"An image of the size given leaves {len(outside):,} of the boxes wholly outside, so that size cannot be "
             f"right.{_reach(labels, chosen & labels.images['width'].isna().to_numpy()[image_codes])}",
             hint="Give another image_size.",
             argument="image_size",

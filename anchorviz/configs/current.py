@@ -54,6 +54,11 @@ def numbers(text: str) -> list[float]:
     return [float(number) for number in re.findall(NUMBER, text)]
 
 
+def from_list(values: Sequence[float]) -> Current:
+    """Anchors with no word on feature maps."""
+    return Current(anchors=tuple(sorted(pairs(values), key=lambda anchor: anchor[0] * anchor[1])))
+
+
 def from_rows(rows: Sequence[Sequence[float]], strides: Sequence[int] | None) -> Current:
     """One flat row for each feature map. Without strides, the rows run from small to large or the other way round."""
     groups = [pairs(row) for row in rows]

@@ -14,6 +14,7 @@ from anchorviz.configs.current import (
     apply,
     as_characters,
     flat,
+    from_list,
     from_rows,
     plain,
     settled,
@@ -34,7 +35,7 @@ _SAME_SIZE = re.compile(r"Concat|Shortcut|Bottleneck.*|C3.*|(Ghost)?SPP.*|nn\.(Z
 
 
 def recognise(text: str) -> bool:
-    return bool(re.search(r"^(anchors|backbone|head)[ \t]*:", text, re.MULTILINE)) and "anchor_masks" not in text
+    return bool(re.search(r"^ *(anchors|backbone|head)[ \t]*:", text, re.MULTILINE)) and "anchor_masks" not in text
 
 
 def parse(text: str, data: bytes) -> Current:
@@ -50,6 +51,8 @@ def parse(text: str, data: bytes) -> Current:
         rows = [[float(cell.value) for cell in row] for row in _cells(node)]
         if maps and maps != len(rows):
             raise InputError(f"This model detects on {maps} feature maps but has {len(rows)} rows of anchors.")
+        if not layers and not strides and all(len(row) == 2 for row in rows):  # a list of pairs, not of maps
+            return from_list([side for row in rows for side in row])
         # The trainers turn the rows round where their sizes run against the strides, and so does from_rows.
         current = from_rows(rows, None)
         if strides and len(strides) == len(rows):

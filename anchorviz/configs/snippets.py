@@ -3,7 +3,7 @@
 import csv
 import re
 
-from anchorviz.configs.current import NUMBER, Current, checked_masks, from_rows, mean_area, numbers, pairs
+from anchorviz.configs.current import NUMBER, Current, checked_masks, from_list, from_rows, mean_area, numbers, pairs
 from anchorviz.errors import InputError
 
 
@@ -27,13 +27,13 @@ def parse(text: str) -> Current:
     if ";" in text and re.search(r"\d,\d+\s*;", text):
         raise InputError("With both semicolons and commas, a comma may be a decimal mark. Write 10.5,13, 16,30, ...")
     rows = [numbers(row) for row in re.findall(r"\[([^\[\]]*)\]", text)]
-    return from_rows(rows, None) if len(rows) > 1 and min(map(len, rows)) > 2 else _masked(text, [], "")
+    return from_rows(rows, None) if len(rows) > 1 and min(map(len, rows)) > 2 else from_list(numbers(text))
 
 
 def _masked(anchor_text: str, masks: list[list[float]], stride_text: str) -> Current:
-    anchors = pairs(numbers(anchor_text))
     if not masks:
-        return Current(anchors=tuple(sorted(anchors, key=lambda anchor: anchor[0] * anchor[1])))
+        return from_list(numbers(anchor_text))
+    anchors = pairs(numbers(anchor_text))
     rising = sorted(checked_masks(masks, anchors), key=lambda mask: mean_area(anchors[i] for i in mask))
     strides = tuple(sorted(int(stride) for stride in numbers(stride_text)))
     return Current(anchors, tuple(rising), strides or None, len(rising))

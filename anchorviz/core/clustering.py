@@ -63,11 +63,8 @@ def learn_anchors(
     boxes = as_sizes(sizes, "sizes")
     check_options(k, method, seed)
     summary = Summary(boxes)
-    if (distinct := len(summary.distinct)) < k:
-        raise InputError(
-            f"These boxes have only {distinct} distinct size{'s' * (distinct > 1)}, too few for K = {k}. "
-            f"The largest K that works is {distinct}."
-        )
+    if len(summary.distinct) < k:
+        raise too_few_sizes(len(summary.distinct), k, len(summary.distinct))
     search = Search(summary, seed, k) if method == "refined" else None
     return _learn(boxes, summary, search, k, seed, input_size, None)
 
@@ -94,6 +91,13 @@ def elbow(
             anchors = _filled(summary, smaller, k)  # binning hid a difference too small to matter
         scores.append(_score(summary, anchors))
     return Elbow(np.array(scores))
+
+
+def too_few_sizes(distinct: int, k: int, largest: int | None) -> InputError:
+    advice = f"The largest K that works is {largest}." if largest else "No K that this detector takes works."
+    return InputError(
+        f"These boxes have only {distinct} distinct size{'s' * (distinct > 1)}, too few for K = {k}. {advice}"
+    )
 
 
 def check_options(k: object, method: str, seed: object) -> None:

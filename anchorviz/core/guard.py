@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorviz.core.climb import climb
-from anchorviz.core.measures import RATIO_LIMIT, best_iou, blocks, by_area, count_matches, ratio, ratio_matches
+from anchorviz.core.measures import RATIO_LIMIT, best_iou, blocks, by_area, count_matches, ratio
 from anchorviz.core.points import Summary
-from anchorviz.core.refined import FINE, MEDIUM, Search
+from anchorviz.core.refined import COARSE, FINE, MEDIUM, Search
 from anchorviz.types import Bools, Floats, Ints
 
 MIN_MATCHED = 0.8
@@ -22,7 +22,10 @@ LARGEST_SHARE = 0.001
 LARGEST = "the largest boxes"
 
 _GRID = 96
-_RELAXATIONS = 3
+# The points and first step of each climb.
+_EXPLORE = ((COARSE, 0.3), (COARSE, 0.3), (MEDIUM, 0.15))
+_FINISH = ((FINE, 0.05), (FINE, 0.02))
+_FINALISTS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,11 +88,14 @@ def protect(
 
 class _Guard:
     def __init__(self, sizes: Floats, groups: Sequence[Group], summary: Summary, decimals: int) -> None:
-        self._groups = [(sizes[group.rows], group.needed) for group in groups]
+        # The groups' boxes, one group after another.
+        self._boxes = np.concatenate([sizes[group.rows] for group in groups])
+        self._edges = np.cumsum([0, *(len(group.rows) for group in groups)])
+        self._group = np.arange(len(groups)).repeat(np.diff(self._edges))
+        self._needed = np.array([group.needed for group in groups])
         self._summary = summary
         self._steps = 10**decimals
-        members = np.concatenate([boxes for boxes, _ in self._groups])
-        self._axes = self._round(np.geomspace(members.min(axis=0), members.max(axis=0), _GRID)).T
+        self._axes = self._round(np.geomspace(self._boxes.min(axis=0), self._boxes.max(axis=0), _GRID)).T
 
     def search(self, anchors: Floats, smaller: Floats | None) -> Floats:
         seen = [self._state(anchors)]
@@ -100,29 +106,35 @@ class _Guard:
                 starts = [self._moved(state.anchors, i) for i in range(len(anchors))]
                 if depth == 0 and smaller is not None:
                     starts.append(self._moved(self._round(np.vstack([smaller, smaller[-1]])), len(smaller)))
-                reached = map(self._state, self._relaxed(np.array(starts)))
+                reached = map(self._state, [*starts, *self._relaxed(np.array(starts), _EXPLORE)])
                 options += (new for new in reached if (new.covered, -new.shortfall) > (state.covered, -state.shortfall))
             seen += options
             # Follow the step that gets furthest and the one that costs least.
             most = max(option.covered for option in seen)
-            score_to_beat = max(s.score for s in seen if s.covered == most) if most == len(self._groups) else 0
+            score_to_beat = max(s.score for s in seen if s.covered == most) if most == len(self._needed) else 0
             options = [option for option in options if option.shortfall and option.score > score_to_beat]
             if not options:
                 break
             furthest = max(options, key=lambda s: (s.covered, -s.shortfall, s.score))
             cheapest = max(options, key=lambda s: (s.covered > frontier[-1].covered, s.score))
             frontier = [furthest] if cheapest is furthest else [furthest, cheapest]
+        finalists = sorted(seen, key=lambda state: (state.covered, state.score))[-_FINALISTS:]
+        seen += map(self._state, self._relaxed(np.array([state.anchors for state in finalists]), _FINISH))
         distinct = [state for state in seen if len(np.unique(state.anchors, axis=0)) == len(anchors)]
         return max(distinct, key=lambda state: (state.covered, state.score)).anchors
 
     def _round(self, anchors: Floats) -> Floats:
         return np.maximum((anchors * self._steps).round(), 1) / self._steps
 
+    def _missing(self, matched: Bools) -> Floats:
+        """How many more matches each group needs."""
+        return self._needed - np.bincount(self._group, matched)
+
     def _state(self, anchors: Floats) -> _State:
-        lacking = [max(0, 1 - np.count_nonzero(count_matches(boxes, anchors)) / need) for boxes, need in self._groups]
+        lacking = np.maximum(self._missing(count_matches(self._boxes, anchors) > 0), 0) / self._needed
         points = self._summary.points(FINE)
         score = (best_iou(points.sizes, anchors / self._summary.scale) * points.weight).sum()
-        return _State(anchors, lacking.count(0), float(sum(lacking)), float(score))
+        return _State(anchors, int((lacking == 0).sum()), float(lacking.sum()), float(score))
 
     def _moved(self, anchors: Floats, moving: int) -> Floats:
         """One anchor put where it completes the most groups, or else gets them furthest; as near as that allows."""
@@ -130,36 +142,38 @@ class _Guard:
         shape = (len(axes[0]), len(axes[1]))
         complete, partial = np.zeros(shape), np.zeros(shape)
         others = np.delete(anchors, moving, axis=0)
-        for boxes, needed in self._groups:
-            left = boxes[~ratio_matches(others, boxes).any(axis=0)]
-            if (missing := needed - len(boxes) + len(left)) > 0:
-                counts = _match_counts(left, axes)
-                complete += counts >= missing
-                partial += np.minimum(counts, missing) / needed
+        matched = count_matches(self._boxes, others) > 0
+        missing = self._missing(matched)
+        for group in np.flatnonzero(missing > 0):
+            own = slice(*self._edges[group : group + 2])
+            counts = _match_counts(self._boxes[own][~matched[own]], axes)
+            complete += counts >= missing[group]
+            partial += np.minimum(counts, missing[group]) / self._needed[group]
         distance = np.abs(np.log(axes[0] / anchors[moving, 0]))[:, None] + np.abs(np.log(axes[1] / anchors[moving, 1]))
         row, column = np.unravel_index(np.lexsort((distance.ravel(), -partial.ravel(), -complete.ravel()))[0], shape)
         return np.insert(others, moving, (axes[0][row], axes[1][column]), axis=0)
 
-    def _relaxed(self, runs: Floats) -> Floats:
+    def _relaxed(self, runs: Floats, stages: Sequence[tuple[int, float]]) -> Floats:
         """Bounds are drawn again between climbs, since an anchor may have taken over boxes from another."""
-        scale, points = self._summary.scale, self._summary.points(MEDIUM)
-        for _ in range(_RELAXATIONS):
+        scale = self._summary.scale
+        for points, step in stages:
             low, high = np.array([self._bounds(anchors) for anchors in runs]).swapaxes(0, 1)
-            climbed, _ = climb(runs / scale, points, 16, 0.3, (low / scale, high / scale))
+            climbed, _ = climb(runs / scale, self._summary.points(points), 16, step, (low / scale, high / scale))
             runs = np.clip(self._round(climbed.astype(float) * scale), low, high)
         return runs
 
     def _bounds(self, anchors: Floats) -> tuple[Floats, Floats]:
         """How far each anchor may go while every group keeps the matches that it needs, or all that it has."""
         largest, smallest = np.zeros(anchors.shape), np.full(anchors.shape, 1e9)
-        for boxes, needed in self._groups:
-            ratios = [ratio(anchors, block) for _, block in blocks(boxes)]
-            owner = np.concatenate([part.argmin(axis=0) for part in ratios])
-            closeness = np.concatenate([part.min(axis=0) for part in ratios])
-            kept = np.argsort(closeness, kind="stable")[:needed]
-            kept = kept[closeness[kept] < RATIO_LIMIT]
-            np.maximum.at(largest, owner[kept], boxes[kept])
-            np.minimum.at(smallest, owner[kept], boxes[kept])
+        owner, closeness = np.empty(len(self._boxes), np.intp), np.empty(len(self._boxes))
+        for rows, block in blocks(self._boxes):
+            ratios = ratio(anchors, block)
+            owner[rows], closeness[rows] = ratios.argmin(axis=0), ratios.min(axis=0)
+        closest_first = np.lexsort((closeness, self._group))
+        rank = np.arange(len(self._boxes)) - self._edges[self._group]
+        kept = closest_first[(rank < self._needed[self._group]) & (closeness[closest_first] < RATIO_LIMIT)]
+        np.maximum.at(largest, owner[kept], self._boxes[kept])
+        np.minimum.at(smallest, owner[kept], self._boxes[kept])
         low = (np.floor(largest / RATIO_LIMIT * self._steps + 1e-6) + 1) / self._steps
         high = (np.ceil(smallest * RATIO_LIMIT * self._steps - 1e-6) - 1) / self._steps
         return np.minimum(low, anchors), np.maximum(high, anchors)

@@ -1,6 +1,7 @@
 """Where readers put their images, boxes and problems."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -78,13 +79,16 @@ class Collector:
             self._named[file, name] = self.add_image(Image(file, name))
         return self._named[file, name]
 
-    def label(self, name: str) -> int:
-        return self.labels.setdefault(name.strip() or "object", len(self.labels))
+    def label(self, value: object) -> int:
+        name = "" if value is None else str(value)
+        return self.labels.setdefault(unicodedata.normalize("NFC", name.strip()) or "object", len(self.labels))
 
     def labels_of(self, codes: Ints, names: Sequence[str]) -> Ints:
         return np.array([self.label(name) for name in names], np.int32)[codes]
 
-    def add(self, image: int, line: int, label: str, box: Box, ignored: bool = False, normalised: bool = False) -> None:
+    def add(
+        self, image: int, line: int, label: object, box: Box, ignored: bool = False, normalised: bool = False
+    ) -> None:
         """One box, in pixels unless `normalised`."""
         if math.isfinite(sum(box)):
             self._pending.append((image, line, self.label(label), *box, ignored, normalised))

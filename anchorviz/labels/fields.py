@@ -164,7 +164,7 @@ def _split(files: Sequence[TextFile], pieces: list[_Piece]) -> Fields:
     separator = files[file[0]].separator
     by_piece = pc.split_pattern(pa.array(texts, pa.large_binary()).view(pa.large_string()), "\n")
     offsets = by_piece.offsets.to_numpy()
-    lines = pc.ascii_rtrim(pc.ascii_trim_whitespace(by_piece.flatten()), ",; \t")
+    lines = pc.ascii_rtrim(pc.ascii_trim_whitespace(by_piece.flatten()), ',; \t"')
     keep = pc.and_not(pc.not_equal(lines, ""), pc.starts_with(lines, "#"))
     index = np.flatnonzero(keep.to_numpy(zero_copy_only=False))
     piece = np.repeat(np.arange(len(pieces)), np.diff(offsets))[index]

@@ -1,6 +1,7 @@
 """What paths say: which split they name, and which of them mean the same image."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Generic, TypeVar
@@ -38,7 +39,7 @@ def folder(path: str) -> str:
 
 def stem(path: str) -> str:
     """The last part of `path`, case folded, without a label or image suffix. Other dots belong to the name."""
-    name = path.rpartition("/")[2].casefold()
+    name = unicodedata.normalize("NFC", path.rpartition("/")[2]).casefold()  # macOS decomposes accents
     for known in (TEXT_SUFFIXES, IMAGE_SUFFIXES):
         start, dot, ending = name.rpartition(".")
         if dot and ending in known:

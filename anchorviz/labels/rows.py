@@ -9,7 +9,13 @@ from anchorviz.labels.text import decode
 
 _NUMBER_BYTES = b"0123456789.,;eE+- \t\r\n"
 _LINE = re.compile(rb"[^\s,;][^\n]*")
-_LOOKALIKES = (("\N{NO-BREAK SPACE}", " "), ("\N{MINUS SIGN}", "-"), ("\N{ZERO WIDTH NO-BREAK SPACE}", ""))
+_LOOKALIKES = {
+    ord("\N{NO-BREAK SPACE}"): " ",
+    ord("\N{MINUS SIGN}"): "-",
+    ord("\N{FULLWIDTH FULL STOP}"): ".",
+    ord("\N{ZERO WIDTH NO-BREAK SPACE}"): "",  # the mark at the top of each file that was joined into this one
+    **{ord("\N{FULLWIDTH DIGIT ZERO}") + digit: str(digit) for digit in range(10)},
+}
 _FIRST_ROWS = 30
 _LONGEST_ROW = 1 << 18
 
@@ -22,12 +28,14 @@ class Row:
     separator: str
     cells: list[str]
     numbers: list[float | None]
+    end: int
+    """Where the line ends in its file."""
 
     @classmethod
-    def parse(cls, text: str) -> "Row":
+    def parse(cls, text: str, end: int) -> "Row":
         separator = _separator(text)
-        cells = text.split() if separator == " " else [c.strip(' \t"') for c in text.rstrip(";, ").split(separator)]
-        return cls(text, separator, cells, [_number(cell) for cell in cells])
+        cells = text.split() if separator == " " else [c.strip(' \t"') for c in text.rstrip(';, "').split(separator)]
+        return cls(text, separator, cells, [_number(cell) for cell in cells], end)
 
     def floats(self, start: int = 0, stop: int | None = None) -> list[float]:
         """The values of a run of cells, or nothing unless all of them are numbers."""
@@ -52,10 +60,7 @@ class TextFile:
     @classmethod
     def of(cls, name: str, data: bytes) -> "TextFile":
         if data.translate(None, _NUMBER_BYTES):  # a file of numbers alone is parsed as it is, never as text
-            text = decode(data)
-            for odd, plain in _LOOKALIKES:
-                text = text.replace(odd, plain)
-            data = text.encode()
+            data = decode(data).translate(_LOOKALIKES).encode()
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         return cls(name, data if data.endswith(b"\n") else data + b"\n")
@@ -65,7 +70,12 @@ class TextFile:
         lines = (match for match in _LINE.finditer(self.data) if self.data[match.start()] != ord("#"))
         for match in islice(lines, _FIRST_ROWS):
             start = self.data.rfind(b"\n", 0, match.start()) + 1
-            yield Row.parse(self.data[start : min(match.end(), start + _LONGEST_ROW)].decode(errors="replace").strip())
+            line = self.data[start : min(match.end(), start + _LONGEST_ROW)]
+            yield Row.parse(line.decode(errors="replace").strip(), match.end())
+
+    def blank_through(self, header: Row) -> None:
+        """Empty the header's line and any title above it. The other lines keep their numbers."""
+        self.data = b"\n" * self.data.count(b"\n", 0, header.end) + self.data[header.end :]
 
     def preview(self) -> list[str]:
         return [self.name, *(row.text[:200] for row in islice(self.first_rows(), 5))]

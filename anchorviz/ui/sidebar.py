@@ -92,8 +92,8 @@ def _filters(visit: Visit, labels: Labels) -> None:
 
 def _current(visit: Visit) -> None:
     def take(key: str) -> None:
-        uploaded, pasted = st.session_state.get("config"), st.session_state["pasted"].strip()
-        content = pasted if pasted and (key == "pasted" or not uploaded) else uploaded and uploaded.getvalue()
+        uploaded, pasted = st.session_state.get("config"), st.session_state["pasted"]
+        content = pasted if pasted.strip() and (key == "pasted" or not uploaded) else uploaded and uploaded.getvalue()
         visit.current = visit.current_trouble = None
         try:
             visit.current = None if content is None else parse_current(content)

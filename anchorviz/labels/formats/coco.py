@@ -117,7 +117,7 @@ def _objects(document: Json, key: str) -> list[dict[str, Any]]:
 
 
 def _categories(document: Json) -> dict[str, str]:
-    return {_key(item.get("id")): str(item["name"]) for item in _objects(document, "categories") if "name" in item}
+    return {_key(item.get("id")): str(item["name"]) for item in _objects(document, "categories") if item.get("name")}
 
 
 def _size(image: Image) -> str:

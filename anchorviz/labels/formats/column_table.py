@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pandas as pd
 from anchorviz.errors import InputError
 from anchorviz.labels.collector import WRONG_FIELD_COUNT, Collector, flag, from_centre, from_corners
 from anchorviz.labels.fields import Fields, quoted_rows
-from anchorviz.labels.formats.header import ROLES, Layout, find_header, spelling
+from anchorviz.labels.formats.header import ROLES, Layout, spelling, take_header
 from anchorviz.labels.rows import TextFile
 from anchorviz.labels.side import Side, class_numbers
 from anchorviz.types import Bools, Floats, Ints
@@ -19,6 +20,7 @@ _BOXES = (("xmin", "ymin", "xmax", "ymax"), ("xmin", "ymin", "w", "h"), ("cx", "
 _POSITIONS = {"xmin", "ymin", "xmax", "ymax", "cx", "cy", "x", "y", "other"}
 WORDS = "image, label, xmin, ymin, xmax, ymax, cx, cy, w, h, image_width, image_height, ignored, split and skip"
 _LARGEST_NORMALISED = 1.5
+_TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
 
 
 @dataclass(frozen=True)
@@ -80,8 +82,9 @@ def question(file: TextFile, cause: str, options: Sequence[str] = ()) -> InputEr
 
 def read(files: Sequence[TextFile], columns: Columns, side: Side, into: Collector) -> None:
     for file in files:
-        if next((not row.is_numeric for row in file.first_rows()), False):
-            find_header(file)
+        headings = list(takewhile(lambda row: not row.is_numeric, file.first_rows()))
+        if headings and take_header(file) is None:
+            file.blank_through(headings[-1])
         if "image" not in columns.layout:
             into.image_named(file.name)
     add_tables(files, columns, side, into)
@@ -94,12 +97,11 @@ def add_tables(files: Sequence[TextFile], columns: Columns, side: Side, into: Co
         into.has_positions = False
     if "w" not in roles:  # beside four corners, a width and height are the image's, unless they are the box's
         layout = {**{f"image_{n}": layout[n[0]] for n in ("width", "height") if n[0] in layout}, **layout}
-    started: set[str] = set()
     for fields in quoted_rows(files):
         values = np.array([fields.number(layout[role]) for role in roles])
         box = _box(roles, values)
-        headings = _headings(fields, np.isnan(values).all(axis=0), started)
-        image = _images(fields, layout, ~headings, into)
+        empty, total = _without_objects(fields, layout, roles), _totals(fields, layout)
+        image = _images(fields, layout, (empty | ~np.isnan(values).all(axis=0)) & ~total, into)
         normalised = _normalised(fields, values)
         _describe_images(fields, layout, image, box, into)
         # Spreadsheets pad rows with empty cells, and some writers leave out the empty cells at the end.
@@ -116,8 +118,8 @@ def add_tables(files: Sequence[TextFile], columns: Columns, side: Side, into: Co
             normalised=normalised,
             ignored=np.array([flag(word) for word in words])[flags],
             faults=[
-                (headings, None),
-                (_without_objects(fields, layout, roles), None),
+                (empty, None),
+                (total, "a spreadsheet's total, not a box"),
                 (wrong_count, WRONG_FIELD_COUNT),
                 (normalised & (np.abs(values) > _LARGEST_NORMALISED).any(axis=0), "value outside 0 to 1"),
             ],
@@ -130,15 +132,9 @@ def _box(roles: tuple[str, ...], values: Floats) -> Sequence[Floats]:
     return from_centre(*values) if "cx" in roles else from_corners(*values) if "xmax" in roles else list(values)
 
 
-def _headings(fields: Fields, no_numbers: Bools, started: set[str]) -> Bools:
-    """The title and header: the rows of each file above its first number. `started` spans batches."""
-    headings = np.zeros(len(no_numbers), bool)
-    used, starts = np.unique(fields.file, return_index=True)
-    for file, start, stop in zip(used, starts, [*starts[1:], len(no_numbers)], strict=True):
-        if fields.names[file] not in started:
-            headings[start:stop] = np.logical_and.accumulate(no_numbers[start:stop])
-            started.add(fields.names[file])
-    return headings
+def _totals(fields: Fields, layout: Layout) -> Bools:
+    codes, texts = fields.text(layout.get("image", 0))
+    return np.array([text.lower().rstrip(":") in _TOTALS for text in texts])[codes]
 
 
 def _without_objects(fields: Fields, layout: Layout, roles: tuple[str, ...]) -> Bools:

@@ -23,6 +23,6 @@ def read(document: Json, into: Collector) -> None:
         for annotation in annotations:
             try:
                 values = (number(annotation["coordinates"][key]) for key in ("x", "y", "width", "height"))
-                into.add(image, position, str(annotation.get("label", "")), from_centre(*values))
+                into.add(image, position, annotation.get("label"), from_centre(*values))
             except MALFORMED:
                 into.problem(document.name, position, BAD_RECORD)

@@ -3,9 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
 
 from anchorviz.labels import paths
 from anchorviz.labels.collector import Collector, number
+from anchorviz.labels.fields import quoted_rows
 from anchorviz.labels.formats.column_table import Columns, add_tables, question
 from anchorviz.labels.formats.header import ROLES, Layout, cells, parse_header, spelling
 from anchorviz.labels.formats.size_table import is_size_layout
@@ -25,11 +28,14 @@ def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
     for file in files:
         row, (file.separator, layout) = next((row, found) for row in file.first_rows() if (found := _layout(row)))
         names = cells(row, file.separator)
+        whole = replace(file)
+        if layout is not _RETINANET:
+            file.blank_through(row)
         if Columns(layout).box is None or "other" in layout:
-            raise question(file, f"The header of {file.name} does not say where a box lies", _readings(names, layout))
-        if "score" in layout and any(0 < _cell(row, file, layout["score"]) < 1 for row in file.first_rows()):
+            raise question(whole, f"The header of {file.name} does not say where a box lies", _readings(names, layout))
+        if "score" in layout and _has_scores(file, layout["score"]):
             cause = f"{file.name} looks like detector output, with a confidence on each row"
-            raise question(file, cause, _readings(names, layout))
+            raise question(whole, cause, _readings(names, layout))
         if "image" not in layout and paths.suffix(file.name) != "txt":
             into.per_image = False
         alike[tuple(layout.items()), len(names)].append(file)
@@ -59,9 +65,10 @@ def _ends_in_a_class(found: list[str]) -> bool:
     return math.isnan(label) or (label.is_integer() and label < min(number(found[3]), number(found[4])))
 
 
-def _cell(row: Row, file: TextFile, column: int) -> float:
-    found = cells(row, file.separator)
-    return number(found[column]) if column < len(found) else math.nan
+def _has_scores(file: TextFile, column: int) -> bool:
+    """Open Images has a confidence too, but it is always 1."""
+    first = (fields.number(column) for fields in islice(quoted_rows([file]), 1))
+    return any(((scores > 0) & (scores < 1)).any() for scores in first)
 
 
 def _readings(names: list[str], layout: Layout) -> list[str]:

@@ -15,7 +15,9 @@ _HEADERS = ("imagesource:", "gsd:")
 def recognise(row: Row) -> bool:
     if row.text.lower().startswith(_HEADERS):
         return True
-    return len(row.cells) in (9, 10) and bool(row.floats(0, 8)) and row.numbers[8] is None
+    return (
+        len(row.cells) in (9, 10) and bool(row.floats(0, 8)) and row.numbers[8] is None and row.cells[8][:1].isalpha()
+    )
 
 
 def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:

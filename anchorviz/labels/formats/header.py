@@ -65,10 +65,11 @@ def parse_header(row: Row) -> tuple[str, Layout] | None:
     return None
 
 
-def find_header(file: TextFile) -> Layout | None:
-    """The layout that the file's header gives. Sets the file's separator from it."""
+def take_header(file: TextFile) -> Layout | None:
+    """The layout that the file's header gives. Sets the file's separator from it, and leaves only the rows below."""
     for row in file.first_rows():
         if header := parse_header(row):
             file.separator, layout = header
+            file.blank_through(row)
             return layout
     return None

@@ -23,6 +23,6 @@ def read(document: Json, into: Collector) -> None:
             if kind == "circle":  # its centre and a point on its edge
                 diameter = 2 * math.hypot(box[2], box[3])
                 box = from_centre(number(points[0][0]), number(points[0][1]), diameter, diameter)
-            into.add(image, position, str(shape.get("label", "")), box, flag(shape.get("difficult")))
+            into.add(image, position, shape.get("label"), box, flag(shape.get("difficult")))
         except MALFORMED:
             into.problem(document.name, position, BAD_RECORD)

@@ -2,7 +2,7 @@
 
 from anchorviz.labels import paths
 from anchorviz.labels.fields import quoted_rows
-from anchorviz.labels.formats.header import Layout, find_header, parse_header
+from anchorviz.labels.formats.header import Layout, parse_header, take_header
 from anchorviz.labels.rows import Row, TextFile
 from anchorviz.labels.side import Side
 
@@ -23,11 +23,11 @@ def recognise(row: Row) -> bool:
 
 def read(file: TextFile, side: Side) -> list[tuple[str, int, str]]:
     """Add the sizes to `side`, and return the problems."""
-    layout = find_header(file)
+    layout = take_header(file)
     if layout is None or "image" not in layout:
         return [(file.name, 0, "image sizes need the header filename,width,height")]
     columns = [layout.get(f"image_{name}", layout.get(name[0], -1)) for name in ("width", "height")]
-    problems, started, folder = [], False, paths.folder(file.name)
+    problems, folder = [], paths.folder(file.name)
     for fields in quoted_rows([file]):
         codes, names = fields.text(layout["image"])
         widths, heights = (fields.number(column).tolist() for column in columns)
@@ -35,7 +35,6 @@ def read(file: TextFile, side: Side) -> list[tuple[str, int, str]]:
             if width > 0 and height > 0:
                 name = names[code].replace("\\", "/")
                 side.listed_sizes.add(f"{folder}/{name}", (paths.suffix(name), width, height))
-                started = True
-            elif started or width <= 0 or height <= 0 or paths.suffix(names[code]) in paths.IMAGE_SUFFIXES:
+            else:
                 problems.append((file.name, line, "image size is not two positive numbers"))
     return problems

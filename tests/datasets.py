@@ -1,0 +1,207 @@
+"""One small dataset written in every format, and helpers to put sets on disk."""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import anchorviz as av
+from anchorviz.labels import read_source
+from anchorviz.labels.sources import from_uploads
+
+SHARED = Path(__file__).parents[2] / "shared" / "data"
+W, H = 800, 400
+NAMES = ["car", "van"]
+# Class, left, top, width and height.
+BOXES = {"a": [(0, 100, 50, 200, 100), (1, 400, 200, 40, 80)], "b": [(1, 20, 30, 60, 150), (0, 500, 100, 120, 50)]}
+ROWS = [(image, *box) for image, boxes in BOXES.items() for box in boxes]
+NASTY = ["<b>x</b>", "![a](b)", "=1+1", "two\nlines", "行人", "</script><i>y</i>"]
+
+
+def per_image(suffix, row, wrap="{}"):
+    return {f"{name}.{suffix}": wrap.format("".join(row(*box) for box in boxes)) for name, boxes in BOXES.items()}
+
+
+def table(header, row):
+    return header + "".join(row(f"{name}.jpg", *box) + "\n" for name, *box in ROWS)
+
+
+def voc_object(name, x, y, w, h, more=""):
+    corners = f"<xmin>{x}</xmin><ymin>{y}</ymin><xmax>{x + w}</xmax><ymax>{y + h}</ymax>"
+    return f"<object>{more}<name>{name}</name><bndbox>{corners}</bndbox></object>\n"
+
+
+def coco(rows, names=NAMES, size=(W, H)):
+    """`rows` are (image, class, left, top, width, height)."""
+    return {
+        "images": [
+            {"id": name, "file_name": f"{name}.jpg", "width": size[0], "height": size[1]}
+            for name in dict.fromkeys(row[0] for row in rows)
+        ],
+        "annotations": [{"image_id": name, "category_id": c, "bbox": box} for name, c, *box in rows],
+        "categories": [{"id": i, "name": name} for i, name in enumerate(names)],
+    }
+
+
+def yolo_box(c, x, y, w, h):
+    return f"{c} {(x + w / 2) / W} {(y + h / 2) / H} {w / W} {h / H}"
+
+
+def studio_region(c, x, y, w, h, **more):
+    value = {"x": x / W * 100, "y": y / H * 100, "width": w / W * 100, "height": h / H * 100}
+    return {"original_width": W, "original_height": H, "value": value | {"rectanglelabels": [NAMES[c]]} | more}
+
+
+VOC_FILE = f"<annotation>\n<size><width>{W}</width><height>{H}</height></size>\n{{}}</annotation>\n"
+SAMPLES = {
+    "yolo": per_image("txt", lambda *box: yolo_box(*box) + "\n"),
+    "yolo polygons": per_image(
+        "txt", lambda c, x, y, w, h: f"{c} {x / W} {y / H} {(x + w) / W} {(y + 9) / H} {(x + 9) / W} {(y + h) / H}\n"
+    ),
+    "yolo pose": per_image("txt", lambda *box: yolo_box(*box) + " 0.9 0.9 2 0 0 0\n"),
+    "voc": per_image("xml", lambda c, *box: voc_object(NAMES[c], *box), VOC_FILE),
+    "coco": {"set.json": json.dumps(coco(ROWS), indent=1)},
+    "csv tensorflow": {
+        "set.csv": table(
+            "filename,width,height,class,xmin,ymin,xmax,ymax\n",
+            lambda n, c, x, y, w, h: f"{n},{W},{H},{NAMES[c]},{x},{y},{x + w},{y + h}",
+        )
+    },
+    "csv open-images": {
+        "set.csv": table(
+            "ImageID,LabelName,Confidence,XMin,XMax,YMin,YMax\n",
+            lambda n, c, x, y, w, h: f"{n},{NAMES[c]},1,{x / W},{(x + w) / W},{y / H},{(y + h) / H}",
+        )
+    },
+    "csv corners": {"set.csv": table("xmin,ymin,xmax,ymax\n", lambda n, c, x, y, w, h: f"{x},{y},{x + w},{y + h}")},
+    "csv sizes": {"set.csv": table("width,height\n", lambda n, c, x, y, w, h: f"{w},{h}")},
+    "csv retinanet": {"set.csv": table("", lambda n, c, x, y, w, h: f"{n},{x},{y},{x + w},{y + h},{NAMES[c]}")},
+    "keras": {
+        "set.txt": "".join(
+            f"C:\\my data\\{name}.jpg {' '.join(f'{x},{y},{x + w},{y + h},{c}' for c, x, y, w, h in boxes)}\n"
+            for name, boxes in BOXES.items()
+        )
+    },
+    "kitti": per_image("txt", lambda c, x, y, w, h: f"{NAMES[c]} 0.0 0 -1.5 {x} {y} {x + w} {y + h} 1 1 3 2 1 9 0.1\n"),
+    "visdrone": per_image("txt", lambda c, x, y, w, h: f"{x},{y},{w},{h},1,{c + 4},0,1,\n"),
+    "dota": per_image(
+        "txt",
+        lambda c, x, y, w, h: f"{x + 9} {y} {x + w} {y + 9} {x + w - 9} {y + h} {x} {y + h - 9} {NAMES[c]} 0\n",
+        "imagesource:somewhere\ngsd:null\n{}",
+    ),
+    "mot": {"gt.txt": table("", lambda n, c, x, y, w, h: f"{'ab'.index(n[0]) + 1},{c + 1},{x},{y},{w},{h},1,1,0.5")},
+    "cvat": {
+        "set.xml": "<annotations>\n{}</annotations>\n".format(
+            "".join(
+                f'<image name="{name}.jpg" width="{W}" height="{H}">\n'
+                + "".join(
+                    f'<box label="{NAMES[c]}" xtl="{x}" ytl="{y}" xbr="{x + w}" ybr="{y + h}"/>\n'
+                    for c, x, y, w, h in boxes
+                )
+                + "</image>\n"
+                for name, boxes in BOXES.items()
+            )
+        )
+    },
+    "labelme": {
+        f"{name}.json": json.dumps(
+            {
+                "imageWidth": W,
+                "imageHeight": H,
+                "imageData": "QUJD" * 20,
+                "shapes": [
+                    {"label": NAMES[c], "shape_type": "rectangle", "points": [[x + w, y], [x, y + h]]}
+                    for c, x, y, w, h in boxes
+                ],
+            }
+        )
+        for name, boxes in BOXES.items()
+    },
+    "label-studio": {
+        "set.json": json.dumps(
+            [
+                {"data": {"image": f"/{name}.jpg"}, "annotations": [{"result": [studio_region(*box) for box in boxes]}]}
+                for name, boxes in BOXES.items()
+            ]
+        )
+    },
+    "createml": {
+        "set.json": json.dumps(
+            [
+                {
+                    "image": f"{name}.jpg",
+                    "annotations": [
+                        {"label": NAMES[c], "coordinates": {"x": x + w / 2, "y": y + h / 2, "width": w, "height": h}}
+                        for c, x, y, w, h in boxes
+                    ],
+                }
+                for name, boxes in BOXES.items()
+            ]
+        )
+    },
+}
+
+
+def as_bytes(content):
+    return (
+        content
+        if isinstance(content, bytes)
+        else (content if isinstance(content, str) else json.dumps(content)).encode()
+    )
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(as_bytes(content))
+    return folder
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, as_bytes(content))
+    return data.getvalue()
+
+
+def read(files, **answers):
+    return read_source(from_uploads([("set.zip", zipped(files))]), **answers)
+
+
+def pixels(labels):
+    """Each box's width and height on an 800x400 image, sorted."""
+    return sorted(av.input_sizes(labels, (W, H), image_size=(W, H)).round(4).tolist())
+
+
+def picture(width, height, format="JPEG", orientation=None, **options):
+    data, exif = io.BytesIO(), Image.Exif()
+    if orientation:
+        exif[0x0112] = orientation
+        options["exif"] = exif
+    Image.new("RGB", (width, height)).save(data, format, **options)
+    return data.getvalue()
+
+
+def cloud(count, typical=(30, 34), spread=0.1, seed=0):
+    return np.minimum(np.random.default_rng(seed).lognormal(np.log(typical), spread, (count, 2)), 640)
+
+
+def coco_of(sizes, classes=None, names=NAMES, images=200):
+    """Boxes of these sizes, at random places in 640x640 images."""
+    sizes = np.asarray(sizes, float)
+    corners = np.random.default_rng(0).random(sizes.shape) * (640 - sizes)
+    classes = [0] * len(sizes) if classes is None else list(map(int, classes))
+    boxes = np.hstack([corners, sizes]).tolist()
+    return coco(
+        [(f"photo_{i % images}", c, *box) for i, (c, box) in enumerate(zip(classes, boxes, strict=True))],
+        names,
+        (640, 640),
+    )
+
+
+def labels_of(*args, **options):
+    return read({"set.json": coco_of(*args, **options)})

@@ -1,0 +1,166 @@
+import numpy as np
+import pytest
+
+import anchorviz as av
+from anchorviz import tables
+from anchorviz.core.measures import count_matches
+from tests.datasets import SAMPLES, cloud, coco_of, labels_of, read
+
+
+def classes_of(*groups):
+    """One class for each group of sizes, named a, b, c and so on."""
+    classes = np.repeat(np.arange(len(groups)), list(map(len, groups)))
+    return labels_of(np.vstack(groups), classes, names="abcdefgh")
+
+
+def matched(sizes, result):
+    return (count_matches(sizes, result.anchors) > 0).mean()
+
+
+COMMON, RARE = cloud(8000, spread=0.25), cloud(25, (420, 380))
+
+
+@pytest.fixture(scope="module")
+def rare_class():
+    return classes_of(COMMON, RARE)
+
+
+def test_the_guard_keeps_a_rare_class_learnable(rare_class):
+    guarded, plain = av.analyze(rare_class), av.analyze(rare_class, guard=False)
+    assert matched(RARE, plain) == 0
+    assert matched(RARE, guarded) >= 0.8
+    assert guarded.guard.protected == ("class b", "the largest boxes")
+    assert guarded.guard.cost == pytest.approx(plain.fit.mean_iou - guarded.fit.mean_iou)
+    eight = np.vstack([av.learn_anchors(COMMON, 8), av.learn_anchors(RARE, 1)])
+    assert guarded.fit.mean_iou >= av.evaluate(guarded.boxes.sizes, eight).mean_iou - 0.0005
+    assert "class b" in guarded.cautions[0]
+    assert any("class b" in caution for caution in plain.cautions)
+    assert set(tables.unmatched(plain)["Status"]) == {"loses its match"}
+    assert tables.class_fit(plain).loc[0, ["Class", "Note"]].tolist() == ["b", tables.WORSE]
+
+
+def test_best_iou_detectors_and_classic_have_no_guard(rare_class):
+    assert av.analyze(rare_class, "yolov3").guard is None
+    assert av.analyze(rare_class, method="classic").guard is None
+
+
+def test_the_guard_spends_two_anchors_on_a_class_that_needs_them():
+    thin = np.vstack([cloud(10, (400, 3), 0.05), cloud(10, (3, 400), 0.05)])
+    assert matched(thin, av.analyze(classes_of(COMMON, thin))) >= 0.8
+
+
+def test_the_guard_covers_what_it_can_and_names_the_rest():
+    corners = [cloud(12, typical, 0.05) for typical in ((500, 500), (500, 1.5), (1.5, 500), (1.5, 1.5))]
+    result = av.analyze(classes_of(COMMON, *corners), k=3)
+    left = [
+        f"class {name}" for name, sizes in zip("abcde", [COMMON, *corners], strict=True) if matched(sizes, result) < 0.8
+    ]
+    assert len(left) <= 2
+    assert list(result.guard.unprotected) == left
+    assert all(name in result.cautions[0] for name in left)
+
+
+def test_verdicts():
+    assert av.analyze(labels_of(cloud(1000, (2, 2), 0.3))).verdict == "switch"
+    assert av.analyze(labels_of(cloud(1000, (2, 2), 0.3)), "mmdetection").verdict == "trial"
+    assert av.analyze(labels_of(cloud(1000, (45, 90), 0.3))).verdict == "trial"
+    stock = np.vstack([cloud(100, anchor, 0.1, i) for i, anchor in enumerate(av.DETECTORS["yolov5"].anchors)])
+    assert av.analyze(labels_of(stock)).verdict == "keep"
+
+
+@pytest.mark.parametrize("options", [{"sizes": cloud(40, (45, 90))}, {"sizes": cloud(400, (45, 90)), "images": 3}])
+def test_little_data_is_no_proof(options):
+    result = av.analyze(labels_of(**options))
+    assert result.fit.mean_iou > result.stock_fit.mean_iou + 0.1
+    assert (result.verdict, "too little data" in result.reason) == ("keep", True)
+
+
+def test_scale_augmentation_can_erase_the_gain_and_learning_from_it_wins_some_back():
+    labels = labels_of(cloud(1000, (38, 57), 0.08))
+    plain, augmented = av.analyze(labels, "yolov7"), av.analyze(labels, "yolov7", augment=True)
+    assert (plain.verdict, "rescales" in plain.reason) == ("keep", True)
+    assert augmented.learned.rescaled_iou > plain.learned.rescaled_iou + 0.1
+    assert any("size range" in caution for caution in plain.cautions)
+
+
+def test_it_learns_from_train_and_checks_on_val():
+    labels = read({"train.json": coco_of(cloud(500)), "val.json": coco_of(cloud(300, (90, 90)))})
+    result = av.analyze(labels)
+    assert (len(labels.boxes), len(av.input_sizes(labels)), len(result.boxes)) == (800, 800, 500)
+    assert (result.held_out.source, result.verdict) == ("the validation split", "keep")
+    assert av.analyze(labels, splits=["train", "val"]).held_out.source == "5 folds by image"
+
+
+def test_the_order_of_rows_changes_nothing():
+    content = coco_of(np.vstack([COMMON[:2000], RARE]), [0] * 2000 + [1] * 25)
+    turned = {key: items[::-1] for key, items in content.items()}
+    first, second = (av.analyze(read({"a.json": version})) for version in (content, turned))
+    assert np.array_equal(first.anchors, second.anchors)
+    assert (first.reason, first.held_out) == (second.reason, second.held_out)
+
+
+@pytest.mark.parametrize("name", av.DETECTORS)
+def test_figures_are_those_of_the_rounded_anchors(name, example):
+    result, stock = av.analyze(example, name), av.DETECTORS[name]
+    sizes = av.input_sizes(example, stock.input_size, stock.resize)
+    assert np.array_equal(result.anchors, result.anchors.round(stock.decimals))
+    assert len(result.anchors) == len(stock.anchors)
+    assert result.fit.mean_iou == pytest.approx(av.evaluate(sizes, result.anchors).mean_iou)
+    assert result.stock_fit.mean_iou == pytest.approx(av.evaluate(sizes, stock.anchors).mean_iou)
+
+
+def test_filters(example):
+    assert len(av.analyze(example, classes=["aircraft"]).boxes) == 500
+    side = np.sqrt(av.analyze(example, size_range=(20, 50)).boxes.sizes.prod(axis=1))
+    assert 20 <= side.min() < side.max() <= 50
+
+
+def test_flagged_boxes_are_left_out_unless_asked_for():
+    content = coco_of(cloud(30))
+    for annotation in content["annotations"][:10]:
+        annotation["iscrowd"] = 1
+    labels = read({"a.json": content})
+    assert [len(av.analyze(labels, include_ignored=switch).boxes) for switch in (False, True)] == [20, 30]
+
+
+def test_discarded_boxes_and_input_sizes():
+    labels = labels_of(np.vstack([cloud(46), [(2, 30), (1.5, 30), (300, 10), (2.5, 20)]]), images=2)
+    result = av.analyze(labels, "yolov7")
+    assert tables.discarded(result)["Boxes"].tolist() == [2, 2]
+    assert tables.discarded(av.analyze(labels, "keras")).iloc[-1][["Boxes", "Setting"]].tolist() == [10, "max_boxes"]
+    by_input = tables.input_sizes(result).set_index("Input size")
+    assert by_input["Boxes under 3 px"][[640, 1280]].tolist() == [0.06, 0]
+    at_1280 = av.analyze(labels, "yolov7", input_size=1280).stock_fit.mean_iou
+    assert by_input["Current IoU"][1280] == pytest.approx(at_1280)
+
+
+def test_long_files_leave_per_image_measures_out():
+    rows = "".join(f"0 .5 .5 {w / 640} {h / 640}\n" for w, h in cloud(300))
+    result = av.analyze(read({"all.txt": rows}), "yolov3")
+    assert (result.learned.lost, result.held_out.source) == (None, "5 folds by box")
+    assert "max" not in tables.discarded(result)["Setting"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"detector": "yolov8"}, "anchor-free"),
+        ({"k": 7}, "multiple of 3, such as 6 or 9"),
+        ({"detector": "yolov3", "k": 2}, "at least 3"),
+        ({"detector": "keras", "k": 12}, "keras-yolo3 takes 9"),
+        ({"masks": "size"}, "uneven masks"),
+        ({"input_size": 600}, "use 608"),
+        ({"input_size": (640, 384)}, "long side"),
+        ({"strides": (16, 8, 32)}, "rise"),
+        ({"classes": ["boat"]}, "No box has the class"),
+        ({"size_range": (900, 999)}, "No box is left"),
+    ],
+)
+def test_settings_that_cannot_work_say_why(options, message, example):
+    with pytest.raises(av.InputError, match=message):
+        av.analyze(example, **options)
+
+
+def test_too_few_sizes_name_a_k_that_the_detector_takes():
+    with pytest.raises(av.InputError, match="largest K that works is 3"):
+        av.analyze(read(SAMPLES["voc"]))

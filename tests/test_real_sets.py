@@ -1,0 +1,106 @@
+"""The public sets beside the checkout give their known results. Skipped where they are absent."""
+
+import json
+
+import numpy as np
+import pytest
+
+import anchorviz as av
+from anchorviz import tables
+from anchorviz.core.measures import ratio
+from tests.datasets import SHARED
+
+ENTRIES = json.loads((SHARED / "expected.json").read_text()) if (SHARED / "expected.json").exists() else {}
+STOCK = av.DETECTORS["yolov5"].anchors
+
+
+def with_ties(sizes):
+    matches = (ratio(np.array(STOCK), sizes) <= 4).sum(axis=0)
+    return {"anchors_per_box": matches.mean(), "best_possible_recall": (matches > 0).mean()}
+
+
+@pytest.mark.parametrize("name", ENTRIES)
+def test_counts_sizes_and_stock_figures(name, real):
+    entry, labels = ENTRIES[name], real(name)
+    counts = labels.format, len(labels.boxes), labels.boxes["ignored"].sum(), len(labels.problems)
+    assert counts == (entry["format"], entry["boxes"], entry["ignored"], entry["dropped"])
+    sizes = av.input_sizes(labels, image_size=entry.get("image_size"))
+    if "mean_size" in entry:
+        assert sizes.mean(axis=0) == pytest.approx(entry["mean_size"], rel=0.005)
+    for measure, value in entry.get("stock", {}).items():
+        # A side of exactly 4 times an anchor's does not match. In the reference, rounding noise decides such ties,
+        # so its figure lies between matching none of them and matching all.
+        least, most = (getattr(av.evaluate(sizes, STOCK), measure), with_ties(sizes).get(measure))
+        half_digit = 0.0005 if measure == "anchors_per_box" else 0.0001
+        assert least - half_digit <= value <= (most or least) + half_digit
+    if "image_size" in entry:
+        with pytest.raises(av.InputError, match="image_size"):
+            av.input_sizes(labels)
+
+
+@pytest.mark.parametrize("name", [name for name, entry in ENTRIES.items() if "best_known" in entry])
+def test_anchors_reach_the_best_known(name, real):
+    entry = ENTRIES[name]
+    sizes = av.input_sizes(real(name), image_size=entry.get("image_size"))
+    curve = av.elbow(sizes)
+    assert (np.diff(curve.distance) <= 0).all()
+    for k, best in entry["best_known"].items():
+        scores = [av.evaluate(sizes, av.learn_anchors(sizes, int(k), seed=seed)).mean_iou for seed in (0, 1, 77)]
+        assert scores[0] >= best - 0.001
+        assert min(scores) >= best - 0.002
+        assert curve.mean_iou[int(k) - 1] == pytest.approx(scores[0], abs=0.002)
+        assert k != "9" or scores[0] > max(entry["mean_iou_k9"].values())
+
+
+def test_classic_is_worse_than_stock_on_coco(real):
+    sizes = av.input_sizes(real("datasets/coco_val2017.zip"))
+    assert av.evaluate(sizes, av.learn_anchors(sizes, method="classic")).mean_iou == pytest.approx(0.5645, abs=0.01)
+
+
+@pytest.mark.parametrize(("name", "k"), [("voc2007_trainval", 9), ("chess", 6)])
+def test_suggested_k(name, k, real):
+    assert av.elbow(av.input_sizes(real(f"datasets/{name}.zip"))).suggest(3) == k
+
+
+@pytest.mark.parametrize(
+    ("name", "detector", "verdict", "rescaled"),
+    [
+        ("visdrone_train_yolo", "yolov5", "switch", None),
+        ("bccd", "yolov5", "trial", (0.70, 0.75)),
+        ("voc2007_trainval", "yolov5", "trial", (0.62, 0.67)),
+        ("coco_val2017", "yolov5", "keep", None),
+        ("chess", "yolov7", "keep", (0.65, 0.65)),
+    ],
+)
+def test_verdicts(name, detector, verdict, rescaled, real):
+    result = av.analyze(real(f"datasets/{name}.zip"), detector)
+    assert result.verdict == verdict
+    if rescaled:
+        assert (result.current.rescaled_iou, result.learned.rescaled_iou) == pytest.approx(rescaled, abs=0.01)
+    if verdict == "switch":
+        assert result.guard.protected == ("the largest boxes",)
+        assert result.guard.cost <= 0.0003
+        assert len(av.export(result, "html").encode()) < 8e6
+
+
+def test_collisions_on_visdrone(real):
+    result = av.analyze(real("datasets/visdrone_val.zip"), "yolov3", input_size=640, resize="letterbox")
+    stock, even, by_size = tables.mask_options(result)["Lost to collisions"]
+    assert stock == pytest.approx(0.119, abs=0.003)
+    assert by_size < stock < even
+    assert "collisions" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("datasets/deeppcb", "columns="),
+        ("exports/keras_and_darknet", 'format="keras" or format="yolo"'),
+        ("exports/visdrone_and_yolo", 'format="visdrone" or format="yolo"'),
+        ("exports/git_lfs_pointers", "Git LFS.*git lfs pull"),
+        ("exports/predictions", "detector output.*columns="),
+    ],
+)
+def test_questions(name, message, expected):
+    with pytest.raises(av.InputError, match=message):
+        av.read_labels(SHARED / f"{name}.zip")
