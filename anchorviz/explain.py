@@ -12,7 +12,7 @@ from anchorviz.core.points import Summary
 from anchorviz.result import Result
 from anchorviz.types import Floats, Ints, Progress, no_progress
 
-_MOST_FRAMES = 40
+_MOST_FRAMES = 32
 _TYPICAL_QUANTILES = (0.05, 0.23, 0.41, 0.59, 0.77, 0.95)
 
 

@@ -54,6 +54,8 @@ def resolve(settings: Settings) -> tuple[Detector, int]:
     )
     if current.detector and stock.trainer == "darknet":
         model = replace(model, iou_thresh=current.iou_thresh, max_boxes=current.max_boxes or stock.max_boxes)
+    if model.trainer == "paddle":
+        check_paddle(model.resize)
     if len(model.anchors) < len(strides):
         raise InputError(f"There are {len(model.anchors)} current anchors, too few for {len(strides)} feature maps.")
     k = default_k(stock, current, len(strides)) if settings.k is None else settings.k
@@ -102,6 +104,11 @@ def check_keras(k: int, strides: tuple[int, ...]) -> None:
             "keras-yolo3 takes 9 anchors on strides 8, 16 and 32, or 6 on strides 16 and 32 for its tiny model; "
             f"this is K = {k} on {len(strides)} feature maps."
         )
+
+
+def check_paddle(resize: str) -> None:
+    if resize != "stretch":
+        raise InputError("PaddleDetection's YOLOv3 reader stretches images, so the resize must be stretch.")
 
 
 def _strides(settings: Settings, current: Current, stock: Detector) -> tuple[int, ...]:

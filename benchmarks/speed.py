@@ -97,9 +97,9 @@ def _median(work: Callable[[], object]) -> float:
 
 
 def _alone(work: Callable[[Path], object], path: Path) -> tuple[float, str]:
-    """Seconds and peak memory in a process of its own."""
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(_measured, (work, path))
+    """Seconds and peak memory in a fresh process: the median of three."""
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+        return sorted(pool.apply(_measured, (work, path)) for _ in range(3))[1]
 
 
 def _measured(work: Callable[[Path], object], path: Path) -> tuple[float, str]:

@@ -149,6 +149,7 @@ def test_long_files_leave_per_image_measures_out():
         ({"detector": "yolov3", "k": 2}, "at least 3"),
         ({"detector": "keras", "k": 12}, "keras-yolo3 takes 9"),
         ({"masks": "size"}, "uneven masks"),
+        ({"detector": "paddle", "resize": "letterbox"}, "must be stretch"),
         ({"input_size": 600}, "use 608"),
         ({"input_size": (640, 384)}, "long side"),
         ({"strides": (16, 8, 32)}, "rise"),

@@ -7,7 +7,7 @@ from anchorviz.configs.current import flat, plain
 from anchorviz.detectors import DETECTORS
 from anchorviz.errors import InputError
 from anchorviz.result import Result
-from anchorviz.settings import check_keras
+from anchorviz.settings import check_keras, check_paddle
 from anchorviz.types import Floats
 
 
@@ -122,10 +122,7 @@ def _paddle(result: Result) -> str:
     # The stock reader trains at ten sizes, up to the input size.
     sides = [width - step * strides[0] for step in range(9, -1, -1) if 2 * step * strides[0] < width]
     sizes = sides if width == height else [[height, width]]
-    if result.model.resize != "stretch":
-        raise InputError(
-            "PaddleDetection's YOLOv3 reader stretches images. Learn the anchors with resize set to stretch."
-        )
+    check_paddle(result.model.resize)
     return _text(
         _heading(result),
         "YOLOv3Head:",

@@ -12,7 +12,7 @@ from anchorviz.result import Result
 from anchorviz.types import Floats, Ints
 
 _POINTS = 1200
-_FRAME_MS = 350
+_FRAME_MS = 300
 
 
 def animation(result: Result, explanation: Explanation) -> go.Figure:

@@ -62,7 +62,7 @@ def figure(height: int, **layout: Any) -> go.Figure:
 
 def log_ticks(low: float, high: float) -> dict[str, Any]:
     """A log axis from low to high, labelled in plain numbers."""
-    steps = (1, 2, 5) if high / low < 3000 else (1,)
+    steps = (1, 1.5, 2, 3, 5, 7) if high / low < 12 else (1, 2, 5) if high / low < 3000 else (1,)
     ticks = [step * 10.0**power for power in range(-9, 8) for step in steps if low <= step * 10.0**power <= high]
     axis: dict[str, Any] = {"type": "log", "range": np.log10([low, high]).tolist()}
     return axis | {"tickvals": ticks, "ticktext": [f"{tick:g}" for tick in ticks]} if len(ticks) > 1 else axis

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from anchorviz import tables
+from anchorviz.configs.current import flat
 from anchorviz.errors import InputError
 from anchorviz.exports import export
 from anchorviz.exports.report import html_report
@@ -11,6 +12,8 @@ from anchorviz.result import Result
 from anchorviz.ui import widgets
 from anchorviz.ui.state import Visit
 from anchorviz.verdict import HEADLINES, SMALL_PRINT
+
+_MOST_LINES = 7
 
 
 def render(visit: Visit, result: Result) -> None:
@@ -21,10 +24,20 @@ def render(visit: Visit, result: Result) -> None:
         _figures(result)
         _downloads(visit, result)
     with anchors:
-        trainer = TRAINERS[result.model.trainer]
-        text = trainer.write(result)
-        st.code(text, language=trainer.language, height="content" if text.count("\n") <= 6 else 150)
+        _anchors(result)
     widgets.small_print([*result.cautions, SMALL_PRINT])
+
+
+def _anchors(result: Result) -> None:
+    trainer = TRAINERS[result.model.trainer]
+    text = trainer.write(result)
+    if text.count("\n") <= _MOST_LINES:
+        st.code(text, language=trainer.language, wrap_lines=trainer.language == "text")
+    else:
+        st.code(flat(result.anchors.tolist()), language=None, wrap_lines=True)
+        st.caption(
+            f"Width and height in input pixels. The Config tab has them in {trainer.title}'s own syntax and order."
+        )
 
 
 def _figures(result: Result) -> None:

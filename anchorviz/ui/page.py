@@ -52,28 +52,32 @@ def render(path: Path | None = None) -> None:
 
 
 def _empty(visit: Visit) -> None:
+    if visit.trouble:  # the question or message needs the room
+        _header(visit, "anchorviz", "No labels are loaded yet.")
+        return
     with st.container(key="empty"):
         st.title("anchorviz", anchor=False)
         st.markdown("Learn YOLO anchors from your own labels, and see whether they beat the COCO defaults.")
         intake.picker(compact=False)
-        if visit.trouble is None:
-            st.caption("Or try a synthetic example:")
-            with st.container(horizontal=True):
-                intake.example_buttons(visit)
+        st.caption("Or try a synthetic example:")
+        with st.container(horizontal=True):
+            intake.example_buttons(visit)
 
 
-def _header(visit: Visit, labels: Labels) -> None:
-    line = visit.memo("summary", lambda: tables.summary(labels))
-    if visit.result:
-        line += (
-            f". Learned from {len(visit.result.boxes):,} boxes of {tables.splits_text(labels, visit.result.splits)}."
-        )
+def _header(visit: Visit, title: str, line: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        widgets.heading(visit.title, line)
+        widgets.heading(title, line)
         intake.picker(compact=True)
         with st.popover("Examples", key=f"examples-{visit.sets_loaded}"):
             st.caption("Synthetic sets")
             intake.example_buttons(visit)
+
+
+def _summary(visit: Visit, labels: Labels) -> None:
+    line = visit.memo("summary", lambda: tables.summary(labels))
+    if result := visit.result:
+        line += f". Learned from {len(result.boxes):,} boxes of {tables.splits_text(labels, result.splits)}."
+    _header(visit, visit.title, line)
     widgets.small_print(visit.memo("notes", lambda: tables.notes(labels)))
 
 
@@ -88,7 +92,7 @@ def _loaded(visit: Visit, labels: Labels, top: DeltaGenerator) -> None:
         if visit.result and not settings:
             widgets.notice("The result below is for earlier settings.", "stale")
     with top:
-        _header(visit, labels)
+        _summary(visit, labels)
     if visit.result is None:
         data.render(visit, labels, visit.known("selection") if settings else None)
         return

@@ -99,8 +99,7 @@ def _current(visit: Visit) -> None:
             visit.current = None if content is None else parse_current(content)
         except InputError as error:
             visit.current_trouble = str(error)
-        if visit.current:
-            options.follow(visit.current)
+        options.follow(visit.current or Current())
 
     about = "A YOLOv5 or v7 model YAML, or a Darknet cfg. You get it back patched."
     st.file_uploader("Model config", help=about, key="config", on_change=take, args=("config",), max_upload_size=1)

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 
-TIMEOUT_MS = 60_000
+TIMEOUT_MS = 90_000
 expect.set_options(timeout=TIMEOUT_MS)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -17,17 +17,25 @@ from anchorviz.types import Ints
 _Id = int | str | float | None
 _SAMPLE_BYTES = 1 << 20
 _MISSING, _AMBIGUOUS = -1, -2
-_NO_BOX = (math.nan,) * 4
+
+
+# With a million of these in memory, the garbage collector would cost as much as the parsing.
+class _Box(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
+    x: float
+    y: float
+    width: float
+    height: float
 
 
 class _Annotation(msgspec.Struct, gc=False):
     image_id: _Id = None
     category_id: _Id = None
-    bbox: tuple[float, float, float, float] | None = None
+    bbox: _Box | None = None
     iscrowd: Any = None
     ignore: Any = None
 
 
+_NO_BOX = _Box(math.nan, math.nan, math.nan, math.nan)
 _MALFORMED = _Annotation()
 _ONE = msgspec.json.Decoder(_Annotation, strict=False)
 _ALL = msgspec.json.Decoder(list[_Annotation], strict=False)
@@ -67,20 +75,21 @@ def read(document: Json, into: Collector) -> None:
     annotations = _annotations(document)
     count = len(annotations)
     limits.check_boxes(count)
-    boxes = np.fromiter(chain.from_iterable([a.bbox or _NO_BOX for a in annotations]), float, 4 * count)
+    found = [a.bbox or _NO_BOX for a in annotations]
+    box = [np.fromiter(map(attrgetter(name), found), float, count) for name in _Box.__struct_fields__]
     image_of = _looked_up([a.image_id for a in annotations], lambda key: images.get(key, _MISSING))
     into.add_rows(
         Places([file], np.zeros(count, np.int32), np.arange(1, count + 1)),
         image=image_of,
         label=_looked_up([a.category_id for a in annotations], lambda key: into.label(names.get(key, key))),
-        box=list(boxes.reshape(count, 4).T),
+        box=box,
         ignored=np.array(
             [bool(a.iscrowd or a.ignore) and (flag(a.iscrowd) or flag(a.ignore)) for a in annotations], bool
         ),
         faults=[
             (np.array([a is _MALFORMED for a in annotations], bool), BAD_RECORD),
             (np.array([a.bbox is None for a in annotations], bool), "no bbox"),
-            (~np.isfinite(boxes).reshape(count, 4).all(axis=1), NOT_A_NUMBER),
+            (~np.isfinite(sum(box)), NOT_A_NUMBER),
             (image_of == _MISSING, "image_id names no image"),
             (image_of == _AMBIGUOUS, "image_id names images of different sizes"),
         ],

@@ -53,11 +53,12 @@ def _listed(visit: Visit, title: str, name: str) -> None:
 
 def _facts(labels: Labels) -> pd.DataFrame:
     def counted(column: pd.Series) -> str:
-        return ", ".join(f"{name or 'unassigned'} {count:,}" for name, count in column.value_counts().items())
+        return ", ".join(f"{name or 'unassigned'} ({count:,})" for name, count in column.value_counts().items())
 
     facts = {
         "Format": TITLES[labels.format],
-        "Label files": f"{labels.file_count:,} ({len(labels.skipped):,} other files skipped)",
+        "Label files": f"{labels.file_count:,}",
+        "Other files skipped": f"{len(labels.skipped):,}",
         "Images": f"{len(labels.images):,}" if labels.per_image else "not known: a file may hold many images' boxes",
         "Boxes": f"{len(labels.boxes):,} ({labels.boxes['ignored'].sum():,} flagged)",
         "Boxes by split": counted(labels.boxes["split"]) if any(labels.splits) else "no splits",

@@ -1,0 +1,37 @@
+import os
+
+import pytest
+
+from tests.browser.driver import App, find_chromium, open_browser, serve
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not find_chromium():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("no Chromium on PATH or in $CHROMIUM")
+    with open_browser() as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def url(browser, tmp_path_factory):
+    """The page as the `anchorviz` command serves it from another folder. $ANCHORVIZ names an installed command."""
+    command = [os.environ["ANCHORVIZ"], "--port"] if "ANCHORVIZ" in os.environ else []
+    with serve(*command, cwd=tmp_path_factory.mktemp("elsewhere")) as (address, _):
+        yield address
+
+
+@pytest.fixture
+def visit(browser, url):
+    """Opens the page as a new visitor, and checks afterwards that it raised nothing and contacted no other host."""
+    apps = []
+
+    def start(query="", address=url, **options):
+        apps.append((App(browser, address + query, **options), address))
+        return apps[-1][0]
+
+    yield start
+    for app, address in apps:
+        app.context.close()
+        assert app.errors == []
+        assert [r for r in app.requests if not r.removeprefix("blob:").startswith((address, "data:"))] == []

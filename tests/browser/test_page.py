@@ -1,0 +1,210 @@
+import io
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from playwright.sync_api import expect
+
+import anchorviz as av
+from tests.browser.driver import serve
+from tests.datasets import NASTY, SAMPLES, cloud, coco_of, write, zipped
+from tests.model_files import DARKNET
+
+CHARTS = {"Clusters": 1, "Elbow": 1, "against learned": 1, "Feature maps": 3, "Data": 3, "How it works": 6}
+
+
+def charts(app):
+    return app.page.locator(".js-plotly-plot:visible")
+
+
+def test_upload_run_every_view_and_downloads(visit, tmp_path):
+    path = write(tmp_path, {"set.zip": zipped({"a.json": coco_of(cloud(5000, (9, 14), 0.6))})}) / "set.zip"
+    result = av.analyze(av.read_labels(path))
+    app = visit()
+    app.drop(path)
+    app.see("5,000 boxes in 200 images")
+    app.learn()
+    app.see(result.reason)
+    app.see("A sample of 4,000 is drawn")
+    expect(charts(app)).to_be_in_viewport(ratio=0.15)
+    expect(app.page.locator(".scatterlayer .point")).to_have_count(4000 + 3 * 9)
+    assert np.array_equal(np.reshape(yaml.safe_load(app.download("YAML"))["anchors"], (9, 2)), result.anchors)
+    assert np.array_equal(pd.read_csv(io.BytesIO(app.download("CSV")))[["width", "height"]], result.anchors)
+    for tab, count in CHARTS.items():
+        app.tab(tab)
+        expect(charts(app)).to_have_count(count)
+    for tab, text in (("Evidence", "Fit by class"), ("Config", "--noautoanchor")):
+        app.tab(tab)
+        app.see(text)
+    assert app.page.url.endswith("/")
+
+
+def test_the_theme_is_served(visit):
+    app = visit()
+    app.click("Everyday objects")
+    app.see("synthetic example")
+    expect(app.button("Learn anchors")).to_have_css("background-color", "rgb(109, 75, 208)")
+
+
+def test_a_link_reproduces_a_demo(visit):
+    app = visit()
+    app.click("Industrial inspection")
+    app.choose("Detector", "YOLOv4 (Darknet)")
+    app.fill("K", 15)
+    app.learn()
+    app.fill("Input height", 320)
+    app.see("The settings have changed")
+    app.learn()
+    app.tab("Elbow")
+    app.click(re.compile("Use K = "))
+    expect(app.button(re.compile("Use K = "))).to_be_hidden()
+    app.settle()
+    anchors = app.download("Darknet")
+    assert b"height=320" in anchors
+    assert b"num=15" not in anchors
+    second = visit("/?" + app.page.url.partition("?")[2])
+    second.see("Mean IoU is not mAP")
+    assert second.download("Darknet") == anchors
+
+
+def test_the_animation_plays_without_the_server(visit):
+    app = visit("/?example=remote-sensing")
+    app.tab("How it works")
+    app.see("Round 0 of")
+    before = app.received
+    app.page.locator(".updatemenu-button", has_text="Play").click()
+    app.see("Refined result: mean IoU")
+    assert app.received == before
+
+
+def test_questions_and_a_failed_upload(visit, tmp_path):
+    rows = "".join(f"10 10 {10 + w:.0f} {10 + h:.0f} 1\n" for w, h in cloud(60, spread=0.5))
+    write(tmp_path, {"rows.txt": rows, "cut.zip": b"PK\x03\x04", "two.zip": zipped(SAMPLES["yolo"] | SAMPLES["voc"])})
+    app = visit()
+    app.pick(tmp_path / "rows.txt")
+    app.see(rows.splitlines()[0])
+    app.choose("What are the columns", "xmin ymin xmax ymax label")
+    app.click("Read the labels")
+    app.see("How large are the images?")
+    app.click("640×480")
+    app.learn()
+    anchors = app.download("YAML")
+    app.pick(tmp_path / "cut.zip")
+    app.see("truncated")
+    assert app.download("YAML") == anchors
+    app.pick(tmp_path / "two.zip")
+    app.click("Read as Pascal VOC")
+    app.see("Pascal VOC: 4 boxes")
+    app.click("Learn anchors")
+    app.see("The largest K that works is 3")
+
+
+def test_a_config_comes_back_patched(visit, tmp_path):
+    path = write(tmp_path, {"my.cfg": DARKNET["yolov4-tiny"].replace("\n", "\r\n")}) / "my.cfg"
+    app = visit("/?example=everyday")
+    app.unfold("Current anchors")
+    app.page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(path)
+    app.see("Read 6 anchors on 2 feature maps")
+    app.learn()
+    app.tab("Config")
+    app.see("+mask = 0,1,2")
+    right = av.patch_config(av.analyze(av.example("everyday"), current=av.read_config(path)))
+    assert app.download("Patched config") == right
+
+
+def test_users_text_stays_text_on_the_page_and_in_the_report(visit, browser, tmp_path):
+    sizes = np.vstack([cloud(20_000, spread=0.4), cloud(60, (420, 380))])
+    content = coco_of(sizes, [6] * 20_000 + [i % 6 for i in range(60)], [*NASTY, "common"])
+    write(tmp_path, {"<b>x![a](b).zip": zipped({"a.json": content, "=1+1![a](b).json": "{"})})
+    app = visit()
+    app.pick(tmp_path / "<b>x![a](b).zip")
+    app.see("=1+1![a](b).json")
+    assert "'=1+1" in app.download("Problems as CSV").decode()
+    app.learn()
+    app.see("class <b>x</b>")
+    for tab in ("Evidence", "Data"):
+        app.tab(tab)
+    expect(app.page.locator(".ytick", has_text="<b>x</b>")).to_have_count(1)
+    assert not any(request.endswith("/b") for request in app.requests)
+
+    report = write(tmp_path, {"report.html": app.download("Report")}) / "report.html"
+    context = browser.new_context(offline=True)
+    page, trouble = context.new_page(), []
+    page.on("request", lambda request: request.url.startswith(("file:", "blob:", "data:")) or trouble.append(request))
+    page.on("pageerror", trouble.append)
+    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
+    page.goto(report.as_uri())
+    expect(page.locator(".js-plotly-plot .cartesianlayer .trace >> nth=0")).to_be_attached()
+    expect(page.locator(".js-plotly-plot")).to_have_count(6)
+    for name in ("<b>x</b>", "![a](b)", "=1+1", "行人", "</script><i>y</i>"):
+        expect(page.get_by_role("cell", name=name, exact=True)).to_be_visible()
+    page.evaluate("Plotly.Fx.hover('clusters', [{curveNumber: 0, pointNumber: 0}])")
+    expect(page.locator(".hovertext")).to_contain_text("common")
+    assert trouble == []
+    context.close()
+
+
+def test_ten_visitors_each_get_their_own_set(visit, tmp_path):
+    apps = [visit() for _ in range(10)]
+    for i, app in enumerate(apps):
+        app.pick(write(tmp_path / str(i), {"set.json": coco_of(cloud(50 + i, (20 + 9 * i, 30)))}) / "set.json")
+    for i, app in enumerate(apps):
+        app.see(f"COCO: {50 + i} boxes")
+        app.learn()
+    for i, app in enumerate(apps):
+        right = av.export(av.analyze(av.read_labels(tmp_path / str(i))), "yaml")
+        assert app.download("YAML").decode() == right
+
+
+WATCHED = """
+import pathlib, weakref
+import streamlit as st
+from anchorviz.ui.page import render
+
+render()
+visit = st.session_state["visit"]
+if visit.result:
+    weakref.finalize(visit.labels, pathlib.Path("freed").touch)
+"""
+
+
+def test_memory_is_freed_when_a_visitor_leaves(visit, tmp_path):
+    write(tmp_path, {"watched.py": WATCHED, "set.json": coco_of([*cloud(200), (0, 0)])})
+    settings = ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false", "--server.disconnectedSessionTTL=1"]
+    with serve(
+        sys.executable, "-m", "streamlit", "run", "watched.py", *settings, "--server.port", cwd=tmp_path
+    ) as served:
+        app = visit(address=served[0])
+        app.pick(tmp_path / "set.json")
+        app.learn()
+        app.tab("Data")
+        assert not (tmp_path / "freed").exists()
+        app.page.goto("about:blank")
+        for _ in range(100):
+            if (tmp_path / "freed").exists():
+                break
+            app.page.wait_for_timeout(200)
+        assert (tmp_path / "freed").exists()
+
+
+def test_the_command_opens_a_path(visit, tmp_path):
+    write(tmp_path, SAMPLES["voc"])
+    with serve(sys.executable, "-m", "anchorviz", tmp_path, "--port") as (address, _):
+        visit(address=address).see("Pascal VOC: 4 boxes")
+
+
+def test_streamlit_run_works_too(visit):
+    command = (sys.executable, "-m", "streamlit", "run", "streamlit_app.py", "--server.port")
+    with serve(*command, cwd=Path(__file__).parents[2]) as (address, _):
+        visit("/?example=everyday", address).see("Mean IoU is not mAP")
+
+
+@pytest.mark.parametrize("tab", CHARTS)
+def test_nothing_overflows_a_phone(tab, visit):
+    app = visit("/?example=industrial&detector=yolov3", width=390, height=844, color_scheme="dark")
+    app.tab(tab)
+    assert app.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth - main.clientWidth") == 0

@@ -1,0 +1,156 @@
+"""The page's states, without a browser."""
+
+import json
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from streamlit import net_util
+from streamlit.testing.v1 import AppTest
+
+from anchorviz import cli
+from anchorviz.core import classic, refined
+from anchorviz.ui import intake
+from tests.datasets import cloud, coco_of
+from tests.model_files import FOUR_ROWS
+
+ROOT = Path(__file__).parents[1]
+TABS = [
+    "Clusters",
+    "Elbow",
+    "COCO default against learned",
+    "Feature maps",
+    "Evidence",
+    "Config",
+    "Data",
+    "How it works",
+]
+
+
+def start(name=None, content="", **query):
+    app = AppTest.from_file(ROOT / "streamlit_app.py", default_timeout=60)
+    app.query_params.update(query)
+    app.run()
+    if name:
+        app.file_uploader(key="upload-0").upload(name, content.encode()).run()
+    return app
+
+
+def press(app, label):
+    next(button for button in app.button if button.label == label).click().run()
+
+
+def words(app):
+    return " ".join(element.proto.body for element in app.get("html"))
+
+
+def open_tabs(app):
+    """The size of each tab's charts."""
+    sizes = {}
+    for tab in TABS:
+        app.session_state["view"] = tab
+        assert not app.run().exception
+        specs = [chart.proto.spec for chart in app.get("plotly_chart")]
+        assert all(json.loads(spec)["data"] for spec in specs)
+        sizes[tab] = sum(map(len, specs))
+    assert sum(map(bool, sizes.values())) == 6
+    return sizes
+
+
+@pytest.mark.parametrize(
+    ("sizes", "query"),
+    [
+        ([(5, 5), (9, 9), (30, 30)], {"k": "3"}),
+        ([(20, 20)] * 200, {"augment": "true"}),
+        ([(w, 20) for w in range(5, 300)], {"detector": "yolov3", "masks": "size", "method": "classic"}),
+        (np.vstack([cloud(300, (0.8, 0.8), 0.5), [(640, 640)]]), {"k": "3"}),
+        (cloud(300, spread=0.6), {"detector": "yolov4-tiny", "tile": "320", "k": "5"}),
+        (cloud(300, spread=0.6), {"detector": "keras", "k": "6"}),
+        (cloud(300, spread=0.6), {"detector": "paddle", "height": "320"}),
+        (cloud(300, spread=0.6), {"detector": "yolov5-p6", "strides": "4, 8, 16, 32, 64", "k": "20"}),
+    ],
+)
+def test_every_tab_shows_on_odd_sets_and_settings(sizes, query):
+    app = start("a.json", json.dumps(coco_of(sizes)), **query)
+    press(app, "Learn anchors")
+    assert "Mean IoU is not mAP" in words(app)
+    open_tabs(app)
+
+
+def test_a_table_of_sizes_alone():
+    app = start("a.csv", "width,height\n" + "".join(f"{w},{h}\n" for w, h in cloud(200)), detector="yolov3")
+    press(app, "640×640")
+    press(app, "Learn anchors")
+    open_tabs(app)
+
+
+def test_tabs_and_display_options_parse_and_cluster_nothing(monkeypatch):
+    app = start("a.json", json.dumps(coco_of(cloud(500))))
+    press(app, "Learn anchors")
+    for owner, name in ((intake, "read_source"), (refined.Search, "best"), (classic, "rounds")):
+        monkeypatch.setattr(owner, name, None)
+    assert not app.toggle(key="log").set_value(False).run().exception
+    open_tabs(app)
+    assert not app.number_input(key="k").set_value(6).run().exception
+    assert "settings have changed" in words(app)
+
+
+def test_what_is_sent_does_not_grow_with_the_set():
+    sent = []
+    for count in (5000, 100_000):
+        app = start("a.json", json.dumps(coco_of(cloud(count, spread=0.5))))
+        press(app, "Learn anchors")
+        sent.append(open_tabs(app))
+    assert all(sent[1][tab] <= 1.2 * sent[0][tab] for tab in TABS)
+
+
+def test_nonsense_in_the_url_falls_back_to_the_defaults():
+    app = start(example="everyday", k="-4", detector="<b>", width="1e9", guard="maybe", strides="x", path="/")
+    assert not app.exception
+    assert app.query_params == {"example": "everyday"}
+
+
+def test_uploaded_names_stay_out_of_the_url():
+    app = start("a.json", json.dumps(coco_of(cloud(50), [0, 1] * 25)), example="everyday", k="6")
+    app.multiselect(key="classes").select("van").run()
+    assert app.query_params == {"k": "6"}
+
+
+def test_pasted_anchors_and_the_question_about_strides():
+    app = start(example="everyday")
+    app.text_area(key="pasted").input("nothing").run()
+    assert "No anchors were found" in words(app)
+    app.text_area(key="pasted").input("anchors:" + FOUR_ROWS).run()
+    press(app, "4, 8, 16, 32")
+    press(app, "Learn anchors")
+    assert app.session_state["visit"].result.model.strides == (4, 8, 16, 32)
+    app.text_area(key="pasted").input("").run()
+    press(app, "Learn anchors")
+    assert len(app.session_state["visit"].result.anchors) == 9
+
+
+def test_the_repository_and_the_package_have_the_same_safe_settings():
+    text = (ROOT / ".streamlit/config.toml").read_text()
+    assert (ROOT / "anchorviz/app/.streamlit/config.toml").read_text() == text
+    settings = tomllib.loads(text)
+    assert settings["server"]["address"] == "127.0.0.1"
+    assert settings["server"]["showEmailPrompt"] is settings["browser"]["gatherUsageStats"] is False
+    assert settings["client"]["showErrorDetails"] == "none"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "address", "last_host"),
+    [
+        ([], "127.0.0.1", "127.0.0.1"),
+        (["--host", "0.0.0.0"], "0.0.0.0", "*"),
+        (["--host", "0.0.0.0", "--allow-host", "anchors.example"], "0.0.0.0", "anchors.example"),
+    ],
+)
+def test_the_command_line(arguments, address, last_host, monkeypatch):
+    passed = []
+    monkeypatch.setattr(cli.streamlit_cli, "main", passed.extend)
+    cli.main(arguments)
+    assert passed[2] == f"--server.address={address}"
+    assert passed[-2] == f"--server.allowedHosts={last_host}"
+    assert net_util.get_external_ip.__module__ == "anchorviz.ui.privacy"
