@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from anchorviz.configs import Current
 from anchorviz.core import feature_maps, guard
 from anchorviz.core.augmentation import rescale
 from anchorviz.core.clustering import Elbow, elbow, learn_anchors, too_few_sizes
@@ -34,11 +35,14 @@ def analyze(
 
     `options` are the other fields of `Settings`.
     """
-    for name in ("classes", "splits"):
-        if (names := options.get(name)) is not None:
-            options[name] = (names,) if isinstance(names, str) else tuple(map(str, names))
-    if options.get("strides") is not None:
-        options["strides"] = tuple(options["strides"])
+    if not isinstance(labels, Labels):
+        raise InputError("labels must be what read_labels returns.")
+    if not isinstance(options.get("current"), Current | None):
+        raise InputError("current must be what read_config or parse_current returns.")
+    for name in ("classes", "splits", "strides"):
+        if options.get(name) is not None:
+            values = [options[name]] if np.isscalar(options[name]) else list(options[name])
+            options[name] = tuple(values if name == "strides" else map(str, values))
     return run(labels, Settings(detector=detector, k=k, image_size=image_size, **options), progress)
 
 

@@ -78,6 +78,9 @@ DETECTORS = {
         ),
         _YOLOV7,
         replace(_YOLOV7, name="yolov7-tiny", title="YOLOv7-tiny", anchors=_V3, scales=(0.5, 1.6)),
+        replace(
+            _YOLOV7, name="yolov7-p6", title="YOLOv7 P6", input_size=(1280, 1280), strides=(8, 16, 32, 64), anchors=_P6
+        ),
         _YOLOV3,
         _YOLOV3_TINY,
         replace(

@@ -4,6 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+import numpy as np
+
 from anchorviz.configs import Current
 from anchorviz.core.clustering import check_options
 from anchorviz.detectors import DETECTORS, Detector, find_detector
@@ -123,13 +125,15 @@ def _strides(settings: Settings, current: Current, stock: Detector) -> tuple[int
             argument="strides",
             options=[", ".join(map(str, option)) for option in usual],
         )
-    if not all(isinstance(s, int) and 0 < s <= 512 for s in strides) or any(a >= b for a, b in pairwise(strides)):
+    if not all(isinstance(s, int | np.integer) and 0 < s <= 512 for s in strides) or any(
+        a >= b for a, b in pairwise(strides)
+    ):
         raise InputError(f"strides must be whole numbers from 1 to 512 that rise, finest map first; got {strides}.")
     if current.maps not in (0, len(strides)):
         raise InputError(
             f"The current anchors are on {current.maps} feature maps, but there are {len(strides)} strides."
         )
-    return strides
+    return tuple(map(int, strides))
 
 
 def _input_size(settings: Settings, current: Current, stock: Detector, stride: int) -> Size:

@@ -9,13 +9,14 @@ from anchorviz.core.measures import nearest
 from anchorviz.detectors import DETECTORS
 from anchorviz.held_out import MIN_BOXES, MIN_IMAGES, Gain
 from anchorviz.result import Findings
+from anchorviz.types import Bools
 
 MIN_RECALL = 0.98
 CLEAR_GAIN = 0.02
 """Mean IoU that the whole interval of a gain must reach."""
 TINY_SIDE = 3
 _NOTICEABLE_LOSS = 0.001
-_MANY_TINY = 0.05
+_MANY_TINY, _MANY_DISCARDED = 0.05, 0.02
 
 HEADLINES = {
     "switch": "Switch to the learned anchors",
@@ -42,9 +43,12 @@ def _switch(found: Findings) -> tuple[str, str] | None:
     if found.model.rule != "ratio":
         return None
     before, after = found.current.fit.best_possible_recall, found.fit.best_possible_recall
-    if found.held_out is None and round((after - before) * len(found.boxes)) < MIN_GROUP:
+    # No anchor mends a box that the trainer discards.
+    kept = ~_always_discarded(found)
+    unmatched = kept & (found.current.matching.matches == 0)
+    if np.count_nonzero(unmatched & (found.learned.matching.matches > 0)) < (1 if found.held_out else MIN_GROUP):
         return None
-    if before <= MIN_RECALL < after:
+    if before <= MIN_RECALL < after and 1 - unmatched.sum() / kept.sum() <= MIN_RECALL:
         return "switch", (
             f"the current ones leave {1 - before:.1%} of the boxes with no matching anchor, so those are never "
             f"learned, and the learned ones leave {1 - after:.1%}"
@@ -107,6 +111,8 @@ def cautions(found: Findings) -> Iterator[str]:
             f"{tiny:.1%} of the boxes have a side under {TINY_SIDE} input pixels. For those, a larger input or tiles "
             "matter more than anchors."
         )
+    if (discarded := float(_always_discarded(found).mean())) >= _MANY_DISCARDED:
+        yield f"The trainer discards {discarded:.1%} of the boxes as too small or too thin, whatever the anchors."
     if len(found.boxes.outside):
         yield f"{len(found.boxes.outside):,} boxes lie outside an image of the size given, and are left out."
 
@@ -114,6 +120,13 @@ def cautions(found: Findings) -> Iterator[str]:
 def listed(names: Sequence[str], most: int = 4) -> str:
     shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most + 1 else list(names)
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def _always_discarded(found: Findings) -> Bools:
+    """Too small even at the largest scale of training, or too thin."""
+    model, (width, height) = found.model, found.boxes.sizes.T
+    short, long = np.minimum(width, height), np.maximum(width, height)
+    return (short * model.scales[1] <= model.min_side) | (long >= (model.max_aspect or np.inf) * short)
 
 
 def _change(gain: Gain) -> str:

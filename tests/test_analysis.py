@@ -165,3 +165,11 @@ def test_settings_that_cannot_work_say_why(options, message, example):
 def test_too_few_sizes_name_a_k_that_the_detector_takes():
     with pytest.raises(av.InputError, match="largest K that works is 3"):
         av.analyze(read(SAMPLES["voc"]))
+
+
+def test_boxes_that_the_trainer_discards_are_no_reason_to_switch():
+    stock = [cloud(100, anchor, 0.1, i) for i, anchor in enumerate(av.DETECTORS["yolov5"].anchors)]
+    result = av.analyze(labels_of(np.vstack([*stock, np.ones((34, 2))])))
+    assert result.stock_fit.best_possible_recall < 0.98
+    assert result.verdict != "switch"
+    assert any("discards 3.6%" in caution for caution in result.cautions)

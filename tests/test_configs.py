@@ -105,6 +105,8 @@ def test_strides_are_asked_for_where_the_config_does_not_settle_them(text, examp
         ("10,13, 16", {}, "pairs"),
         ("0.1,0.2, 0.3,0.4, 0.5,0.6", {}, "normalised"),
         ("10,-13, 16,30, 33,23", {}, "above zero"),
+        ("[[[1.25, 1.6], [2, 3.75]], [[1.9, 3.8], [3.9, 2.8]]]", {}, "grid cells"),
+        (model_yaml().replace("[nc, anchors]", "[nc, 3]"), {}, "does not use"),
         ("version 2 of 4", {}, "No anchors"),
     ],
 )
@@ -121,6 +123,7 @@ def test_what_cannot_be_read_or_patched_gets_a_message(content, options, message
         "10x13 16x30 33x23",
         "[[10, 13], [16, 30], [33, 23]]",
         "anchors = 10,13,  16,30,  33,23",
+        "anchors = [10,13, 16,30, 33,23]",
         "anchors: [[10, 13], [16, 30], [33, 23]]",
         "  anchors:\n    - [10,13]\n    - [16,30]\n    - [33,23]",
         "anchors = [[(10, 13)], [(16, 30)], [(33, 23)]]",

@@ -11,7 +11,7 @@ import yaml
 import anchorviz as av
 from anchorviz.exports.spreadsheet import text_csv
 from anchorviz.figures import clusters, data
-from tests.datasets import NASTY, cloud, labels_of
+from tests.datasets import NASTY, cloud, labels_of, read
 
 
 def from_yaml(text, strides):
@@ -125,3 +125,9 @@ def test_users_text_stays_text_in_charts_configs_and_the_report():
     report = av.export(result, "html")
     assert "&lt;b&gt;x&lt;/b&gt;" in report
     assert not any(text in report for text in ("<b>x</b>", "<i>y</i>", "photo_", "set.json"))
+
+
+def test_darknet_counts_classes_that_have_no_boxes():
+    rows = "".join(f"{2 * (i % 2)} .5 .5 {w / 640} {h / 640}\n" for i, (w, h) in enumerate(cloud(50, spread=0.5)))
+    result = av.analyze(read({"a.txt": rows, "obj.names": "a\nb\nc\nd"}), "yolov3")
+    assert {"classes=4", "filters=27"} <= set(av.export(result, "darknet").split())

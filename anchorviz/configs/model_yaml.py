@@ -58,8 +58,12 @@ def parse(text: str, data: bytes) -> Current:
         if strides and len(strides) == len(rows):
             in_order = strides in (sorted(strides), sorted(strides, reverse=True))
             current = replace(current, strides=tuple(sorted(strides))) if in_order else from_rows(rows, strides)
-    is_v7 = any(str(layer[2]) in ("IDetect", "IAuxDetect", "SPPCSPC", "MP") for layer in layers)
-    like = "yolov7" if is_v7 else "yolov5-p6" if current.strides == (8, 16, 32, 64) else "yolov5"
+    modules = {layer[2] for layer in layers}
+    like = "yolov7" if modules & {"IDetect", "IAuxDetect", "SPPCSPC", "MP"} else "yolov5"
+    if current.strides == (8, 16, 32, 64):
+        like += "-p6"
+    elif like == "yolov7" and "SP" in modules and "SPPCSPC" not in modules:
+        like += "-tiny"
     return replace(current, detector=like if layers else None, syntax="yaml", data=data)
 
 
@@ -117,6 +121,8 @@ def _load(text: str) -> tuple[Any, list[list[Any]]]:
     layers = [layer for part in parts if isinstance(part, list) for layer in part]
     if not all(isinstance(layer, list) and len(layer) == 4 and isinstance(layer[2], str) for layer in layers):
         raise InputError("A layer of this YAML is not [from, number, module, args], as YOLOv5 and v7 need.")
+    if layers and "Detect" in layers[-1][2] and "anchors" not in layers[-1][3]:
+        raise InputError("The detection layer of this YAML does not use its anchors: its args should be [nc, anchors].")
     return node, layers
 
 

@@ -6,6 +6,8 @@ import re
 from anchorviz.configs.current import NUMBER, Current, checked_masks, from_list, from_rows, mean_area, numbers, pairs
 from anchorviz.errors import InputError
 
+_MOST_CELLS = 20
+
 
 def parse(text: str) -> Current:
     text = re.sub(r"#.*", "", text).strip()
@@ -14,8 +16,8 @@ def parse(text: str) -> Current:
     if masks := _value(text, "anchor_masks"):  # PaddleDetection
         return _masked(_value(text, "anchors"), _rows(masks), _value(text, "downsample_ratios"))
     if "base_sizes" in text or re.search(r"\banchors\s*=\s*\[", text):  # MMDetection and MMYOLO
-        rows = _rows(_value(text, "base_sizes") or _value(text, "anchors"))
-        return from_rows(rows or [[]], [int(stride) for stride in numbers(_value(text, "strides"))] or None)
+        nested = _value(text, "base_sizes") or _value(text, "anchors")
+        return _from_nested(nested, [int(stride) for stride in numbers(_value(text, "strides"))] or None)
     if line := re.search(r"^\s*anchors\s*=(.*)", text, re.MULTILINE):  # lines of a Darknet cfg
         mask_lines = re.findall(r"^\s*mask\s*=(.*)", text, re.MULTILINE)
         return _masked(line[1], [numbers(mask) for mask in mask_lines if len(mask_lines) > 1], "")
@@ -26,8 +28,17 @@ def parse(text: str) -> Current:
         )
     if ";" in text and re.search(r"\d,\d+\s*;", text):
         raise InputError("With both semicolons and commas, a comma may be a decimal mark. Write 10.5,13, 16,30, ...")
-    rows = [numbers(row) for row in re.findall(r"\[([^\[\]]*)\]", text)]
-    return from_rows(rows, None) if len(rows) > 1 and min(map(len, rows)) > 2 else from_list(numbers(text))
+    if re.match(r"\[\s*\[\s*\[", text) and max(numbers(text), default=0) < _MOST_CELLS:
+        raise InputError("These look like a model's anchors in grid cells. Multiply each map's by its stride.")
+    return _from_nested(text if re.match(r"\[\s*\[", text) else f"[{text}]", None)
+
+
+def _from_nested(nested: str, strides: list[int] | None) -> Current:
+    """A list with a list for each feature map; or a list of pairs or of numbers, which says nothing of maps."""
+    rows = _rows(nested)
+    if strides or (len(rows) > 1 and min(map(len, rows)) > 2):
+        return from_rows(rows or [[]], strides)
+    return from_list(numbers(nested))
 
 
 def _masked(anchor_text: str, masks: list[list[float]], stride_text: str) -> Current:

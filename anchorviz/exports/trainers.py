@@ -75,11 +75,10 @@ def _darknet(result: Result) -> str:
 
 
 def _class_count(result: Result) -> int:
-    """Classes that only flagged boxes have, such as DontCare, are not trained. Class numbers may have gaps."""
+    """Classes that only flagged boxes have, such as DontCare, are not trained."""
     boxes, settings = result.labels.boxes, result.settings
-    names = settings.classes or list(boxes["label"][~boxes["ignored"] | settings.include_ignored].unique())
-    numbered = settings.classes is None and result.labels.format == "yolo" and all(map(str.isdecimal, names))
-    return max(map(int, names)) + 1 if numbered else len(names)
+    trained = boxes["label"][~boxes["ignored"] | settings.include_ignored]
+    return len(settings.classes or ()) or result.labels.numbered_classes or trained.nunique()
 
 
 def _mmdetection(result: Result) -> str:

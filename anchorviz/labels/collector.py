@@ -17,7 +17,10 @@ from anchorviz.types import Bools, Floats, Ints
 NOT_A_NUMBER = "not a number"
 WRONG_FIELD_COUNT = "wrong number of fields"
 BAD_RECORD = "record is not laid out as its format requires"
-NOT_A_BOX = "shape has no box (a point, line or mask)"
+NOT_A_BOX = "shape has no box (a point, line, mask or video track)"
+
+LARGEST_NORMALISED = 1.5
+"""Coordinates that stay under this are from 0 to 1, give or take, and not pixels."""
 
 Box = tuple[float, float, float, float]
 """Left, top, width and height."""

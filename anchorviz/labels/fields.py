@@ -133,6 +133,8 @@ def _records(index: int, file: TextFile) -> Iterator[tuple[int, int, list[str]]]
     line = 1
     try:
         for row in reader:
+            if reader.line_num > line and any(cell.partition("\n")[2].count(file.separator) > 2 for cell in row):
+                raise csv.Error  # a cell may hold a line break, but this one has swallowed whole rows
             if "".join(row).strip() and not (row[0].startswith("#") and len(row) == 1):
                 yield index, line, row
             line = reader.line_num + 1

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -20,12 +21,12 @@ SPLITS = ("train", "val", "test", "trainval", "")
 
 _SPLIT_WORDS = {
     "train": "train", "training": "train", "trainset": "train", "trainval": "trainval",
-    "val": "val", "valid": "val", "validation": "val", "valset": "val", "minival": "val",
+    "val": "val", "valid": "val", "validation": "val", "valset": "val", "minival": "val", "eval": "val",
     "test": "test", "testing": "test", "testset": "test",
 }  # fmt: skip
 # Folders that say what kind of file they hold, not which images.
 _KIND_FOLDER = re.compile(r"(jpeg)?(images?|imgs?|labels?|labeltxt|annotations?|anns?|xmls?|gt)(_?[12])?|\.{0,2}")
-_MOST_NAMESAKES = 64
+_FEW_NAMESAKES, _MOST_NAMESAKES = 8, 256
 
 
 def suffix(path: str) -> str:
@@ -35,6 +36,13 @@ def suffix(path: str) -> str:
 
 def folder(path: str) -> str:
     return path.rpartition("/")[0]
+
+
+def upwards(path: str) -> Iterator[str]:
+    """A folder, then each one above it, up to the empty path."""
+    yield path
+    while path:
+        yield (path := folder(path))
 
 
 def stem(path: str) -> str:
@@ -56,6 +64,8 @@ def split_named(*names: str) -> str:
     """The split that the last telling one of `names` stands for: `instances_val2017` gives `val`."""
     for name in reversed(names):
         found = {_SPLIT_WORDS[word] for word in re.findall("[a-z]+", name.lower()) if word in _SPLIT_WORDS}
+        if name.lower() == "dev":
+            return "val"
         if found:
             return found.pop() if len(found) == 1 else "trainval" if found == {"train", "val"} else ""
     return ""
@@ -65,50 +75,64 @@ def common_length(a: Sequence[str], b: Sequence[str]) -> int:
     return next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
 
 
-class FolderKeys(dict[str, Key]):
-    """`folder_key`, worked out once a folder."""
-
-    def __missing__(self, path: str) -> Key:
-        self[path] = folder_key(path)
-        return self[path]
-
-
 class ImageIndex(Generic[T]):
     """Facts about images, found again from the paths that labels give, with namesakes in other folders kept apart."""
 
     def __init__(self) -> None:
         self._by_stem: dict[str, dict[Key, list[T]]] = defaultdict(dict)
-        self._keys = FolderKeys()
+        self._by_part: dict[str, set[Key]] = defaultdict(set)
+        self._key = cache(folder_key)
+        self._closeness = cache(_closeness)
 
     def __bool__(self) -> bool:
         return bool(self._by_stem)
 
     def add(self, path: str, value: T) -> None:
-        self._by_stem[stem(path)].setdefault(self._keys[folder(path)], []).append(value)
+        key = self._key(folder(path))
+        self._by_stem[stem(path)].setdefault(key, []).append(value)
+        for part in key:
+            self._by_part[part].add(key)
 
-    def find(self, paths: Sequence[str], splits: Sequence[str] = ()) -> list[list[T]]:
-        """For each path, the values of its closest entries. `splits` tells paths apart where their folders do not."""
+    def find(self, paths: Sequence[str], splits: Sequence[str] = (), wary: Sequence[bool] = ()) -> list[list[T]]:
+        """For each path, the values of its closest entries.
+
+        `splits` tells paths apart where their folders do not. A `wary` path takes no entry on its name alone.
+        """
         if not self:
             return [[]] * len(paths)
-        wanted = [(stem(path), self._keys[folder(path)]) for path in paths]
+        wanted = [(stem(path), self._key(folder(path))) for path in paths]
         taken = set(wanted)
         found = []
         for i, (name, key) in enumerate(wanted):
             entries = self._by_stem.get(name, {})
-            if key in entries or len(entries) > _MOST_NAMESAKES:
-                found.append(entries.get(key, []))
+            if key in entries:
+                found.append(entries[key])
                 continue
             told = (*key, splits[i]) if splits and splits[i] else key
-            scores = {other: _closeness(told, other) for other in entries if (name, other) not in taken}
-            best = max([0, *scores.values()])
-            found.append([value for other, score in scores.items() if score == best for value in entries[other]])
+            others = [other for other in self._candidates(key, entries) if (name, other) not in taken]
+            scores = [self._closeness(told, other) for other in others]
+            best = max([(bool(wary and wary[i]), 0), *scores])
+            found.append(
+                [value for o, score in zip(others, scores, strict=True) if score == best for value in entries[o]]
+            )
         return found
 
+    def _candidates(self, key: Key, entries: Collection[Key]) -> Collection[Key]:
+        """Where many folders have the name, as frames of videos do, only those with this folder's rarest part."""
+        if len(entries) <= _FEW_NAMESAKES:
+            return entries
+        alike = min((self._by_part[part] for part in key if part in self._by_part), key=len, default=set())
+        return [other for other in alike if other in entries] if len(alike) <= _MOST_NAMESAKES else []
 
-def _closeness(a: Key, b: Key) -> int:
-    """How many parts two folders share, or -1 if they part ways into different splits."""
+
+def _closeness(a: Key, b: Key) -> tuple[bool, int]:
+    """Whether two folders have a name or split in common after they part ways, and how much they share in all.
+
+    That is -1 if they part into different splits.
+    """
     shared = common_length(a, b)
     split_a, split_b = split_named(*a[shared:]), split_named(*b[shared:])
     if split_a and split_b and split_a != split_b and "trainval" not in (split_a, split_b):
-        return -1
-    return len(set(a) & set(b)) + bool(split_a and split_a == split_b)
+        return False, -1
+    same_split = bool(split_a and split_a == split_b)
+    return a == b or same_split or not set(a[shared:]).isdisjoint(b[shared:]), len(set(a) & set(b)) + same_split

@@ -1,11 +1,13 @@
 """From a source to labels: which format to read, and what to ask or say when that is not clear."""
 
 import os
-from collections import Counter
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 from anchorviz.errors import InputError
-from anchorviz.labels import formats, sources
+from anchorviz.labels import formats, paths, sources
 from anchorviz.labels.collector import Collector
 from anchorviz.labels.formats import DETECTIONS, UNKNOWN, column_table
 from anchorviz.labels.scan import ARCHIVE, LFS_POINTER, Scan
@@ -14,6 +16,7 @@ from anchorviz.labels.table import Labels, build_labels
 from anchorviz.types import Progress, no_progress
 
 _SCAN_SHARE = 0.7
+_VERSIONED_FOLDER = re.compile(r"(.*/)?((?:label|annotation)[^/]*)(/.*)?", re.IGNORECASE)
 
 
 def read_labels(
@@ -21,29 +24,42 @@ def read_labels(
     *,
     format: str | None = None,
     columns: str | None = None,
+    exclude: str | Sequence[str] | None = None,
     progress: Progress = no_progress,
 ) -> Labels:
     """Read a label file, a folder, or a zip or tar archive.
 
-    `format` and `columns` answer the questions that this raises, as `InputError`, where the files leave them open.
+    The keywords answer the questions that this raises, as `InputError`, where the files leave them open.
     """
-    return read_source(sources.from_path(Path(path).expanduser()), format=format, columns=columns, progress=progress)
+    return read_source(
+        sources.from_path(Path(path).expanduser()), format=format, columns=columns, exclude=exclude, progress=progress
+    )
 
 
 def read_source(
-    source: Source, *, format: str | None = None, columns: str | None = None, progress: Progress = no_progress
+    source: Source,
+    *,
+    format: str | None = None,
+    columns: str | None = None,
+    exclude: str | Sequence[str] | None = None,
+    progress: Progress = no_progress,
 ) -> Labels:
     if format is not None and format not in formats.TITLES:
         raise InputError(f"format must be one of {', '.join(formats.TITLES)}; got {format!r}.")
     layout = None if columns is None else column_table.parse_columns(columns)
+    excluded = [exclude] if isinstance(exclude, str) else exclude or []
     try:
-        scan = Scan(source, "columns" if layout else format, lambda share, step: progress(share * _SCAN_SHARE, step))
+        scan = Scan(
+            source, "columns" if layout else format, excluded, lambda share, step: progress(share * _SCAN_SHARE, step)
+        )
         progress(_SCAN_SHARE, "Reading the boxes")
         if layout:
             chosen, rows = "columns", _read_columns(scan, layout, format)
         else:
             chosen = _choose_format(scan, format)
             rows = scan.documents.pop(chosen) if chosen in formats.DOCUMENTS else _read_tables(scan, chosen, format)
+        if exclude is None:
+            _check_one_version(rows.files)
         _account_for_the_rest(scan, rows)
         progress(0.9, "Checking the boxes")
         labels = build_labels(chosen, rows, scan.side, scan.skipped)
@@ -101,6 +117,29 @@ def _choose_format(scan: Scan, format: str | None) -> str:
         options=sorted(names),
         preview=[f"{kind}: {name}" for kind in sorted(names) for name in names[kind][:3]],
     )
+
+
+def _check_one_version(files: Sequence[str]) -> None:
+    """`labels/a.txt` and `labels_old/a.txt` are likely one image, unlike `train/a.txt` and `val/a.txt`."""
+    places = {}
+    for folder in set(map(paths.folder, files)):
+        if found := _VERSIONED_FOLDER.fullmatch(folder):
+            places[folder] = found[2], (found[1], paths.split_named(found[2]), found[3])
+    if len({version for version, _ in places.values()}) < 2:
+        return
+    namesakes: dict[object, dict[str, str]] = defaultdict(dict)
+    for file in files:
+        if (place := places.get(paths.folder(file))) is not None:
+            namesakes[place[1], paths.stem(file)][place[0]] = file
+    repeated = [copies for copies in namesakes.values() if len(copies) > 1]
+    if versions := sorted({version for copies in repeated for version in copies}):
+        raise InputError(
+            f"The folders {', '.join(versions)} hold label files of the same names, so images may count twice.",
+            argument="exclude",
+            hint=f"Name those to leave out, such as exclude={versions[1:]}, or give exclude=[] to read them all.",
+            options=versions,
+            preview=list(repeated[0].values()),
+        )
 
 
 def _nothing_known(scan: Scan) -> InputError:

@@ -7,7 +7,6 @@ from itertools import islice
 
 from anchorviz.labels.text import decode
 
-_NUMBER_BYTES = b"0123456789.,;eE+- \t\r\n"
 _LINE = re.compile(rb"[^\s,;][^\n]*")
 _LOOKALIKES = {
     ord("\N{NO-BREAK SPACE}"): " ",
@@ -59,8 +58,8 @@ class TextFile:
 
     @classmethod
     def of(cls, name: str, data: bytes) -> "TextFile":
-        if data.translate(None, _NUMBER_BYTES):  # a file of numbers alone is parsed as it is, never as text
-            data = decode(data).translate(_LOOKALIKES).encode()
+        text = decode(data)
+        data = (text if text.isascii() else text.translate(_LOOKALIKES)).encode().replace(b"\0", b"")
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         return cls(name, data if data.endswith(b"\n") else data + b"\n")

@@ -3,6 +3,7 @@
 import io
 import re
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from typing import IO
 
 import msgspec
@@ -11,7 +12,7 @@ from anchorviz.errors import InputError
 from anchorviz.labels import formats, limits, paths
 from anchorviz.labels.collector import Collector
 from anchorviz.labels.documents import Json, Unreadable, Xml, open_json, open_xml
-from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, coco, keras, size_table, yolo
+from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, coco, keras, mot, size_table, yolo
 from anchorviz.labels.images import image_size
 from anchorviz.labels.rows import Row, TextFile
 from anchorviz.labels.side import Side
@@ -29,6 +30,7 @@ _BLOCK_BYTES = 16 << 20
 _SHORTEST_BOX_BYTES = 32  # in JSON or XML
 _BOX_MARKS = {"json": b'"bbox"', "xml": b"<bndbox"}
 _PROSE_FILE = re.compile(r"read_?me\b(?!.*\d)|(licen[cs]e|notes|requirements|changelog)\.txt$", re.IGNORECASE)
+_RUN_FOLDER = re.compile(r"(^|/)runs/(detect|val|test|track|segment|pose|obb|predict)[^/]*/")
 _TITLE_ROWS = 3
 _EMPTY, _PROSE = "empty", "prose"
 
@@ -36,7 +38,7 @@ _EMPTY, _PROSE = "empty", "prose"
 class Scan:
     """JSON and XML are read on the way. Text tables wait, since side files and neighbours say how to read them."""
 
-    def __init__(self, source: Source, wanted: str | None, progress: Progress) -> None:
+    def __init__(self, source: Source, wanted: str | None, exclude: Collection[str], progress: Progress) -> None:
         self.side = Side()
         self.documents: dict[str, Collector] = defaultdict(Collector)
         self.tables: dict[str, list[TextFile]] = defaultdict(list)
@@ -45,6 +47,7 @@ class Scan:
         """File, line (0 for all of it) and reason."""
         self.scored_documents: list[str] = []
         self._wanted = wanted
+        self._exclude = frozenset(exclude)
         self._boxes = 0
         unpacked = 0
         for count, entry in enumerate(source, 1):
@@ -66,11 +69,16 @@ class Scan:
             except (msgspec.DecodeError, UnicodeDecodeError) as error:
                 self.unreadable.append((entry.name, 0, f"not valid JSON: {error}"))
         self._settle_tables()
+        if leftovers := mot.leftovers(self.tables.get("mot", [])):
+            self.skipped += leftovers.items()
+            self.tables["mot"] = [file for file in self.tables["mot"] if file.name not in leftovers]
 
     def _take(self, entry: Entry, ending: str) -> None:
         name = entry.name
         if is_hidden(name):
             self.skipped.append((name, "system file"))
+        elif self._exclude and not self._exclude.isdisjoint(name.split("/")):
+            self.skipped.append((name, "excluded"))
         elif ending in paths.IMAGE_SUFFIXES:
             self._take_image(entry, ending)
         elif ending not in paths.TEXT_SUFFIXES:
@@ -120,7 +128,7 @@ class Scan:
             self.scored_documents.append(entry.name)
         elif kind is None:
             if names := coco.bare_categories(document):
-                self.side.add_names(entry.name, names)
+                self.side.names.add(entry.name, names)
             else:
                 self.skipped.append((entry.name, NOT_LABELS))
         else:
@@ -133,7 +141,11 @@ class Scan:
             self.skipped.append((name, NOT_LABELS))
             return
         file = TextFile.of(name, head)
-        kind = _PROSE if in_image_sets(name) else _recognise(file)
+        kind = _recognise(file)
+        if kind not in formats.TABLES and in_image_sets(name):
+            kind = _PROSE
+        elif kind == "yolo" and "runs/" in name and _RUN_FOLDER.search(name):
+            kind = DETECTIONS  # saved without confidences
         may_list = kind == _PROSE and (
             in_image_sets(name) or paths.split_named(paths.stem(name)) or _lists_images(file)
         )

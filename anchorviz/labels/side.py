@@ -1,8 +1,9 @@
 """Files beside the labels: class names, dataset YAMLs, image lists and image sizes."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,33 @@ _IMAGE_PATH = re.compile(rf".*?\.({'|'.join(paths.IMAGE_SUFFIXES)})\b", re.IGNOR
 _LARGEST_YAML = 1 << 20
 
 
+class Nearest(Generic[T]):
+    """One kind of fact from side files. A label folder takes it from those that share most of its path."""
+
+    def __init__(self, what: str, notes: dict[str, None]) -> None:
+        self._what, self._notes = what, notes
+        self._under: dict[str, list[tuple[str, bool, T]]] = defaultdict(list)
+        self._chosen: dict[str, T | None] = {}
+
+    def add(self, file: str, value: T, *, preferred: bool = False) -> None:
+        for above in paths.upwards(paths.folder(file)):
+            self._under[above].append((paths.folder(file), preferred, value))
+
+    def get(self, label_folder: str) -> T | None:
+        shared = next((above for above in paths.upwards(label_folder) if above in self._under), "")
+        if shared not in self._chosen:
+            ranked = [((folder == shared, preferred), value) for folder, preferred, value in self._under[shared]]
+            best = max((rank for rank, _ in ranked), default=None)
+            values = [value for rank, value in ranked if rank == best]
+            if any(value != values[0] for value in values):
+                self._notes[f"Several side files disagree on the {self._what}, so none of them is used for that."] = (
+                    None
+                )
+                values = []
+            self._chosen[shared] = values[0] if values else None
+        return self._chosen[shared]
+
+
 class Side:
     """What the side files say. Each applies to the label files nearest to it."""
 
@@ -37,19 +65,18 @@ class Side:
         self.sequences: dict[str, dict[str, str]] = {}
         """MOT's `seqinfo.ini` by folder."""
         self.notes: dict[str, None] = {}
-        self._names: list[tuple[str, bool, Names]] = []
-        self._keypoints: list[tuple[str, bool, int]] = []
-        self._names_by_folder: dict[str, Names] = {}
+        self.names: Nearest[Names] = Nearest("class names", self.notes)
+        self.keypoint_values: Nearest[int] = Nearest("kpt_shape", self.notes)
+        """How many values follow the box in a pose row."""
+        self.numbered_classes = 0
+        """How many classes the class numbers and their names call for, with or without boxes."""
 
     @staticmethod
     def is_names_file(name: str) -> bool:
         return bool(_NAMES_FILE.fullmatch(name.rpartition("/")[2].lower()))
 
-    def add_names(self, file: str, names: Names, *, preferred: bool = False) -> None:
-        self._names.append((paths.folder(file), preferred, names))
-
     def add_names_file(self, file: TextFile) -> None:
-        self.add_names(file.name, dict(enumerate(filter(None, map(str.strip, file.data.decode().split("\n"))))))
+        self.names.add(file.name, dict(enumerate(filter(None, map(str.strip, file.data.decode().split("\n"))))))
 
     def add_sequence(self, file: TextFile) -> None:
         pairs = (line.partition("=") for line in file.data.decode().splitlines())
@@ -70,45 +97,27 @@ class Side:
         if isinstance(names, list | dict):
             pairs = enumerate(names) if isinstance(names, list) else names.items()
             named = {int(key): name for key, name in pairs if str(key).isdecimal() and isinstance(name, str)}
-            self.add_names(file.name, named, preferred=True)
+            self.names.add(file.name, named, preferred=True)
         shape = [number(value) for value in _strings(content.get("kpt_shape"))]
         if len(shape) == 2 and 0 < shape[0] * shape[1] < 1e6:
-            self._keypoints.append((paths.folder(file.name), True, int(shape[0] * shape[1])))
+            self.keypoint_values.add(file.name, int(shape[0] * shape[1]))
         for split in ("train", "val", "test"):
             for path in _strings(content.get(split)):
                 self.split_paths.append((paths.folder(file.name), split, path.replace("\\", "/")))
         return True
 
-    def names(self, label_folder: str) -> Names:
-        if label_folder not in self._names_by_folder:
-            self._names_by_folder[label_folder] = self._nearest(self._names, label_folder, "class names") or {}
-        return self._names_by_folder[label_folder]
-
-    def keypoint_values(self, label_folder: str) -> int | None:
-        """How many values follow the box in a pose row, if a YAML says so."""
-        return self._nearest(self._keypoints, label_folder, "kpt_shape")
+    def class_name(self, label_folder: str, index: int, first: int = 0) -> str:
+        """The name of a class number, where the first name stands for the number `first`."""
+        names = self.names.get(label_folder) or {}
+        self.numbered_classes = max(self.numbered_classes, index - first + 1, len(names))
+        return names.get(index - first, str(index))
 
     def numbered_labels(self, into: Collector, fields: Fields, ids: Ints, first: int = 0) -> Ints:
-        """Each row's label from its class number, by the names nearest to its file. The first name is `first`."""
+        """Each row's label from its class number, by the names nearest to its file."""
         folder_of_file, folders = pd.factorize(np.array([paths.folder(name) for name in fields.names], object))
         codes, pairs = pd.factorize(folder_of_file[fields.file].astype(np.int64) << 32 | ids)
         numbers = [divmod(pair, 1 << 32) for pair in pairs.tolist()]
-        return into.labels_of(codes, [self.names(folders[f]).get(n - first, str(n)) for f, n in numbers])
-
-    def _nearest(self, candidates: list[tuple[str, bool, T]], label_folder: str, what: str) -> T | None:
-        parts = label_folder.split("/")
-
-        def closeness(candidate: tuple[str, bool, T]) -> tuple[int, bool, bool]:
-            own = candidate[0].split("/") if candidate[0] else []
-            shared = paths.common_length(own, parts)
-            return shared, shared == len(own), candidate[1]
-
-        best = max(map(closeness, candidates), default=None)
-        values = [candidate[2] for candidate in candidates if closeness(candidate) == best]
-        if any(value != values[0] for value in values):
-            self.notes[f"Several side files disagree on the {what}, so none of them is used for that."] = None
-            return None
-        return values[0] if values else None
+        return into.labels_of(codes, [self.class_name(folders[f], n, first) for f, n in numbers])
 
 
 def class_numbers(fields: Fields, column: int) -> tuple[Ints, Bools]:

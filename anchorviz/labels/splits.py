@@ -12,7 +12,7 @@ _IMAGE_SETS = re.compile(r"(^|/)imagesets(/|$)", re.IGNORECASE)
 
 
 def in_image_sets(name: str) -> bool:
-    return "/imagesets/" in f"/{name.lower()}"
+    return "imagesets" in name.lower().split("/")[-3:-1]
 
 
 def assign_splits(images: Sequence[Image], side: Side) -> list[str]:
@@ -29,7 +29,6 @@ def assign_splits(images: Sequence[Image], side: Side) -> list[str]:
 
 def _lists(side: Side) -> ImageIndex[str]:
     index: ImageIndex[str] = ImageIndex()
-    in_yaml = {paths.stem(path): split for _, split, path in reversed(side.split_paths) if paths.suffix(path) == "txt"}
     has_main = any("/imagesets/main/" in f"/{file.name.lower()}" for file in side.lists)
     for file in side.lists:
         name, root = paths.stem(file.name), paths.folder(file.name)
@@ -38,10 +37,20 @@ def _lists(side: Side) -> ImageIndex[str]:
             if not name.isalpha() or (has_main and not root.lower().endswith("/main")):
                 continue
             root = _IMAGE_SETS.split(root)[0]
-        if split := in_yaml.get(name) or paths.split_named(name):
+        if split := _list_in_yaml(file.name, side) or paths.split_named(name):
             for path in listed_images(file):
                 index.add(f"{root}/{path}", split)
     return index
+
+
+def _list_in_yaml(name: str, side: Side) -> str:
+    """The split whose path in a dataset YAML ends most like this list's."""
+    ending = name.casefold().split("/")[::-1]
+    lengths = [
+        (paths.common_length(ending, path.casefold().split("/")[::-1]), split) for _, split, path in side.split_paths
+    ]
+    length, split = max(lengths, key=lambda pair: pair[0], default=(0, ""))
+    return split if length else ""
 
 
 def _from_yaml(key: Key, side: Side) -> str:
@@ -63,13 +72,16 @@ def _from_yaml(key: Key, side: Side) -> str:
 def _from_names(images: Sequence[Image], folders: list[str]) -> list[str]:
     by_folder = {folder: paths.split_named(*folder.split("/")) for folder in set(folders)}
     by_file = {file: paths.split_named(paths.stem(file)) for file in {i.file for i in images if i.name is not None}}
+    # A `train` folder beside `car` and `bus` is a class.
+    unnamed = sum(not split for split in by_folder.values())
+    if set(by_folder.values()) == {"train", ""} or 2 <= unnamed >= len(by_folder) / 2:
+        by_folder = {folder: "" if split == "train" else split for folder, split in by_folder.items()}
     splits = [
         paths.split_named(image.split) if image.split else by_file.get(image.file) or by_folder[folder]
         for image, folder in zip(images, folders, strict=True)
     ]
-    if len(set(splits)) == 1 and images and paths.split_named(paths.stem(images[0].path)):
+    if len(set(splits)) == 1 and any(paths.split_named(paths.stem(image.path)) for image in images[:20]):
         own = [paths.split_named(paths.stem(image.path)) for image in images]
-        if all(own):  # `train_001.txt`, `val_001.txt`
+        if own.count("") <= len(own) / 10:  # `train_001.txt`, `val_001.txt`
             return own
-    # A `train` beside `car` and `bus`, with no other split, is a class.
-    return [""] * len(splits) if set(splits) == {"train", ""} else splits
+    return splits

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from anchorviz.labels import paths
-from anchorviz.labels.collector import Collector, Image
+from anchorviz.labels.collector import LARGEST_NORMALISED, Collector, Image
 from anchorviz.labels.paths import SPLITS, ImageIndex
 from anchorviz.labels.side import Side
 from anchorviz.labels.splits import assign_splits
@@ -32,7 +32,9 @@ class Labels:
     file_count: int
     per_image: bool
     """Whether it is known which boxes share an image."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...]
+    numbered_classes: int
+    """Where classes are numbers: how many a model needs, those without boxes included. Else 0."""
 
     @property
     def classes(self) -> list[str]:
@@ -60,6 +62,9 @@ def build_labels(format: str, rows: Collector, side: Side, skipped: Sequence[tup
     file_of_image, files = pd.factorize(np.array([image.file for image in rows.images], object))
     split_of_image = np.array([SPLITS.index(split) for split in splits], np.int8)
     keep = np.ones(len(columns["line"]), bool)
+    # Some converters write COCO or VOC from 0 to 1. No set in pixels lies wholly in its images' first pixel.
+    if all(columns[name].max(initial=0) < LARGEST_NORMALISED for name in ("width", "height", "x", "y")):
+        columns["normalised"][:] = True
 
     def drop(bad: Bools, reason: str) -> None:
         bad = bad & keep
@@ -94,6 +99,7 @@ def build_labels(format: str, rows: Collector, side: Side, skipped: Sequence[tup
         file_count=len(rows.files),
         per_image=per_image,
         notes=tuple(side.notes),
+        numbered_classes=side.numbered_classes if format in ("yolo", "keras") else 0,
     )
 
 
@@ -143,11 +149,13 @@ def _sizes(
     """Each image's size in `index`; None where it has none, or several."""
     if not index:
         return [None] * len(images)
-    found = index.find([image.path for image in images], splits)
+    found = index.find([image.path for image in images], splits, [image.width > 0 for image in images])
     aliases = [image.beside(image.alias) if image.alias else None for image in images]
     uses = Counter(aliases)  # a <filename> that several label files give is a copied one
     retry = {i: alias for i, alias in enumerate(aliases) if alias and not found[i] and uses[alias] == 1}
-    for i, entries in zip(retry, index.find(list(retry.values())), strict=True):
+    for i, entries in zip(
+        retry, index.find(list(retry.values()), (), [images[i].width > 0 for i in retry]), strict=True
+    ):
         found[i] = entries
     sizes: list[tuple[float, float] | None] = []
     for image, entries in zip(images, found, strict=True):

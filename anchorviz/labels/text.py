@@ -1,10 +1,10 @@
 """Bytes to text."""
 
-import chardet
+from bs4 import UnicodeDammit
 
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
+# GB2312, the common part of GBK, can go before cp1252: unlike GBK, it does not read an accent and a letter as one sign.
+_ENCODINGS = ("utf-8", "gb2312", "cp1252", "gb18030")
 
 
 def decode(data: bytes) -> str:
-    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1, compat_names=False)
-    return data.decode(found["encoding"] or "utf-8", errors="replace")
+    return UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""

@@ -70,7 +70,7 @@ def read_request(visit: Visit) -> bool:
     except InputError as error:
         # A fresh exception, since this one's traceback holds all that was read.
         visit.trouble = InputError(error.problem, argument=error.argument, options=error.options, preview=error.preview)
-        if error.argument is None and not (request.columns or request.format):
+        if error.argument is None and request == request.unanswered:
             visit.request = None
         return False
     visit.load(labels, title, request)
@@ -83,4 +83,7 @@ def _read(request: Request, progress: Progress) -> tuple[Labels, str]:
     source = sources.from_path(request.path) if request.path else sources.from_uploads(request.files)
     names = [request.path.name] if request.path else [name for name, _ in request.files]
     title = ", ".join(name.removesuffix(f".{sources.PACK_SUFFIX}") for name in names[:3]) + ", …" * (len(names) > 3)
-    return read_source(source, format=request.format, columns=request.columns, progress=progress), title
+    labels = read_source(
+        source, format=request.format, columns=request.columns, exclude=request.exclude, progress=progress
+    )
+    return labels, title

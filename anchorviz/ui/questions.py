@@ -1,5 +1,6 @@
 """What the files leave open is asked here, as short forms."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import streamlit as st
@@ -28,18 +29,23 @@ def about_files(visit: Visit) -> None:
         if request and error.argument == "columns":
             _columns_form(visit, request, error)
         with st.container(horizontal=True):
-            for option in error.options if request else ():
-                if request and option in TITLES:
-                    answer = replace(request, format=option, columns=None)
-                    name = "YOLO polygons" if error.argument == "columns" else TITLES[option]
-                    st.button(f"Read as {name}", on_click=ask_for, args=(visit, answer))
-            if request and (request.columns or request.format):
-                st.button("Back", on_click=ask_for, args=(visit, unanswered(request)))
+            for i, (label, answer) in enumerate(_answers(request, error) if request else ()):
+                st.button(label, key=f"answer-{i}", on_click=ask_for, args=(visit, answer))
             st.button("Dismiss", type="tertiary", on_click=ask_for, args=(visit, None))
 
 
-def unanswered(request: Request) -> Request:
-    return replace(request, format=None, columns=None)
+def _answers(request: Request, error: InputError) -> Iterator[tuple[str, Request]]:
+    for option in error.options:
+        if error.argument == "exclude":
+            others = tuple(name for name in error.options if name != option)
+            yield f"Read only {widgets.literal(option)}", replace(request, exclude=others)
+        elif option in TITLES:
+            name = "YOLO polygons" if error.argument == "columns" else TITLES[option]
+            yield f"Read as {name}", replace(request, format=option, columns=None)
+    if error.argument == "exclude":
+        yield "Read them all", replace(request, exclude=())
+    if request != request.unanswered:
+        yield "Back", request.unanswered
 
 
 def _columns_form(visit: Visit, request: Request, error: InputError) -> None:

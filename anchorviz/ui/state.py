@@ -30,6 +30,11 @@ class Request:
     example: str | None = None
     format: str | None = None
     columns: str | None = None
+    exclude: tuple[str, ...] | None = None
+
+    @property
+    def unanswered(self) -> "Request":
+        return replace(self, format=None, columns=None, exclude=None)
 
 
 @dataclass
@@ -53,7 +58,7 @@ class Visit:
 
     def load(self, labels: Labels, title: str, request: Request) -> None:
         self.labels, self.title, self.example = labels, title, request.example
-        self.answered = request if request.format or request.columns else None
+        self.answered = None if request == request.unanswered else request
         self.request = self.trouble = self.image_size = self.result = None
         self.sets_loaded += 1
         self._memos.clear()

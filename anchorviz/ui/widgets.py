@@ -23,6 +23,11 @@ def notice(text: str, kind: str, *, lead: str = "") -> None:
     st.html(f'<div class="av-notice av-{kind}" role="{role}"><b>{escape(lead)}</b>{escape(text)}</div>')
 
 
+def literal(text: str) -> str:
+    """For a label, which is Markdown: a code span."""
+    return f"`{' '.join(text.replace('`', ' ').split())}`"
+
+
 def small_print(lines: Iterable[str]) -> None:
     if items := "".join(f"<li>{escape(line)}</li>" for line in lines):
         st.html(f'<ul class="av-small">{items}</ul>')

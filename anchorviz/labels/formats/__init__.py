@@ -26,7 +26,7 @@ from anchorviz.labels.formats import (
 from anchorviz.labels.rows import Row, TextFile
 from anchorviz.labels.side import Side
 
-__all__ = ["coco", "keras", "size_table", "yolo"]
+__all__ = ["coco", "keras", "mot", "size_table", "yolo"]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """COCO JSON: `bbox` is left, top, width and height in pixels. Ids mean something only within their file."""
 
 import math
+import re
 from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
@@ -15,6 +16,7 @@ from anchorviz.labels.fields import Places
 from anchorviz.types import Ints
 
 _Id = int | str | float | None
+_STUFF = re.compile(r"(^|/)stuff_(train|val)2017\.json$")
 _SAMPLE_BYTES = 1 << 20
 _MISSING, _AMBIGUOUS = -1, -2
 
@@ -45,7 +47,9 @@ def recognise(document: Json) -> bool:
     if not {"images", "annotations"} <= document.keys.keys():
         return False
     start = _start(document)
-    return b'"caption"' not in start and b'"segments_info"' not in start
+    only_captions = b'"caption"' in start and b'"bbox"' not in start
+    is_regions = b'"segments_info"' in start or _STUFF.search(document.name)  # sky and grass, beside the objects
+    return not only_captions and not is_regions
 
 
 def has_scores(document: Json | Xml) -> bool:

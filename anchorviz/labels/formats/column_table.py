@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from anchorviz.errors import InputError
-from anchorviz.labels.collector import WRONG_FIELD_COUNT, Collector, flag, from_centre, from_corners
+from anchorviz.labels.collector import LARGEST_NORMALISED, WRONG_FIELD_COUNT, Collector, flag, from_centre, from_corners
 from anchorviz.labels.fields import Fields, quoted_rows
-from anchorviz.labels.formats.header import ROLES, Layout, spelling, take_header
+from anchorviz.labels.formats.header import ROLES, Layout, cells, spelling, take_header
 from anchorviz.labels.rows import TextFile
 from anchorviz.labels.side import Side, class_numbers
 from anchorviz.types import Bools, Floats, Ints
@@ -19,7 +19,6 @@ from anchorviz.types import Bools, Floats, Ints
 _BOXES = (("xmin", "ymin", "xmax", "ymax"), ("xmin", "ymin", "w", "h"), ("cx", "cy", "w", "h"), ("w", "h"))
 _POSITIONS = {"xmin", "ymin", "xmax", "ymax", "cx", "cy", "x", "y", "other"}
 WORDS = "image, label, xmin, ymin, xmax, ymax, cx, cy, w, h, image_width, image_height, ignored, split and skip"
-_LARGEST_NORMALISED = 1.5
 _TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
 
 
@@ -36,9 +35,9 @@ class Columns:
         return None if roles == ("w", "h") and _POSITIONS & self.layout.keys() else roles
 
 
-def parse_columns(text: str) -> Columns:
-    words = re.split(r"[\s,;]+", text.strip())
-    open_ended = words[-1] == "..."
+def parse_columns(text: str | Sequence[str]) -> Columns:
+    words = re.split(r"[\s,;]+", text.strip()) if isinstance(text, str) else list(text)
+    open_ended = words[-1:] == ["..."]
     layout: Layout = {}
     for i, word in enumerate(words[:-1] if open_ended else words):
         role = ROLES.get(spelling(word))
@@ -63,7 +62,7 @@ def parse_columns(text: str) -> Columns:
 def question(file: TextFile, cause: str, options: Sequence[str] = ()) -> InputError:
     """Ask what the columns are, with the usual layouts of this many fields as options."""
     row = next((row for row in file.first_rows() if row.is_numeric), None)
-    count = len(row.cells) if row else 0
+    count = len(cells(row, file.separator)) if row else 0
     boxes = [" ".join(roles) for roles in _BOXES[:3]]
     patterns = {4: ["{}"], 5: ["{} label", "label {}"], 6: ["label score {}", "label {} score", "image label {}"]}
     sizes = {2: ["w h"], 3: ["image w h", "label w h"]}
@@ -121,7 +120,7 @@ def add_tables(files: Sequence[TextFile], columns: Columns, side: Side, into: Co
                 (empty, None),
                 (total, "a spreadsheet's total, not a box"),
                 (wrong_count, WRONG_FIELD_COUNT),
-                (normalised & (np.abs(values) > _LARGEST_NORMALISED).any(axis=0), "value outside 0 to 1"),
+                (normalised & (np.abs(values) > LARGEST_NORMALISED).any(axis=0), "value outside 0 to 1"),
             ],
         )
 
@@ -149,18 +148,18 @@ def _images(fields: Fields, layout: Layout, rows: Bools, into: Collector) -> Int
     if "image" not in layout:
         return into.file_images(fields)
     codes, names = fields.text(layout["image"])
+    if "" in names:  # under a merged cell, only the first row has the image's name
+        codes = codes[np.maximum.accumulate(np.where(codes == names.index(""), 0, np.arange(len(codes))))]
     image = np.full(len(rows), -1)
     image[rows] = into.named_images(fields.names, fields.file[rows], codes[rows], names)
     return image
 
 
 def _normalised(fields: Fields, values: Floats) -> Bools:
-    """Whether most rows of a row's file are from 0 to 1: no box in pixels is."""
+    """Whether most rows of a row's file are fractions: no box in pixels is. Zeros and ones could be either."""
     largest = np.abs(values).max(axis=0)
-    small, large = (
-        np.bincount(fields.file, rows) for rows in (largest <= _LARGEST_NORMALISED, largest > _LARGEST_NORMALISED)
-    )
-    return (small > large)[fields.file]
+    small = (largest <= LARGEST_NORMALISED) & (values % 1 > 0).any(axis=0)
+    return (np.bincount(fields.file, small) > np.bincount(fields.file, largest > LARGEST_NORMALISED))[fields.file]
 
 
 def _describe_images(fields: Fields, layout: Layout, image: Ints, box: Sequence[Floats], into: Collector) -> None:

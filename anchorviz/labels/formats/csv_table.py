@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
+from anchorviz.errors import InputError
 from anchorviz.labels import paths
 from anchorviz.labels.collector import Collector, number
 from anchorviz.labels.fields import quoted_rows
@@ -31,7 +32,11 @@ def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
         whole = replace(file)
         if layout is not _RETINANET:
             file.blank_through(row)
-        if Columns(layout).box is None or "other" in layout:
+        if "%" in row.text and layout is not _RETINANET:
+            raise InputError(f"The header of {file.name} speaks of percent. Give boxes in pixels, or from 0 to 1.")
+        # With a width, a height and several columns of unknown meaning, the box may well be in those.
+        box, unknown = Columns(layout).box, sum(name != "" and spelling(name) not in ROLES for name in names)
+        if box is None or "other" in layout or (len(box) == 2 and unknown >= 4):
             raise question(whole, f"The header of {file.name} does not say where a box lies", _readings(names, layout))
         if "score" in layout and _has_scores(file, layout["score"]):
             cause = f"{file.name} looks like detector output, with a confidence on each row"
@@ -47,7 +52,7 @@ def _layout(row: Row) -> tuple[str, Layout] | None:
     if header := parse_header(row):
         separator, layout = header
         above_yolo_rows = separator in " \t" and sorted(layout, key=layout.__getitem__) in _YOLO_HEADERS
-        return None if above_yolo_rows or is_size_layout(layout) else header
+        return None if above_yolo_rows or is_size_layout(row, separator, layout) else header
     for separator in ",;\t":
         found = cells(row, separator)
         while len(found) > 6 and not found[-1]:
@@ -73,9 +78,9 @@ def _has_scores(file: TextFile, column: int) -> bool:
 
 def _readings(names: list[str], layout: Layout) -> list[str]:
     """The header in the words of `columns`, with x and y read as the corner and as the centre."""
-    if "other" in layout:
+    if "other" in layout or not layout.keys() & {"x", "xmin", "cx"}:
         return []
     role_at = {column: role for role, column in layout.items()}
-    words = [role_at.get(i, "skip") if spelling(name) in ROLES else "skip" for i, name in enumerate(names)]
+    words = [role_at.get(i, "skip") for i in range(len(names))]
     readings = ({"x": "xmin", "y": "ymin"}, {"x": "cx", "y": "cy"})
     return list(dict.fromkeys(" ".join(reading.get(word, word) for word in words) for reading in readings))

@@ -21,7 +21,7 @@ _SPELLINGS = {
     "image_width": "imagewidth imgwidth imgw imagew originalwidth",
     "image_height": "imageheight imgheight imgh imageh originalheight",
     "ignored": "difficult iscrowd isgroupof ignore ignored",
-    "split": "split subset",
+    "split": "split subset set",
     "score": "score confidence conf",
     "other": "x0 y0 x3 y3 bbox",
 }
@@ -35,8 +35,9 @@ Layout = dict[str, int]
 
 
 def spelling(name: str) -> str:
-    """`X_Min (px)` as `xmin`."""
-    return re.sub(r"\(.*\)|\[.*\]|[ _]px$|[^a-z0-9]", "", name.lower())
+    """`X_Min (px)` and `bbox_xmin` as `xmin`."""
+    plain = re.sub(r"\(.*\)|\[.*\]|[ _]px$|[^a-z0-9]", "", name.lower())
+    return re.sub(r"^(b?box|bb|roi)(?=[xy](min|max|1|2)$)", "", plain)
 
 
 def cells(row: Row, separator: str) -> list[str]:
@@ -59,6 +60,8 @@ def parse_header(row: Row) -> tuple[str, Layout] | None:
         for role, name in (("w", "width"), ("h", "height")):  # beside `w` or `bbox_width`, it is the image's
             if name in names and layout[role] != names.index(name):
                 layout.setdefault(f"image_{name}", names.index(name))
+        if "name" in names:  # of the image or of the class: whichever has no other column
+            layout.setdefault("image" if "label" in layout else "label", names.index("name"))
         sides = ({"xmin", "ymin", "xmax", "ymax"}, {"w", "h"}, {"image", "image_width", "image_height"})
         if any(roles <= layout.keys() for roles in sides) and (separator != " " or len(known) == len(names)):
             return separator, layout

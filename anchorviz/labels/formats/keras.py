@@ -24,7 +24,7 @@ def has_boxes(file: TextFile) -> bool:
 
 def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
     for file in files:
-        names = side.names(paths.folder(file.name))
+        folder = paths.folder(file.name)
         for line, text in enumerate(map(str.strip, file.data.decode().split("\n")), 1):
             if not text or text.startswith("#"):
                 continue
@@ -40,4 +40,4 @@ def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
                 elif not label.is_integer():
                     into.problem(file.name, line, NOT_A_NUMBER)
                 else:
-                    into.add(image, line, names.get(int(label), str(int(label))), from_corners(*corners))
+                    into.add(image, line, side.class_name(folder, int(label)), from_corners(*corners))

@@ -43,7 +43,7 @@ def _regions(task: dict[str, Any]) -> list[dict[str, Any]]:
     for a, annotation in enumerate(task.get("annotations") or task.get("completions") or []):
         for r, result in enumerate([] if annotation.get("was_cancelled") else annotation.get("result") or []):
             # A region's shape, labels and choices are separate results with one id.
-            if "original_width" in result or {"x", "points"} & result.get("value", {}).keys():
+            if "original_width" in result or {"x", "points", "sequence"} & result.get("value", {}).keys():
                 regions.setdefault((a, str(result.get("id", r))), {}).update({**result, **result["value"]})
     return list(regions.values())
 

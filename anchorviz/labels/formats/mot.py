@@ -1,5 +1,6 @@
 """MOTChallenge: `frame,id,x,y,w,h,flag,class,...` in pixels, one file a sequence. A flag of 0 means ignore."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,6 +15,17 @@ from anchorviz.labels.side import Side, class_numbers
 def recognise(row: Row) -> bool:
     values = row.floats()
     return len(values) in (9, 10) and all(v >= 0 and v.is_integer() for v in values[:2]) and values[6] in (0, 1)
+
+
+def leftovers(files: Sequence[TextFile]) -> dict[str, str]:
+    """The files that are no new ground truth, and why: a tracker's results, and MOT17's copy for each detector."""
+    truths = [file for file in files if paths.stem(file.name) == "gt"]
+    found = {file.name: "detector output" for file in files if truths and paths.stem(file.name) != "gt"}
+    seen: dict[tuple[str, bytes], str] = {}
+    for file in truths:
+        if seen.setdefault((re.sub("-(DPM|FRCNN|SDP)/", "/", file.name), file.data), file.name) != file.name:
+            found[file.name] = "copy of another sequence's labels"
+    return found
 
 
 def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:

@@ -2,7 +2,7 @@
 
 from anchorviz.labels import paths
 from anchorviz.labels.fields import quoted_rows
-from anchorviz.labels.formats.header import Layout, parse_header, take_header
+from anchorviz.labels.formats.header import Layout, cells, parse_header, take_header
 from anchorviz.labels.rows import Row, TextFile
 from anchorviz.labels.side import Side
 
@@ -11,14 +11,16 @@ def is_named_so(name: str) -> bool:
     return "image_sizes" in name.rpartition("/")[2].lower()
 
 
-def is_size_layout(layout: Layout) -> bool:
+def is_size_layout(row: Row, separator: str, layout: Layout) -> bool:
+    """With four more columns, the header may hold a box under unknown names."""
     roles = layout.keys() - {"split"}
-    return roles in ({"image", "w", "h"}, {"image", "image_width", "image_height"})
+    sizes_only = roles in ({"image", "w", "h"}, {"image", "image_width", "image_height"})
+    return sizes_only and len(cells(row, separator)) < len(layout) + 4
 
 
 def recognise(row: Row) -> bool:
     header = parse_header(row)
-    return header is not None and is_size_layout(header[1])
+    return header is not None and is_size_layout(row, *header)
 
 
 def read(file: TextFile, side: Side) -> list[tuple[str, int, str]]:

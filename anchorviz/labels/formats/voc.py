@@ -5,7 +5,7 @@ from anchorviz.labels.documents import Xml, line_of
 
 
 def recognise(document: Xml) -> bool:
-    return document.root.tag == "annotation"
+    return document.root.tag == "annotation" or document.root.find("object/bndbox") is not None
 
 
 def read(document: Xml, into: Collector) -> None:
@@ -14,11 +14,9 @@ def read(document: Xml, into: Collector) -> None:
     # <filename> is often wrong or copied, so the XML file's own name comes first.
     image = into.add_image(Image(document.name, None, width, height, alias=root.findtext("filename", "").strip()))
     for item in root.iter("object"):
-        box = item.find("bndbox")  # not the one of a <part>
-        if box is None:
+        boxes = item.findall("bndbox")  # not the one of a <part>
+        if not boxes:
             into.problem(document.name, line_of(item), BAD_RECORD)
-            continue
-        corners = (number(box.findtext(tag)) for tag in ("xmin", "ymin", "xmax", "ymax"))
-        into.add(
-            image, line_of(item), item.findtext("name", ""), from_corners(*corners), flag(item.findtext("difficult"))
-        )
+        for box in boxes:
+            corners = from_corners(*(number(box.findtext(tag)) for tag in ("xmin", "ymin", "xmax", "ymax")))
+            into.add(image, line_of(item), item.findtext("name"), corners, flag(item.findtext("difficult")))

@@ -20,7 +20,7 @@ PLAIN_BOX = re.compile(rb"\d+( 0\.\d+){4}\n")
 
 _SLACK = 0.01
 _CORNER_SLACK = 0.5  # the corner of a turned box can lie well outside the image
-_SAMPLE_ROWS = 300
+_SAMPLE_ROWS, _MANY_ROWS = 300, 20
 
 
 def recognise(row: Row) -> bool:
@@ -40,7 +40,7 @@ def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
     by_keypoints: dict[int | None, list[TextFile]] = defaultdict(list)
     seen = _keypoint_values_seen(_long_rows(files))
     for folder, group in by_folder.items():
-        by_keypoints[side.keypoint_values(folder) or seen] += group
+        by_keypoints[side.keypoint_values.get(folder) or seen] += group
     for keypoint_values, group in by_keypoints.items():
         for fields in split_rows(group):
             _add(fields, keypoint_values, side, into)
@@ -51,19 +51,23 @@ def check_unambiguous(files: Sequence[TextFile], side: Side) -> None:
     rows = _long_rows(files)
     if not rows or len({len(row) for row in rows}) > 1 or len(rows[0]) % 2 == 0 or _keypoint_values_seen(rows):
         return
-    if side.keypoint_values(paths.folder(files[0].name)):
+    if side.keypoint_values.get(paths.folder(files[0].name)):
         return
     values = np.array(rows)
     centre, size, points = values[:, 1:3], values[:, 3:5], values[:, 5:].reshape(len(rows), -1, 2)
     reach = size / 2 + _SLACK
     in_image = (np.abs(centre - 0.5) + size / 2 <= 0.5 + _SLACK).all(axis=1)
-    in_box = ((np.abs(points - centre[:, None]) <= reach[:, None]).all(axis=2) | ~points.any(axis=2)).all(axis=1)
+    in_box = ((np.abs(points - centre[:, None]) <= reach[:, None]) | (points <= 0)).all(axis=(1, 2))
     second_corner_near = (np.abs(size - centre) <= reach).all(axis=1)
-    if (in_image & in_box).mean() >= 0.9 and second_corner_near.mean() < 0.5:
+    like_keypoints = in_box.mean() >= 0.9 and second_corner_near.mean() < 0.5
+    like_tracks = values.shape[1] == 7 and (values[:, 6] >= 1).all() and not (values[:, 6] % 1).any()
+    # Many polygons all with one number of corners are oriented boxes, with four, or no polygons at all.
+    too_regular = len(rows) >= _MANY_ROWS and values.shape[1] != 9
+    if in_image.mean() >= 0.9 and (like_keypoints or like_tracks or too_regular):
         raise InputError(
-            "These rows look like a box followed by keypoints, but could be polygons, and no dataset YAML gives "
-            "kpt_shape.",
-            hint='Give columns="label cx cy w h ..." for keypoints, or format="yolo" for polygons.',
+            "These rows look like a box followed by keypoints or other values, but could be polygons, and no "
+            "dataset YAML gives kpt_shape.",
+            hint='Give columns="label cx cy w h ..." for a box, or format="yolo" for polygons.',
             argument="columns",
             options=["label cx cy w h ...", "yolo"],
             preview=files[0].preview(),

@@ -13,7 +13,6 @@ from anchorviz.result import Result
 from anchorviz.selection import Selection
 from anchorviz.ui import widgets
 from anchorviz.ui.intake import ask_for
-from anchorviz.ui.questions import unanswered
 from anchorviz.ui.state import Visit
 from anchorviz.verdict import TINY_SIDE
 
@@ -28,7 +27,7 @@ def render(visit: Visit, labels: Labels, boxes: Selection | None) -> None:
         st.markdown("**What was read**")
         widgets.table(visit.memo("facts", lambda: _facts(labels)))
         if visit.answered:
-            st.button("Read these files another way", on_click=ask_for, args=(visit, unanswered(visit.answered)))
+            st.button("Read these files another way", on_click=ask_for, args=(visit, visit.answered.unanswered))
     with classes:
         cut = f", the {data.MOST_CLASSES} most common of {len(labels.classes):,}" * (
             len(labels.classes) > data.MOST_CLASSES
