@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from anchorviz.cautions import cautions
 from anchorviz.configs import Current
 from anchorviz.core import feature_maps, guard
 from anchorviz.core.augmentation import rescale
@@ -19,7 +20,7 @@ from anchorviz.result import AnchorSet, Findings, GuardReport, Result
 from anchorviz.selection import Selection, select, select_for_learning
 from anchorviz.settings import Settings, largest_k, resolve
 from anchorviz.types import Bools, Floats, Masks, Progress, Size, no_progress
-from anchorviz.verdict import cautions, decide
+from anchorviz.verdict import decide
 
 
 def analyze(
@@ -96,7 +97,7 @@ def run(labels: Labels, settings: Settings, progress: Progress = no_progress) ->
     current = measure(labels, boxes, model, np.array(model.anchors), model.masks)
     found = Findings(labels, settings, model, splits, boxes, learned, current, report, held_out)
     verdict, reason = decide(found)
-    return Result(**vars(found), verdict=verdict, reason=reason, cautions=tuple(cautions(found)))
+    return Result(**vars(found), verdict=verdict, reason=reason, cautions=cautions(found))
 
 
 def elbow_of(result: Result, progress: Progress = no_progress) -> Elbow:

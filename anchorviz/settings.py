@@ -145,6 +145,6 @@ def _input_size(settings: Settings, current: Current, stock: Detector, stride: i
         if side % stride:
             raise InputError(
                 f"The input size must be a multiple of the largest stride, {stride}. "
-                f"In place of {side}, use {side + -side % stride}."
+                f"In place of {side}, use {side + -side % stride}{f' or {side - side % stride}' * (side > stride)}."
             )
     return width, height

@@ -12,7 +12,9 @@ from anchorviz.labels.table import clip
 from anchorviz.types import Bools, Floats, Ints, Size
 
 RESIZES = ("letterbox", "stretch")
-_MOST_OUTSIDE = 0.01
+_SLACK = 0.01
+# Past these shares of boxes wholly or partly outside their image, a given size is wrong.
+_MOST_OUTSIDE, _MOST_CUT, _FEW_BOXES = 0.01, 0.25, 10
 _DECIMALS = 9  # 30.1 - 20.1 and 20.1 - 10.1 are the same side
 
 
@@ -97,10 +99,13 @@ def place(
     rows = np.flatnonzero(chosen).astype(np.int32)
     image, normalised = image_codes[rows], boxes["normalised"].to_numpy()[rows]
     sizes, centres = np.empty((len(rows), 2)), np.empty((len(rows), 2), np.float32)
+    cut = np.zeros(len(rows), bool)
     for axis, (start_name, side_name) in enumerate((("x", "width"), ("y", "height"))):
         start, side = boxes[start_name].to_numpy()[rows], boxes[side_name].to_numpy()[rows]
         if image_size is not None:
-            clip(start, side, np.where(normalised, 1, images[image, axis]))
+            limit = np.where(normalised, 1, images[image, axis])
+            cut |= np.nan_to_num(start) + side > limit * (1 + _SLACK)
+            clip(start, side, limit)
         factor = np.where(normalised, extent[image, axis], scale[image, axis])
         sizes[:, axis] = side * factor
         centres[:, axis] = (start + side / 2) * factor + padding[image, axis]
@@ -109,12 +114,12 @@ def place(
 
     inside = (sizes[:, 0] > 0) & (sizes[:, 1] > 0)
     outside = rows[~inside]
-    if len(outside) > _MOST_OUTSIDE * len(rows):
+    if len(outside) > _MOST_OUTSIDE * len(rows) or cut.sum() > max(_MOST_CUT * len(rows), _FEW_BOXES):
         raise InputError(
-            f"An image of the size given leaves {len(outside):,} of the boxes wholly outside, so that size cannot be "
-            f"right.{_reach(labels, chosen & labels.images['width'].isna().to_numpy()[image_codes])}",
-            hint="Give another image_size.",
+            f"An image of the size given cuts off {cut.sum():,} of the boxes, so that size, or the reading of the "
+            f"columns, cannot be right.{_reach_text(labels)}",
             argument="image_size",
+            hint="Give another image_size.",
         )
     if len(outside):
         rows, sizes, centres = rows[inside], sizes[inside], centres[inside]
@@ -125,13 +130,19 @@ def _ask_image_size(labels: Labels, unknown: Bools) -> InputError:
     names = labels.boxes["image"][unknown].unique()
     which = f"{len(names):,} of the images (such as {names[0]})" if labels.per_image else "the images"
     return InputError(
-        f"The files do not give the size of {which}, and the anchors depend on it.{_reach(labels, unknown)}",
+        f"The files do not give the size of {which}, and the anchors depend on it.{_reach_text(labels)}",
         hint="Give image_size=(width, height), or add the images or an image_sizes.csv (filename,width,height).",
         argument="image_size",
     )
 
 
-def _reach(labels: Labels, rows: Bools) -> str:
-    boxes = labels.boxes[rows & ~labels.boxes["normalised"].to_numpy()]
-    right, bottom = (boxes["x"].fillna(0) + boxes["width"]).max(), (boxes["y"].fillna(0) + boxes["height"]).max()
-    return f" Their boxes reach to {right:.0f} pixels across and {bottom:.0f} down." if len(boxes) else ""
+def reach(labels: Labels) -> tuple[float, float] | None:
+    """How far right and down the boxes in pixels go, in images of unknown size."""
+    unknown = labels.images["width"].isna().to_numpy()[labels.boxes["image"].cat.codes]
+    boxes = labels.boxes.loc[unknown & ~labels.boxes["normalised"].to_numpy(), ["x", "y", "width", "height"]].fillna(0)
+    return ((boxes["x"] + boxes["width"]).max(), (boxes["y"] + boxes["height"]).max()) if len(boxes) else None
+
+
+def _reach_text(labels: Labels) -> str:
+    found = reach(labels)
+    return f" Their boxes reach to {found[0]:.0f} pixels across and {found[1]:.0f} down." if found else ""

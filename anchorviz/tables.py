@@ -1,21 +1,23 @@
 """A result as tables, for the page, the report and the CSV."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from anchorviz.analysis import measure
+from anchorviz.cautions import BANDS, TINY_SIDE, size_bands
 from anchorviz.core.feature_maps import even_masks, masks_by_size
 from anchorviz.core.measures import best_iou, count_matches
 from anchorviz.detectors import Detector
 from anchorviz.labels import Labels
 from anchorviz.labels.formats import TITLES
 from anchorviz.result import AnchorSet, Result
-from anchorviz.settings import splits_by_size
+from anchorviz.settings import Settings, splits_by_size
 from anchorviz.types import Bools, Floats, Ints
-from anchorviz.verdict import TINY_SIDE
+from anchorviz.wording import count_text, listed, size_text
 
 WORSE = "▼ gets worse"
-_BAND_EDGES = (8, 16, 32, 64, 128, 256)
 _INPUT_SIZES = (320, 416, 512, 640, 768, 1024, 1280, 1536)
 _NOTICEABLE = 0.0005
 
@@ -30,9 +32,11 @@ TERMS = {
     "Aspect ratio": "Width divided by height.",
     "Share of boxes": "The share of boxes for which this is the best anchor.",
 }
-FORMATS = {
-    "{:.1%}": ("Share of boxes", "Current recall", "Learned recall", "Boxes under 3 px", "Lost to collisions", "Share"),
-    "{:.3f}": ("Mean IoU", "Current IoU", "Learned IoU"),
+# By how a column's name ends.
+_FORMATS = {
+    "{:.1%}": ("Share of boxes", "under 3 px", "collisions", "Share"),
+    "{:.2%}": ("recall",),
+    "{:.3f}": ("IoU",),
     "{:+.3f}": ("Change",),
     "{:.2f}": ("Aspect ratio",),
     "{:,.0f}": ("Area", "Boxes"),
@@ -41,19 +45,15 @@ FORMATS = {
 
 
 def formats(table: pd.DataFrame) -> dict[str, str]:
-    return {column: form for form, columns in FORMATS.items() for column in columns if column in table}
+    return {column: form for column in table for form, endings in _FORMATS.items() if column.endswith(endings)}
 
 
-def size_text(size: tuple[float, float]) -> str:
-    return f"{size[0]:g}×{size[1]:g}"
+def _named(result: Result, table: pd.DataFrame) -> pd.DataFrame:
+    return table.rename(columns=lambda name: name.replace("Current", result.current_name))
 
 
 def grid_text(model: Detector, stride: int) -> str:
     return size_text((model.input_size[0] // stride, model.input_size[1] // stride))
-
-
-def count_text(count: int, singular: str, plural: str = "") -> str:
-    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
 
 
 def summary(labels: Labels) -> str:
@@ -67,7 +67,7 @@ def summary(labels: Labels) -> str:
         parts.append(f"{flagged:,} flagged")
     if len(labels.problems):
         parts.append(count_text(len(labels.problems), "problem"))
-    return f"{TITLES[labels.format]}: {', '.join(parts)}"
+    return f"{TITLES[labels.format]} format: {', '.join(parts)}"
 
 
 def notes(labels: Labels) -> list[str]:
@@ -79,10 +79,12 @@ def notes(labels: Labels) -> list[str]:
     return [f"{count_text(len(lost), 'file')} could not be read, such as {file} ({reason}).", *labels.notes]
 
 
-def splits_text(labels: Labels, splits: tuple[str, ...]) -> str:
-    if set(splits) == set(labels.splits):
-        return "the whole set"
-    return f"the {' and '.join(split or 'unassigned' for split in splits)} split{'s' * (len(splits) > 1)}"
+def selection_text(labels: Labels, settings: Settings, splits: Sequence[str], count: int) -> str:
+    """Such as "633 boxes of the train split, filtered by class"."""
+    part = f"the {listed([split or 'unassigned' for split in splits])} split{'s' * (len(splits) > 1)}"
+    filters = [name for name, value in (("class", settings.classes), ("size", settings.size_range)) if value]
+    text = f"{count_text(count, 'box', 'boxes')} of {'the set' if set(splits) == set(labels.splits) else part}"
+    return text + f", filtered by {listed(filters)}" * bool(filters) + ", in tiles" * (settings.tile is not None)
 
 
 def anchors(result: Result, which: AnchorSet) -> pd.DataFrame:
@@ -127,7 +129,9 @@ def held_out(result: Result) -> pd.DataFrame:
         else {}
     )
     rows = [(name, g.current, g.learned, g.value, f"{g.low:+.3f} to {g.high:+.3f}") for name, g in gains.items()]
-    return pd.DataFrame(rows, columns=["Held-out boxes", "Current IoU", "Learned IoU", "Change", "95% interval"])
+    return _named(
+        result, pd.DataFrame(rows, columns=["Held-out boxes", "Current IoU", "Learned IoU", "Change", "95% interval"])
+    )
 
 
 def class_fit(result: Result) -> pd.DataFrame:
@@ -135,13 +139,11 @@ def class_fit(result: Result) -> pd.DataFrame:
 
 
 def band_fit(result: Result) -> pd.DataFrame:
-    edges = _BAND_EDGES
-    names = [f"under {edges[0]}", *(f"{edge} to {2 * edge}" for edge in edges[:-1]), f"{edges[-1]} and over"]
-    return _fit_by(result, "Size, px", np.digitize(np.sqrt(result.boxes.sizes.prod(axis=1)), edges), names)
+    return _fit_by(result, "Size, px", size_bands(result.boxes.sizes), BANDS)
 
 
-def _fit_by(result: Result, title: str, group: Ints, names: list[str]) -> pd.DataFrame:
-    """The worst learned fit comes first."""
+def _fit_by(result: Result, title: str, group: Ints, names: Sequence[str]) -> pd.DataFrame:
+    """The worst change comes first."""
     current, learned = result.current.matching, result.learned.matching
     values: dict[str, Floats | Bools] = {"Current IoU": current.iou, "Learned IoU": learned.iou}
     if result.model.rule == "ratio":
@@ -150,9 +152,9 @@ def _fit_by(result: Result, title: str, group: Ints, names: list[str]) -> pd.Dat
     means = {name: np.bincount(group, column, len(names)) / np.maximum(boxes, 1) for name, column in values.items()}
     change = means["Learned IoU"] - means["Current IoU"]
     table = pd.DataFrame({title: names, "Boxes": boxes, **means})
-    table.insert(4, "Change", change)
-    table.insert(5, "Note", np.where(change < -_NOTICEABLE, WORSE, ""))
-    return table[boxes > 0].sort_values("Learned IoU", ignore_index=True)
+    table.insert(1, "Change", change)
+    table.insert(2, "Note", np.where(change < -_NOTICEABLE, WORSE, ""))
+    return _named(result, table[boxes > 0].sort_values("Change", ignore_index=True))
 
 
 def unmatched(result: Result) -> pd.DataFrame:
@@ -211,9 +213,8 @@ def input_sizes(result: Result) -> pd.DataFrame:
                 (count_matches(result.boxes.sizes, anchors) > 0).mean(),
             )
         )
-    return pd.DataFrame(
-        rows, columns=["Input size", "Boxes under 3 px", "Current IoU", "Learned IoU", "Current recall"]
-    )
+    columns = ["Input size", "Boxes under 3 px", "Current IoU", "Learned IoU", "Current recall"]
+    return _named(result, pd.DataFrame(rows, columns=columns))
 
 
 def mask_options(result: Result) -> pd.DataFrame:

@@ -131,7 +131,7 @@ def test_discarded_boxes_and_input_sizes():
     by_input = tables.input_sizes(result).set_index("Input size")
     assert by_input["Boxes under 3 px"][[640, 1280]].tolist() == [0.06, 0]
     at_1280 = av.analyze(labels, "yolov7", input_size=1280).stock_fit.mean_iou
-    assert by_input["Current IoU"][1280] == pytest.approx(at_1280)
+    assert by_input["COCO default IoU"][1280] == pytest.approx(at_1280)
 
 
 def test_long_files_leave_per_image_measures_out():
@@ -173,3 +173,18 @@ def test_boxes_that_the_trainer_discards_are_no_reason_to_switch():
     assert result.stock_fit.best_possible_recall < 0.98
     assert result.verdict != "switch"
     assert any("discards 3.6%" in caution for caution in result.cautions)
+
+
+def test_a_doubtful_image_size_is_pointed_out_and_an_impossible_one_refused():
+    rows = "".join(f"{i}.jpg,{i},{i},{i + w},{i + h},car\n" for i, (w, h) in enumerate(cloud(300)))
+    labels = read({"a.csv": rows})
+    assert not any("image size" in caution for caution in av.analyze(labels, image_size=(350, 350)).cautions)
+    assert "you gave 1920×1080" in av.analyze(labels, image_size=(1920, 1080)).cautions[0]
+    with pytest.raises(av.InputError, match="cannot be right"):
+        av.analyze(read({"a.csv": rows}, columns="image xmin ymin w h label"), image_size=(350, 350))
+
+
+def test_sizes_that_fit_worse_are_pointed_out():
+    clumps = [cloud(320, typical, 0.05) for typical in ((300, 60), (60, 300), (400, 400))]
+    result = av.analyze(labels_of(np.vstack([*clumps, cloud(60, (10, 13), 0.02)])), "yolov3", 3, input_size=640)
+    assert any("clearly worse: 8 to 16" in caution for caution in result.cautions)

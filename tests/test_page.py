@@ -13,7 +13,7 @@ from anchorviz import cli
 from anchorviz.core import classic, refined
 from anchorviz.ui import intake
 from tests.datasets import cloud, coco_of
-from tests.model_files import FOUR_ROWS
+from tests.model_files import DARKNET, FOUR_ROWS, model_yaml
 
 ROOT = Path(__file__).parents[1]
 TABS = [
@@ -154,3 +154,19 @@ def test_the_command_line(arguments, address, last_host, monkeypatch):
     assert passed[2] == f"--server.address={address}"
     assert passed[-2] == f"--server.allowedHosts={last_host}"
     assert net_util.get_external_ip.__module__ == "anchorviz.ui.privacy"
+
+
+def test_a_config_gives_the_settings_back_when_it_is_taken_away():
+    app = start(example="everyday", width="1280", k="12")
+
+    def settings():
+        return [app.session_state[key] for key in ("detector", "width", "resize", "k")]
+
+    for text, right in (
+        (DARKNET["yolov3-tiny"], ["yolov3-tiny", 512, "stretch", 6]),
+        (model_yaml(), ["yolov5", 1280, "letterbox", 12]),
+        ("10,13, 16", ["yolov5", 1280, "letterbox", 12]),
+        ("", ["yolov5", 1280, "letterbox", 12]),
+    ):
+        app.text_area(key="pasted").input(text).run()
+        assert settings() == right

@@ -94,7 +94,7 @@ def elbow(
 
 
 def too_few_sizes(distinct: int, k: int, largest: int | None) -> InputError:
-    advice = f"The largest K that works is {largest}." if largest else "No K that this detector takes works."
+    advice = f"The largest K that works is {largest}." if largest else "That is too few for this detector at any K."
     return InputError(
         f"These boxes have only {distinct} distinct size{'s' * (distinct > 1)}, too few for K = {k}. {advice}"
     )

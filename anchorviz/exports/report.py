@@ -10,12 +10,13 @@ from plotly.offline import get_plotlyjs
 
 from anchorviz import tables
 from anchorviz.analysis import elbow_of
+from anchorviz.cautions import SMALL_PRINT
 from anchorviz.core.clustering import Elbow
 from anchorviz.exports.trainers import TRAINERS
 from anchorviz.figures import clusters, comparison, elbow, feature_maps
 from anchorviz.figures.style import CONFIG
 from anchorviz.result import Result
-from anchorviz.verdict import SMALL_PRINT
+from anchorviz.wording import size_text
 
 _MOST_CLASSES = 2000
 
@@ -40,7 +41,7 @@ def html_report(result: Result, curve: Elbow | None = None) -> str:
         + _chart(comparison.figure(result), "comparison")
         + "".join(f"<h3>{name}</h3>{_table(tables.anchors(result, which))}" for name, which in sets),
         "Feature maps": _note(feature_maps.rule(result)) + f'<div class="maps">{"".join(maps)}</div>',
-        "Fit by class": _note(f"Worst first: {min(len(class_fit), _MOST_CLASSES):,} of {len(class_fit):,}.")
+        "Fit by class": _note(f"Worst change first: {min(len(class_fit), _MOST_CLASSES):,} of {len(class_fit):,}.")
         + _table(class_fit.head(_MOST_CLASSES)),
         "What to paste": _note(trainer.advice) + f"<pre>{escape(trainer.write(result))}</pre>",
     }
@@ -57,11 +58,11 @@ def html_report(result: Result, curve: Elbow | None = None) -> str:
 def _settings(result: Result) -> pd.DataFrame:
     settings, model = result.settings, result.model
     rows = {
-        "Learned from": f"{len(result.boxes):,} boxes of {tables.splits_text(result.labels, result.splits)}",
-        "Input": f"{tables.size_text(model.input_size)}, {model.resize}",
+        "Learned from": tables.selection_text(result.labels, settings, result.splits, len(result.boxes)),
+        "Input": f"{size_text(model.input_size)}, {model.resize}",
         "Anchors": f"K = {len(result.anchors)} on strides {', '.join(map(str, model.strides))}",
         "Method": f"{settings.method}, seed {settings.seed}",
-        "Image size given": settings.image_size and tables.size_text(settings.image_size),
+        "Image size given": settings.image_size and size_text(settings.image_size),
         "Tile size": settings.tile,
         "Classes": settings.classes and ", ".join(settings.classes),
         "Box sizes": settings.size_range and "{:g} to {:g} input pixels".format(*settings.size_range),

@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 from anchorviz import tables
 from anchorviz.figures import style
 from anchorviz.result import AnchorSet, Result
+from anchorviz.wording import size_text
 
 
 def rule(result: Result) -> str:
@@ -20,7 +21,7 @@ def captions(result: Result) -> list[tuple[str, list[str]]]:
     """For each map, a title, and a line on each set of anchors."""
 
     def line(name: str, which: AnchorSet, i: int) -> str:
-        sizes = ", ".join(tables.size_text((w, h)) for w, h in which.rows[i])
+        sizes = ", ".join(size_text((w, h)) for w, h in which.rows[i])
         return f"{name}: {sizes}, for {which.map_shares[i]:.1%} of the boxes"
 
     return [
@@ -58,7 +59,7 @@ def figure(result: Result, feature_map: int) -> go.Figure:
             made.add_scatter(
                 x=[direction * (gap + x) for x in (0, width, width, 0, 0)],
                 y=[0, 0, height, height, 0],
-                name=tables.size_text((width, height)),
+                name=size_text((width, height)),
                 mode="lines",
                 line={"color": colour, "width": 2.5},
                 fill="toself",

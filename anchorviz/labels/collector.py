@@ -133,6 +133,10 @@ class Collector:
         found = [self.image_named(files[pair // len(names)], names[pair % len(names)]) for pair in pairs.tolist()]
         return np.array(found, np.int64)[inverse]
 
+    @property
+    def box_count(self) -> int:
+        return self._count + len(self._pending)
+
     def problem(self, file: str, line: int, reason: str) -> None:
         """A row that cannot be used. Line 0 stands for the whole file."""
         self._problems.append((file, line, reason))

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from anchorviz.errors import InputError
@@ -14,9 +15,10 @@ from anchorviz.labels.scan import ARCHIVE, LFS_POINTER, Scan
 from anchorviz.labels.sources import Source
 from anchorviz.labels.table import Labels, build_labels
 from anchorviz.types import Progress, no_progress
+from anchorviz.wording import count_text
 
 _SCAN_SHARE = 0.7
-_VERSIONED_FOLDER = re.compile(r"(.*/)?((?:label|annotation)[^/]*)(/.*)?", re.IGNORECASE)
+_LABEL_FOLDER = re.compile("label|annotation|dota-v", re.IGNORECASE)
 
 
 def read_labels(
@@ -107,7 +109,7 @@ def _choose_format(scan: Scan, format: str | None) -> str:
         return next(iter(names))
     if format in names:
         return format
-    found = "; ".join(f"{formats.TITLES[kind]} ({len(names[kind]):,} files)" for kind in sorted(names))
+    found = "; ".join(f"{formats.TITLES[kind]} ({_extent(scan, kind, len(names[kind]))})" for kind in sorted(names))
     opening = f"There are no {formats.TITLES[format]} labels here, but" if format else "There are labels in"
     answers = " or ".join(f'format="{kind}"' for kind in sorted(names))
     raise InputError(
@@ -119,12 +121,22 @@ def _choose_format(scan: Scan, format: str | None) -> str:
     )
 
 
+def _extent(scan: Scan, kind: str, files: int) -> str:
+    """How much a format holds, since one of two is often a partial conversion."""
+    with suppress(InputError):
+        rows = scan.documents[kind] if kind in formats.DOCUMENTS else _read_tables(scan, kind, kind)
+        if rows.images:
+            return f"{count_text(rows.box_count, 'box', 'boxes')} in {count_text(len(rows.images), 'image')}"
+    return count_text(files, "file")
+
+
 def _check_one_version(files: Sequence[str]) -> None:
     """`labels/a.txt` and `labels_old/a.txt` are likely one image, unlike `train/a.txt` and `val/a.txt`."""
     places = {}
     for folder in set(map(paths.folder, files)):
-        if found := _VERSIONED_FOLDER.fullmatch(folder):
-            places[folder] = found[2], (found[1], paths.split_named(found[2]), found[3])
+        parts = folder.split("/")
+        if marked := [i for i, part in enumerate(parts) if _LABEL_FOLDER.match(part)]:
+            places[folder] = parts[marked[-1]], (*parts[: marked[0]], paths.split_named(*parts[marked[0] :]))
     if len({version for version, _ in places.values()}) < 2:
         return
     namesakes: dict[object, dict[str, str]] = defaultdict(dict)
@@ -184,7 +196,7 @@ def _account_for_the_rest(scan: Scan, rows: Collector) -> None:
     scan.skipped += [(name, reasons.get(kind, "labels in another format")) for name, kind in left]
     for reason in (*reasons.values(), ARCHIVE):
         if names := [name for name, why in scan.skipped if why == reason]:
-            scan.side.notes[f"Not read ({reason}): {len(names):,} files, such as {names[0]}."] = None
+            scan.side.notes[f"Not read ({reason}): {count_text(len(names), 'file')}, such as {names[0]}."] = None
 
 
 def _no_boxes(labels: Labels) -> InputError:

@@ -29,7 +29,7 @@ _HEAD_BYTES = 1 << 20
 _BLOCK_BYTES = 16 << 20
 _SHORTEST_BOX_BYTES = 32  # in JSON or XML
 _BOX_MARKS = {"json": b'"bbox"', "xml": b"<bndbox"}
-_PROSE_FILE = re.compile(r"read_?me\b(?!.*\d)|(licen[cs]e|notes|requirements|changelog)\.txt$", re.IGNORECASE)
+_PROSE_FILE = re.compile(r"read_?me\b(?!.*\d)|(licen[cs]e|notes|requirements|changelog|results)\.txt$", re.IGNORECASE)
 _RUN_FOLDER = re.compile(r"(^|/)runs/(detect|val|test|track|segment|pose|obb|predict)[^/]*/")
 _TITLE_ROWS = 3
 _EMPTY, _PROSE = "empty", "prose"
@@ -232,6 +232,8 @@ def _recognise(file: TextFile) -> str:
             file.separator = row.separator
             if len(rows) == 1 or kind in formats.WHOLE_SET_TABLES:
                 return kind
+            if kind == "yolo" and paths.suffix(file.name) != "txt":
+                return UNKNOWN  # under a header, fractions can be anything, such as a training log
             # Some text may stand above the rows, but a page of text with an example in it is no label file.
             below = [row, *first_rows]
             numeric = sum(row.is_numeric for row in below)

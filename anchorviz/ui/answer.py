@@ -3,6 +3,7 @@
 import streamlit as st
 
 from anchorviz import tables
+from anchorviz.cautions import SMALL_PRINT
 from anchorviz.configs.current import flat
 from anchorviz.errors import InputError
 from anchorviz.exports import export
@@ -11,7 +12,7 @@ from anchorviz.exports.trainers import TRAINERS
 from anchorviz.result import Result
 from anchorviz.ui import widgets
 from anchorviz.ui.state import Visit
-from anchorviz.verdict import HEADLINES, SMALL_PRINT
+from anchorviz.verdict import HEADLINES
 
 _MOST_LINES = 7
 
@@ -32,7 +33,7 @@ def _anchors(result: Result) -> None:
     trainer = TRAINERS[result.model.trainer]
     text = trainer.write(result)
     if text.count("\n") <= _MOST_LINES:
-        st.code(text, language=trainer.language, wrap_lines=trainer.language == "text")
+        st.code(text, language=trainer.language, wrap_lines=True)
     else:
         st.code(flat(result.anchors.tolist()), language=None, wrap_lines=True)
         st.caption(
@@ -48,7 +49,7 @@ def _figures(result: Result) -> None:
     ]
     if result.model.rule == "ratio":
         rows.append(
-            ("Best possible recall", current.fit.best_possible_recall, learned.fit.best_possible_recall, "{:.1%}")
+            ("Best possible recall", current.fit.best_possible_recall, learned.fit.best_possible_recall, "{:.2%}")
         )
     elif current.lost is not None and learned.lost is not None:
         rows.append(("Lost to collisions", current.lost, learned.lost, "{:.1%}"))

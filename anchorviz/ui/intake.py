@@ -66,24 +66,22 @@ def read_request(visit: Visit) -> bool:
     try:
         with widgets.progress_bar() as progress:
             progress(0, "Opening")
-            labels, title = _read(request, progress)
+            labels = _read(request, progress)
     except InputError as error:
         # A fresh exception, since this one's traceback holds all that was read.
         visit.trouble = InputError(error.problem, argument=error.argument, options=error.options, preview=error.preview)
+        visit.trouble_title = request.title
         if error.argument is None and request == request.unanswered:
             visit.request = None
         return False
-    visit.load(labels, title, request)
+    visit.load(labels, request)
     return True
 
 
-def _read(request: Request, progress: Progress) -> tuple[Labels, str]:
+def _read(request: Request, progress: Progress) -> Labels:
     if request.example:
-        return example(request.example), f"{EXAMPLES[request.example].title} (synthetic example)"
+        return example(request.example)
     source = sources.from_path(request.path) if request.path else sources.from_uploads(request.files)
-    names = [request.path.name] if request.path else [name for name, _ in request.files]
-    title = ", ".join(name.removesuffix(f".{sources.PACK_SUFFIX}") for name in names[:3]) + ", …" * (len(names) > 3)
-    labels = read_source(
+    return read_source(
         source, format=request.format, columns=request.columns, exclude=request.exclude, progress=progress
     )
-    return labels, title

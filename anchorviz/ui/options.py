@@ -51,20 +51,31 @@ def start() -> str | None:
 
 def reset_model(visit: Visit) -> None:
     """After a change of detector."""
-    st.session_state.update(_model_defaults(st.session_state["detector"], visit.current))
+    detector = st.session_state["detector"]
+    visit.before_current = _model_defaults(detector, None) if visit.current else {}
+    st.session_state.update(_model_defaults(detector, visit.current))
 
 
-def follow(current: Current) -> None:
-    """After a change of the current anchors: take what they settle, and leave the user's other choices alone."""
+def use_current(visit: Visit, current: Current | None) -> None:
+    """Give back what the last current anchors settled and take what these settle. The rest stays as it was set."""
     values = st.session_state
+    values.update(visit.before_current)
+    visit.current, visit.before_current = current, {}
+    if current is None:
+        return
     chosen, like = DETECTORS[values["detector"]], DETECTORS[current.detector or values["detector"]]
-    # A file cannot tell YOLOv7-tiny from YOLOv7, so a choice of the same family stands.
-    if (chosen.name[:6], chosen.trainer, chosen.strides) != (like.name[:6], like.trainer, like.strides):
-        values["detector"] = like.name
-    settled = ["k", "strides", *["width", "height"] * bool(current.input_size), *["resize"] * bool(current.resize)]
-    defaults = _model_defaults(values["detector"], current)
-    keeps_input = DETECTORS[values["detector"]].trainer == chosen.trainer and like.strides == chosen.strides
-    values.update({key: defaults[key] for key in settled} if keeps_input else defaults)
+    settled = _model_defaults(like.name, current) | {"detector": like.name}
+    if (chosen.trainer, chosen.input_size) == (like.trainer, like.input_size):
+        has_own_k = values["k"] != len(chosen.anchors) and values["k"] % (current.maps or len(chosen.strides)) == 0
+        stated = {
+            "k": not has_own_k,
+            "width": current.input_size,
+            "height": current.input_size,
+            "resize": current.resize,
+        }
+        settled = {key: value for key, value in settled.items() if stated.get(key, True)}
+    visit.before_current = {key: values[key] for key in settled}
+    values.update(settled)
 
 
 def reset_filters(visit: Visit, *, from_link: bool) -> None:

@@ -76,8 +76,9 @@ def _header(visit: Visit, title: str, line: str) -> None:
 def _summary(visit: Visit, labels: Labels) -> None:
     line = visit.memo("summary", lambda: tables.summary(labels))
     if result := visit.result:
-        line += f". Learned from {len(result.boxes):,} boxes of {tables.splits_text(labels, result.splits)}."
+        line += f". Learned from {tables.selection_text(labels, result.settings, result.splits, len(result.boxes))}."
     _header(visit, visit.title, line)
+    questions.given_answers(visit)
     widgets.small_print(visit.memo("notes", lambda: tables.notes(labels)))
 
 
@@ -96,7 +97,8 @@ def _loaded(visit: Visit, labels: Labels, top: DeltaGenerator) -> None:
     if visit.result is None:
         data.render(visit, labels, visit.known("selection") if settings else None)
         return
-    answer.render(visit, visit.result)
+    with st.container(key="answer" if visit.result.settings == settings and not visit.trouble else "stale-answer"):
+        answer.render(visit, visit.result)
     titles = [title.format(visit.result.current_name) for title in _VIEWS]
     for tab, view in zip(st.tabs(titles, key="view", on_change="rerun"), _VIEWS.values(), strict=True):
         if tab.open:
@@ -116,7 +118,7 @@ def _usable_settings(visit: Visit, labels: Labels) -> Settings | None:
             visit.memo("selection", lambda: select_for_learning(labels, settings, model)[0], settings)
     except InputError as error:
         if error.argument == "image_size":
-            questions.about_image_size(visit, error)
+            questions.about_image_size(visit, labels, error)
         elif error.argument == "strides":
             questions.about_strides(error)
         else:
@@ -143,7 +145,5 @@ def _run_control(visit: Visit, labels: Labels, settings: Settings) -> None:
         if visit.result:
             widgets.notice("The settings have changed. The result below is for the earlier ones.", "stale")
         else:
-            boxes = tables.count_text(len(visit.known("selection")), "box", "boxes")
-            st.text(
-                f"from {boxes} of {tables.splits_text(labels, settings.splits or ())}, for {resolve(settings)[0].title}"
-            )
+            boxes = tables.selection_text(labels, settings, settings.splits or (), len(visit.known("selection")))
+            st.text(f"from {boxes}, for {resolve(settings)[0].title}")

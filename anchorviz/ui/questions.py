@@ -2,19 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
 from anchorviz.errors import InputError
+from anchorviz.labels import Labels
 from anchorviz.labels.formats import TITLES
 from anchorviz.labels.formats.column_table import WORDS
-from anchorviz.tables import size_text
+from anchorviz.sizes import reach
 from anchorviz.types import Size
 from anchorviz.ui import widgets
 from anchorviz.ui.intake import ask_for
 from anchorviz.ui.state import Request, Visit
+from anchorviz.wording import size_text
 
 _COMMON_SIZES = ((640, 480), (640, 640), (1280, 720), (1920, 1080), (1024, 1024), (3840, 2160))
+_OVERHANG = 1.1
+_CHANGE: dict[str, Any] = {"type": "tertiary", "icon": ":material/edit:", "help": "Change this"}
 
 
 def about_files(visit: Visit) -> None:
@@ -23,15 +28,17 @@ def about_files(visit: Visit) -> None:
     if error is None:
         return
     with st.container(border=True):
-        widgets.notice(error.problem, "question" if error.argument else "error")
+        widgets.notice(error.problem, "question" if error.argument else "error", lead=f"{visit.trouble_title}: ")
         if error.preview:
             st.code("\n".join(error.preview), language=None)
-        if request and error.argument == "columns":
-            _columns_form(visit, request, error)
+        if error.argument == "columns":
+            st.markdown("**What are the columns, from left to right?**")
         with st.container(horizontal=True):
             for i, (label, answer) in enumerate(_answers(request, error) if request else ()):
                 st.button(label, key=f"answer-{i}", on_click=ask_for, args=(visit, answer))
             st.button("Dismiss", type="tertiary", on_click=ask_for, args=(visit, None))
+        if request and error.argument == "columns":
+            _columns_form(visit, request)
 
 
 def _answers(request: Request, error: InputError) -> Iterator[tuple[str, Request]]:
@@ -42,48 +49,63 @@ def _answers(request: Request, error: InputError) -> Iterator[tuple[str, Request
         elif option in TITLES:
             name = "YOLO polygons" if error.argument == "columns" else TITLES[option]
             yield f"Read as {name}", replace(request, format=option, columns=None)
+        else:
+            yield option, replace(request, columns=option)
     if error.argument == "exclude":
         yield "Read them all", replace(request, exclude=())
     if request != request.unanswered:
         yield "Back", request.unanswered
 
 
-def _columns_form(visit: Visit, request: Request, error: InputError) -> None:
+def _columns_form(visit: Visit, request: Request) -> None:
     def answer() -> None:
-        if columns := st.session_state["columns"]:
-            ask_for(visit, replace(request, columns=columns))
+        ask_for(visit, replace(request, columns=st.session_state["columns"]))
 
     with st.form("columns-form", border=False):
-        st.selectbox(
-            "What are the columns, from left to right?",
-            [option for option in error.options if option not in TITLES],
-            index=None,
-            key="columns",
-            accept_new_options=True,
-            placeholder="Choose a layout, or type your own",
-        )
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.text_input("Or type them", key="columns", placeholder="label xmin ymin xmax ymax", required=True)
+            st.form_submit_button("Read the labels", on_click=answer)
         st.caption(f"The words are {WORDS}. cx and cy are the box's centre.")
-        st.form_submit_button("Read the labels", type="primary", on_click=answer)
 
 
-def about_image_size(visit: Visit, error: InputError) -> None:
+def about_image_size(visit: Visit, labels: Labels, error: InputError) -> None:
     def answer(size: Size | None = None) -> None:
-        width, height = size or (st.session_state["image-width"], st.session_state["image-height"])
-        if width and height:
-            visit.image_size = width, height
+        visit.image_size = size or (st.session_state["image-width"], st.session_state["image-height"])
 
+    right, bottom = visit.memo("reach", lambda: reach(labels)) or (0, 0)
     with st.container(border=True):
         widgets.notice(f" {error.problem}", "question", lead="How large are the images?")
         with st.container(horizontal=True):
             for size in _COMMON_SIZES:
-                st.button(size_text(size), on_click=answer, args=(size,))
+                if right <= size[0] * _OVERHANG and bottom <= size[1] * _OVERHANG:
+                    st.button(size_text(size), on_click=answer, args=(size,))
         with st.form("image-size", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
             for side in ("width", "height"):
-                st.number_input(f"Image {side}, pixels", 1, 1_000_000, None, key=f"image-{side}", width=170)
+                st.number_input(
+                    f"Image {side}, pixels", 1, 1_000_000, None, key=f"image-{side}", width=170, required=True
+                )
             st.form_submit_button("Use this size", on_click=answer)
         st.caption(
             "If their sizes differ, pick the folder with its images, or add an image_sizes.csv (filename,width,height)."
         )
+
+
+def given_answers(visit: Visit) -> None:
+    """The anchors rest on these, so they stay in sight and one click from being changed."""
+    if not (visit.answered or visit.image_size):
+        return
+    with st.container(horizontal=True, key="given"):
+        if request := visit.answered:
+            said = widgets.literal(request.columns) if request.columns else "as you chose"
+            st.button(
+                f"Read {'as ' * bool(request.columns)}{said}",
+                on_click=ask_for,
+                args=(visit, request.unanswered),
+                **_CHANGE,
+            )
+        if visit.image_size:
+            label = f"Image size, as you gave it: {size_text(visit.image_size)}"
+            st.button(label, on_click=setattr, args=(visit, "image_size", None), **_CHANGE)
 
 
 def about_strides(error: InputError) -> None:

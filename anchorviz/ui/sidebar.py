@@ -8,7 +8,6 @@ from anchorviz.configs import Current, parse_current
 from anchorviz.detectors import DETECTORS
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
-from anchorviz.tables import size_text
 from anchorviz.ui import options, widgets
 from anchorviz.ui.options import CHOICES, RANGES
 from anchorviz.ui.state import Visit
@@ -18,7 +17,7 @@ def render(visit: Visit, labels: Labels) -> None:
     with st.sidebar:
         _common(visit)
         with st.expander("Boxes to learn from"):
-            _filters(visit, labels)
+            _filters(labels)
         with st.expander("Current anchors"):
             _current(visit)
         with st.expander("More"):
@@ -61,10 +60,10 @@ def _common(visit: Visit) -> None:
         **_kept("resize"),
     )
     step = 1 if stock.takes_uneven_masks else len(stock.strides)
-    _number("K", "k", "How many anchors to learn, over all feature maps.", step=step)
+    _number("Anchors (K)", "k", "How many anchors to learn, over all feature maps.", step=step)
 
 
-def _filters(visit: Visit, labels: Labels) -> None:
+def _filters(labels: Labels) -> None:
     if len(labels.splits) > 1:
         st.multiselect(
             "Splits",
@@ -78,42 +77,39 @@ def _filters(visit: Visit, labels: Labels) -> None:
     for key, column in zip(("smallest", "largest"), st.columns(2), strict=True):
         with column:
             about = f"The {key} box to keep, as the square root of its area in input pixels."
-            _number(key.title(), key, about, value=None, placeholder="Any")
+            _number(f"{'Min' if key == 'smallest' else 'Max'}, px", key, about, value=None, placeholder="Any")
     st.toggle(
         "Include flagged boxes", help="Those that the set marks as difficult, crowd or ignore.", **_kept("flagged")
     )
     about = "If you train on tiles cut from large images: the tile's side in image pixels."
     _number("Tile size", "tile", about, value=None, placeholder="No tiles", step=32)
-    if visit.image_size:
-        st.button(
-            f"Change image size ({size_text(visit.image_size)})", on_click=setattr, args=(visit, "image_size", None)
-        )
 
 
 def _current(visit: Visit) -> None:
-    def take(key: str) -> None:
+    def take() -> None:
         uploaded, pasted = st.session_state.get("config"), st.session_state["pasted"]
-        content = pasted if pasted.strip() and (key == "pasted" or not uploaded) else uploaded and uploaded.getvalue()
-        visit.current = visit.current_trouble = None
+        content = uploaded.getvalue() if uploaded else pasted if pasted.strip() else None
         try:
-            visit.current = None if content is None else parse_current(content)
+            options.use_current(visit, None if content is None else parse_current(content))
+            visit.current_trouble = None
         except InputError as error:
             visit.current_trouble = str(error)
-        options.follow(visit.current or Current())
 
     about = "A YOLOv5 or v7 model YAML, or a Darknet cfg. You get it back patched."
-    st.file_uploader("Model config", help=about, key="config", on_change=take, args=("config",), max_upload_size=1)
+    uploaded = st.file_uploader("Model config", help=about, key="config", on_change=take, max_upload_size=1)
     about = "In any of the export syntaxes, or as plain pairs."
-    st.text_area(
+    pasted = st.text_area(
         "Or paste anchors",
         placeholder="10,13, 16,30, …",
         help=about,
         on_change=take,
-        args=("pasted",),
+        disabled=uploaded is not None,
         **_kept("pasted"),
     )
-    if visit.current:
-        widgets.small_print([_described(visit.current)])
+    if visit.current and not visit.current_trouble:
+        widgets.small_print(
+            [_described(visit.current), *["The file is used, not the pasted text."] * bool(uploaded and pasted)]
+        )
     known = (visit.current and visit.current.strides) or DETECTORS[st.session_state["detector"]].strides
     about = "Input pixels to one cell of each feature map, finest first."
     st.text_input("Strides", placeholder=", ".join(map(str, known)), help=about, **_kept("strides"))

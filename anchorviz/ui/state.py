@@ -15,8 +15,11 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from anchorviz.configs import Current
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
+from anchorviz.labels.sources import PACK_SUFFIX
 from anchorviz.result import Result
+from anchorviz.samples import EXAMPLES
 from anchorviz.types import Size
+from anchorviz.wording import listed
 
 T = TypeVar("T")
 
@@ -33,6 +36,13 @@ class Request:
     exclude: tuple[str, ...] | None = None
 
     @property
+    def title(self) -> str:
+        if self.example:
+            return f"{EXAMPLES[self.example].title} (synthetic example)"
+        names = [self.path.name] if self.path else [name.removesuffix(f".{PACK_SUFFIX}") for name, _ in self.files]
+        return listed(names, 2)
+
+    @property
     def unanswered(self) -> "Request":
         return replace(self, format=None, columns=None, exclude=None)
 
@@ -42,6 +52,7 @@ class Visit:
     request: Request | None = None
     """Waiting to be read, or for the answer to `trouble`."""
     trouble: InputError | None = None
+    trouble_title: str = ""
     labels: Labels | None = None
     title: str = ""
     example: str | None = None
@@ -50,14 +61,16 @@ class Visit:
     image_size: Size | None = None
     current: Current | None = None
     current_trouble: str | None = None
+    before_current: dict[str, Any] = field(default_factory=dict)
+    """The settings that the current anchors replaced, for when they are taken away."""
     result: Result | None = None
     run_wanted: bool = False
     uploads: int = 0
     sets_loaded: int = 0
     _memos: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
 
-    def load(self, labels: Labels, title: str, request: Request) -> None:
-        self.labels, self.title, self.example = labels, title, request.example
+    def load(self, labels: Labels, request: Request) -> None:
+        self.labels, self.title, self.example = labels, request.title, request.example
         self.answered = None if request == request.unanswered else request
         self.request = self.trouble = self.image_size = self.result = None
         self.sets_loaded += 1

@@ -41,7 +41,7 @@ def table(rows: pd.DataFrame) -> None:
         hide_index=True,
         column_config=terms,
         placeholder="",
-        height="content" if len(shown) <= 15 else 400,
+        height="content" if len(shown) <= 25 else 420,
     )
     if len(rows) > len(shown):
         st.caption(f"The first {len(shown):,} of {len(rows):,} rows.")

@@ -54,7 +54,7 @@ def test_a_link_reproduces_a_demo(visit):
     app = visit()
     app.click("Industrial inspection")
     app.choose("Detector", "YOLOv4 (Darknet)")
-    app.fill("K", 15)
+    app.fill("Anchors (K)", 15)
     app.learn()
     app.fill("Input height", 320)
     app.see("The settings have changed")
@@ -87,9 +87,12 @@ def test_questions_and_a_failed_upload(visit, tmp_path):
     app = visit()
     app.pick(tmp_path / "rows.txt")
     app.see(rows.splitlines()[0])
-    app.choose("What are the columns", "xmin ymin xmax ymax label")
+    app.click("xmin ymin w h label")
+    app.click("Read as xmin ymin w h label")
+    app.fill("Or type them", "xmin ymin xmax ymax label")
     app.click("Read the labels")
     app.see("How large are the images?")
+    app.click("Use this size")
     app.click("640×480")
     app.learn()
     anchors = app.download("YAML")
@@ -98,7 +101,7 @@ def test_questions_and_a_failed_upload(visit, tmp_path):
     assert app.download("YAML") == anchors
     app.pick(tmp_path / "two.zip")
     app.click("Read as Pascal VOC")
-    app.see("Pascal VOC: 4 boxes")
+    app.see("Pascal VOC format: 4 boxes")
     app.click("Learn anchors")
     app.see("The largest K that works is 3")
 
@@ -153,7 +156,7 @@ def test_ten_visitors_each_get_their_own_set(visit, tmp_path):
     for i, app in enumerate(apps):
         app.pick(write(tmp_path / str(i), {"set.json": coco_of(cloud(50 + i, (20 + 9 * i, 30)))}) / "set.json")
     for i, app in enumerate(apps):
-        app.see(f"COCO: {50 + i} boxes")
+        app.see(f"COCO format: {50 + i} boxes")
         app.learn()
     for i, app in enumerate(apps):
         right = av.export(av.analyze(av.read_labels(tmp_path / str(i))), "yaml")
@@ -194,7 +197,7 @@ def test_memory_is_freed_when_a_visitor_leaves(visit, tmp_path):
 def test_the_command_opens_a_path(visit, tmp_path):
     write(tmp_path, SAMPLES["voc"])
     with serve(sys.executable, "-m", "anchorviz", tmp_path, "--port") as (address, _):
-        visit(address=address).see("Pascal VOC: 4 boxes")
+        visit(address=address).see("Pascal VOC format: 4 boxes")
 
 
 def test_streamlit_run_works_too(visit):

@@ -46,7 +46,7 @@ def test_a_folder_gives_image_sizes_but_no_images(give, visit, tmp_path):
     (sent,) = app.page.evaluate("sent")
     assert sent < 3000
     # With an anchor for each box, the anchors are the images' shapes.
-    app.fill("K", len(IMAGES))
+    app.fill("Anchors (K)", len(IMAGES))
     app.learn()
     anchors = pd.read_csv(io.BytesIO(app.download("CSV")))[["width", "height"]].values.tolist()
     assert anchors == av.analyze(av.read_labels(folder), k=len(IMAGES)).anchors.tolist()

@@ -79,6 +79,8 @@ def test_tables_by_other_hands(text):
         ("a.csv", f'class,xmin,ymin,xmax,ymax\n"pipe,{CORNERS}\n' + f"car,{CORNERS}\n" * 9, "line 2: a quote"),
         ("a.csv", f"file,width,height,class,l,t,r,b\na.jpg,800,400,car,{CORNERS}", "columns="),
         ("a.csv", f"file,width,height,l,t,r,b\na.jpg,800,400,{CORNERS}", "columns="),
+        ("a.csv", "file,width,height,class\na.jpg,640,480,cat\nb.jpg,800,600,dog", "may be the image"),
+        ("results.csv", "epoch,a,b,c,d\n0,.1,.1,.5,.5", "columns="),
         ("a.csv", "xmin (%),ymin (%),xmax (%),ymax (%)\n1,1,50,50", "percent"),
         ("a.txt", "0 .5 .5 .2 .3 .87 1", "could be polygons"),
         ("a.txt", "0 .5 .5 .7 .6 .4 .4 .6 .4 .5 .6\n" * 20, "could be polygons"),

@@ -68,7 +68,7 @@ DOCUMENTS = {
 TITLES = {
     **{kind: format.title for kind, format in TABLES.items()},
     **{kind: format.title for kind, format in DOCUMENTS.items()},
-    "columns": "Described columns",
+    "columns": "Custom",
 }
 
 # Tables that are not labels, or not until the user says what their columns are.

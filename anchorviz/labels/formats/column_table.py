@@ -45,14 +45,15 @@ def parse_columns(text: str | Sequence[str]) -> Columns:
             continue
         if role is None or role in layout:
             raise InputError(
-                f"columns has {word!r} {'twice' if role else 'in it, which is unknown'}. The words are {WORDS}.",
+                f"The column {word!r} is {'named twice' if role else 'not a known word'}.",
+                hint=f"The words of columns are {WORDS}.",
                 argument="columns",
             )
         layout[role] = i
     columns = Columns(layout, None if open_ended else len(words))
     if columns.box is None:
         raise InputError(
-            f"columns must give a box as one of: {'; '.join(' '.join(roles) for roles in _BOXES)}. "
+            f"The columns must give a box as one of: {'; '.join(' '.join(roles) for roles in _BOXES)}. "
             "Plain x and y could be the corner or the centre.",
             argument="columns",
         )

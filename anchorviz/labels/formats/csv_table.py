@@ -38,6 +38,16 @@ def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
         box, unknown = Columns(layout).box, sum(name != "" and spelling(name) not in ROLES for name in names)
         if box is None or "other" in layout or (len(box) == 2 and unknown >= 4):
             raise question(whole, f"The header of {file.name} does not say where a box lies", _readings(names, layout))
+        if (
+            len(box) == 2
+            and "image" in layout
+            and "width" in map(spelling, names)
+            and _once_each(file, layout["image"])
+        ):
+            cause = (
+                f"{file.name} has one row for each image, so its width and height may be the image's and not a box's"
+            )
+            raise question(whole, cause, [_in_words(names, layout)])
         if "score" in layout and _has_scores(file, layout["score"]):
             cause = f"{file.name} looks like detector output, with a confidence on each row"
             raise question(whole, cause, _readings(names, layout))
@@ -76,11 +86,19 @@ def _has_scores(file: TextFile, column: int) -> bool:
     return any(((scores > 0) & (scores < 1)).any() for scores in first)
 
 
+def _once_each(file: TextFile, column: int) -> bool:
+    first = (fields.text(column) for fields in islice(quoted_rows([file]), 1))
+    return any(len(codes) == len(names) for codes, names in first)
+
+
+def _in_words(names: list[str], layout: Layout, **instead: str) -> str:
+    """The header in the words of `columns`."""
+    role_at = {column: instead.get(role, role) for role, column in layout.items()}
+    return " ".join(role_at.get(i, "skip") for i in range(len(names)))
+
+
 def _readings(names: list[str], layout: Layout) -> list[str]:
-    """The header in the words of `columns`, with x and y read as the corner and as the centre."""
+    """With x and y as the corner, and as the centre."""
     if "other" in layout or not layout.keys() & {"x", "xmin", "cx"}:
         return []
-    role_at = {column: role for role, column in layout.items()}
-    words = [role_at.get(i, "skip") for i in range(len(names))]
-    readings = ({"x": "xmin", "y": "ymin"}, {"x": "cx", "y": "cy"})
-    return list(dict.fromkeys(" ".join(reading.get(word, word) for word in words) for reading in readings))
+    return list(dict.fromkeys([_in_words(names, layout, x="xmin", y="ymin"), _in_words(names, layout, x="cx", y="cy")]))

@@ -20,7 +20,8 @@ def render(visit: Visit, result: Result) -> None:
             widgets.notice(str(error), "error")
         else:
             st.code(diff(current.data, patched) or "Nothing changes.", language="diff")
-            widgets.download("Patched config", patched, f"patched.{'yaml' if current.syntax == 'yaml' else 'cfg'}")
+            uploaded, ending = st.session_state.get("config"), "yaml" if current.syntax == "yaml" else "cfg"
+            widgets.download("Patched config", patched, f"patched-{uploaded.name}" if uploaded else f"patched.{ending}")
     st.markdown(f"**For {result.model.title}**")
     st.text(trainer.advice)
     st.code(trainer.write(result), language=trainer.language, wrap_lines=True)

@@ -4,17 +4,17 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from anchorviz import tables
+from anchorviz.cautions import TINY_SIDE
 from anchorviz.exports.spreadsheet import text_csv
 from anchorviz.figures import data
 from anchorviz.labels import Labels
 from anchorviz.labels.formats import TITLES
 from anchorviz.result import Result
 from anchorviz.selection import Selection
+from anchorviz.types import Size
 from anchorviz.ui import widgets
-from anchorviz.ui.intake import ask_for
 from anchorviz.ui.state import Visit
-from anchorviz.verdict import TINY_SIDE
+from anchorviz.wording import count_text
 
 
 def render_result(visit: Visit, result: Result) -> None:
@@ -25,9 +25,7 @@ def render(visit: Visit, labels: Labels, boxes: Selection | None) -> None:
     facts, classes = st.columns(2)
     with facts:
         st.markdown("**What was read**")
-        widgets.table(visit.memo("facts", lambda: _facts(labels)))
-        if visit.answered:
-            st.button("Read these files another way", on_click=ask_for, args=(visit, visit.answered.unanswered))
+        widgets.table(visit.memo("facts", lambda: _facts(labels, visit.image_size), visit.image_size))
     with classes:
         cut = f", the {data.MOST_CLASSES} most common of {len(labels.classes):,}" * (
             len(labels.classes) > data.MOST_CLASSES
@@ -50,7 +48,7 @@ def _listed(visit: Visit, title: str, name: str) -> None:
         widgets.download(f"{title} as CSV", lambda: text_csv(rows()), f"{name}.csv")
 
 
-def _facts(labels: Labels) -> pd.DataFrame:
+def _facts(labels: Labels, given: Size | None) -> pd.DataFrame:
     def counted(column: pd.Series) -> str:
         return ", ".join(f"{name or 'unassigned'} ({count:,})" for name, count in column.value_counts().items())
 
@@ -61,7 +59,9 @@ def _facts(labels: Labels) -> pd.DataFrame:
         "Images": f"{len(labels.images):,}" if labels.per_image else "not known: a file may hold many images' boxes",
         "Boxes": f"{len(labels.boxes):,} ({labels.boxes['ignored'].sum():,} flagged)",
         "Boxes by split": counted(labels.boxes["split"]) if any(labels.splits) else "no splits",
-        "Image sizes from": counted(labels.images["size_from"]),
+        "Image sizes from": counted(
+            labels.images["size_from"].replace("unknown", "your answer" if given else "unknown")
+        ),
         "Problems": f"{len(labels.problems):,}",
     }
     return pd.DataFrame(facts.items(), columns=["Item", "Found"])
@@ -78,7 +78,7 @@ def _sizes(visit: Visit, boxes: Selection) -> None:
         ),
         boxes,
     )
-    st.markdown(f"**The {tables.count_text(len(boxes), 'box', 'boxes')} to learn from**")
+    st.markdown(f"**The {count_text(len(boxes), 'box', 'boxes')} to learn from**")
     st.caption(
         f"{tiny:,} ({tiny / len(boxes):.1%}) have a side under {TINY_SIDE} input pixels. Filters are in the sidebar."
     )

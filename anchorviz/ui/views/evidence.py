@@ -3,12 +3,14 @@
 import streamlit as st
 
 from anchorviz import tables
+from anchorviz.cautions import TINY_SIDE
 from anchorviz.core.measures import RATIO_LIMIT
 from anchorviz.exports.spreadsheet import text_csv
 from anchorviz.result import Result
 from anchorviz.ui import widgets
 from anchorviz.ui.state import Visit
-from anchorviz.verdict import CLEAR_GAIN, TINY_SIDE
+from anchorviz.verdict import CLEAR_GAIN
+from anchorviz.wording import size_text
 
 
 def render(visit: Visit, result: Result) -> None:
@@ -21,9 +23,11 @@ def render(visit: Visit, result: Result) -> None:
         widgets.table(tables.held_out(result))
     else:
         st.caption("There are too few boxes or images to hold any out.")
-    st.markdown("**Fit by class**, worst first")
+    st.markdown("**Fit by class**, worst change first")
     widgets.table(visit.memo("class fit", lambda: tables.class_fit(result)))
-    st.markdown("**Fit by size**, worst first", help="A box's size is the square root of its area, in input pixels.")
+    st.markdown(
+        "**Fit by size**, worst change first", help="A box's size is the square root of its area, in input pixels."
+    )
     widgets.table(visit.memo("band fit", lambda: tables.band_fit(result)))
     if result.model.rule == "ratio":
         _unmatched(visit, result)
@@ -37,7 +41,7 @@ def render(visit: Visit, result: Result) -> None:
 def _unmatched(visit: Visit, result: Result) -> None:
     st.markdown("**Boxes with no matching anchor**", help=tables.TERMS["Best possible recall"])
     learned, current = (
-        tables.size_text(tuple((RATIO_LIMIT * anchors[anchors.prod(axis=1).argmax()]).round()))
+        size_text(tuple((RATIO_LIMIT * anchors[anchors.prod(axis=1).argmax()]).round()))
         for anchors in (result.anchors, result.current.anchors)
     )
     st.caption(f"The largest box that can be predicted is {learned} input pixels ({result.current_name}: {current}).")

@@ -12,10 +12,10 @@ from anchorviz.figures import drawings, method, style
 from anchorviz.result import Result
 from anchorviz.samples import EXAMPLES, example
 from anchorviz.sizes import input_sizes
-from anchorviz.tables import size_text
 from anchorviz.types import Floats
 from anchorviz.ui import widgets
 from anchorviz.ui.state import Visit
+from anchorviz.wording import size_text
 
 _TILE = 160
 
