@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -58,7 +58,8 @@ class Image:
 class Collector:
     """Rows as their files state them. `table.py` checks what is the same for all formats."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_boxes: Callable[[int], None] = lambda count: None) -> None:
+        self._on_boxes = on_boxes
         self.files: list[str] = []
         self.images: list[Image] = []
         self.labels: dict[str, int] = {}
@@ -163,6 +164,7 @@ class Collector:
     def _extend(self, columns: Sequence[Any]) -> None:
         self._count += len(columns[0])
         limits.check_boxes(self._count)
+        self._on_boxes(self._count)
         for (name, kind), column in zip(_COLUMNS.items(), columns, strict=True):
             self._chunks[name].append(np.asarray(column, kind))
 

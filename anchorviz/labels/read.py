@@ -8,16 +8,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from anchorviz.errors import InputError
-from anchorviz.labels import formats, paths, sources
+from anchorviz.labels import formats, limits, paths, sources
 from anchorviz.labels.collector import Collector
 from anchorviz.labels.formats import DETECTIONS, UNKNOWN, column_table
+from anchorviz.labels.rows import TextFile
 from anchorviz.labels.scan import ARCHIVE, LFS_POINTER, Scan
 from anchorviz.labels.sources import Source
 from anchorviz.labels.table import Labels, build_labels
 from anchorviz.types import Progress, no_progress
 from anchorviz.wording import count_text
 
-_SCAN_SHARE = 0.7
+_SCAN_SHARE, _READ_SHARE = 0.6, 0.85
 _LABEL_FOLDER = re.compile("label|annotation|dota-v", re.IGNORECASE)
 
 
@@ -56,14 +57,18 @@ def read_source(
         )
         progress(_SCAN_SHARE, "Reading the boxes")
         if layout:
-            chosen, rows = "columns", _read_columns(scan, layout, format)
+            chosen, rows = "columns", _read_columns(scan, layout, format, progress)
         else:
             chosen = _choose_format(scan, format)
-            rows = scan.documents.pop(chosen) if chosen in formats.DOCUMENTS else _read_tables(scan, chosen, format)
+            rows = (
+                scan.documents.pop(chosen)
+                if chosen in formats.DOCUMENTS
+                else _read_tables(scan, chosen, format, progress)
+            )
         if exclude is None:
             _check_one_version(rows.files)
         _account_for_the_rest(scan, rows)
-        progress(0.9, "Checking the boxes")
+        progress(_READ_SHARE, "Checking the boxes")
         labels = build_labels(chosen, rows, scan.side, scan.skipped)
     except MemoryError:
         raise InputError("There is not enough memory here to read this set. Give a part of it.") from None
@@ -74,7 +79,16 @@ def read_source(
     return labels
 
 
-def _read_columns(scan: Scan, layout: column_table.Columns, format: str | None) -> Collector:
+def _collector(files: Sequence[TextFile], progress: Progress) -> Collector:
+    lines = sum(file.data.count(b"\n") for file in files)
+    limits.check_boxes(lines - 1)  # one line may be a header
+    share = (_READ_SHARE - _SCAN_SHARE) / lines
+    rows = Collector(lambda count: progress(min(_SCAN_SHARE + share * count, _READ_SHARE), f"Read {count:,} boxes"))
+    rows.files += (file.name for file in files)
+    return rows
+
+
+def _read_columns(scan: Scan, layout: column_table.Columns, format: str | None, progress: Progress) -> Collector:
     """The tables in no known layout; failing those, the ones whose layout the user overrules."""
     kinds = [kind for kind in (UNKNOWN, DETECTIONS) if kind in scan.tables and format not in scan.tables]
     files = [
@@ -82,15 +96,14 @@ def _read_columns(scan: Scan, layout: column_table.Columns, format: str | None) 
     ]
     if not files:
         raise InputError("columns describes a text table, but there is none among these files.")
-    rows = Collector()
-    rows.files += (file.name for file in files)
+    rows = _collector(files, progress)
     column_table.read(files, layout, scan.side, rows)
     return rows
 
 
-def _read_tables(scan: Scan, kind: str, format: str | None) -> Collector:
-    files, rows = scan.tables.pop(kind), Collector()
-    rows.files += (file.name for file in files)
+def _read_tables(scan: Scan, kind: str, format: str | None, progress: Progress) -> Collector:
+    files = scan.tables.pop(kind)
+    rows = _collector(files, progress)
     if kind in formats.FILE_PER_IMAGE:
         for file in files:
             rows.image_named(file.name)
@@ -124,7 +137,7 @@ def _choose_format(scan: Scan, format: str | None) -> str:
 def _extent(scan: Scan, kind: str, files: int) -> str:
     """How much a format holds, since one of two is often a partial conversion."""
     with suppress(InputError):
-        rows = scan.documents[kind] if kind in formats.DOCUMENTS else _read_tables(scan, kind, kind)
+        rows = scan.documents[kind] if kind in formats.DOCUMENTS else _read_tables(scan, kind, kind, no_progress)
         if rows.images:
             return f"{count_text(rows.box_count, 'box', 'boxes')} in {count_text(len(rows.images), 'image')}"
     return count_text(files, "file")

@@ -2,22 +2,23 @@
 
 import io
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection
 from typing import IO
 
 import msgspec
 
 from anchorviz.errors import InputError
-from anchorviz.labels import formats, limits, paths
+from anchorviz.labels import formats, limits, paths, table_kinds
 from anchorviz.labels.collector import Collector
 from anchorviz.labels.documents import Json, Unreadable, Xml, open_json, open_xml
-from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, coco, keras, mot, size_table, yolo
+from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, coco, keras, mot, size_table
 from anchorviz.labels.images import image_size
-from anchorviz.labels.rows import Row, TextFile
+from anchorviz.labels.rows import TextFile
 from anchorviz.labels.side import Side
 from anchorviz.labels.sources import DAMAGE, Entry, Source, is_hidden
 from anchorviz.labels.splits import in_image_sets
+from anchorviz.labels.table_kinds import EMPTY, PROSE
 from anchorviz.labels.text import decode
 from anchorviz.types import Progress
 
@@ -29,10 +30,10 @@ _HEAD_BYTES = 1 << 20
 _BLOCK_BYTES = 16 << 20
 _SHORTEST_BOX_BYTES = 32  # in JSON or XML
 _BOX_MARKS = {"json": b'"bbox"', "xml": b"<bndbox"}
-_PROSE_FILE = re.compile(r"read_?me\b(?!.*\d)|(licen[cs]e|notes|requirements|changelog|results)\.txt$", re.IGNORECASE)
+_DOCUMENTATION = re.compile(
+    r"read_?me\b(?!.*\d)|(licen[cs]e|notes|requirements|changelog|results)\.txt$", re.IGNORECASE
+)
 _RUN_FOLDER = re.compile(r"(^|/)runs/(detect|val|test|track|segment|pose|obb|predict)[^/]*/")
-_TITLE_ROWS = 3
-_EMPTY, _PROSE = "empty", "prose"
 
 
 class Scan:
@@ -48,11 +49,12 @@ class Scan:
         self.scored_documents: list[str] = []
         self._wanted = wanted
         self._exclude = frozenset(exclude)
+        self._progress = progress
         self._boxes = 0
         unpacked = 0
         for count, entry in enumerate(source, 1):
             limits.check_files(count)
-            if count % 200 == 0 or entry.size > _HEAD_BYTES:
+            if count % 200 == 0:
                 progress(entry.position, f"Reading file {count:,}")
             ending = paths.suffix(entry.name)
             if ending in paths.TEXT_SUFFIXES:
@@ -69,9 +71,6 @@ class Scan:
             except (msgspec.DecodeError, UnicodeDecodeError) as error:
                 self.unreadable.append((entry.name, 0, f"not valid JSON: {error}"))
         self._settle_tables()
-        if leftovers := mot.leftovers(self.tables.get("mot", [])):
-            self.skipped += leftovers.items()
-            self.tables["mot"] = [file for file in self.tables["mot"] if file.name not in leftovers]
 
     def _take(self, entry: Entry, ending: str) -> None:
         name = entry.name
@@ -93,7 +92,7 @@ class Scan:
                 if ending in _BOX_MARKS:
                     self._take_document(entry, ending, head, stream)
                 elif ending in paths.TABLE_SUFFIXES:
-                    self._take_table(name, head, stream)
+                    self._take_table(entry, head, stream)
                 else:
                     self._take_side(TextFile.of(name, head), ending)
 
@@ -119,7 +118,7 @@ class Scan:
         if len(head) == _HEAD_BYTES and not decode(head).lstrip().startswith(("{", "[", "<")):
             raise Unreadable(f"not valid {ending.upper()}")
         may_pass_limit = entry.size > limits.MAX_BOXES * _SHORTEST_BOX_BYTES
-        data = self._whole(head, stream, _BOX_MARKS[ending] if may_pass_limit else None)
+        data = self._whole(entry, head, stream, _BOX_MARKS[ending] if may_pass_limit else None)
         document: Json | Xml = (open_xml if ending == "xml" else open_json)(entry.name, data)
         kind = formats.recognise_document(document)
         if kind == "coco" and self._wanted != "coco" and coco.has_scores(document):
@@ -136,35 +135,34 @@ class Scan:
             if self._wanted in (None, kind):
                 formats.DOCUMENTS[kind].read(document, self.documents[kind])
 
-    def _take_table(self, name: str, head: bytes, stream: IO[bytes]) -> None:
-        if _PROSE_FILE.match(name, name.rfind("/") + 1):
+    def _take_table(self, entry: Entry, head: bytes, stream: IO[bytes]) -> None:
+        name = entry.name
+        if _DOCUMENTATION.match(name, name.rfind("/") + 1):
             self.skipped.append((name, NOT_LABELS))
             return
         file = TextFile.of(name, head)
-        kind = _recognise(file)
+        kind = table_kinds.recognise(file)
         if kind not in formats.TABLES and in_image_sets(name):
-            kind = _PROSE
+            kind = PROSE
         elif kind == "yolo" and "runs/" in name and _RUN_FOLDER.search(name):
             kind = DETECTIONS  # saved without confidences
-        may_list = kind == _PROSE and (
-            in_image_sets(name) or paths.split_named(paths.stem(name)) or _lists_images(file)
-        )
-        if len(head) == _HEAD_BYTES and (kind != _PROSE or may_list):
+        may_list = kind == PROSE and (in_image_sets(name) or paths.split_named(paths.stem(name)) or _lists_images(file))
+        if len(head) == _HEAD_BYTES and (kind != PROSE or may_list):
             mark = None if may_list else b"\n"
-            file = TextFile(name, TextFile.of(name, self._whole(head, stream, mark)).data, file.separator)
-            kind = _recognise(file) if kind == _EMPTY else kind
-        if kind in (_PROSE, _EMPTY, UNKNOWN) and self.side.is_names_file(name) and not _has_wide_rows(file):
+            file = TextFile(name, TextFile.of(name, self._whole(entry, head, stream, mark)).data, file.separator)
+            kind = table_kinds.recognise(file) if kind == EMPTY else kind
+        if kind in (PROSE, EMPTY, UNKNOWN) and self.side.is_names_file(name) and not _has_wide_rows(file):
             self.side.add_names_file(file)
         elif may_list and keras.has_boxes(file):
             self.tables["keras"].append(file)
         elif may_list:
             self.side.lists.append(file)
-        elif kind == _PROSE:
+        elif kind == PROSE:
             self.skipped.append((name, NOT_LABELS))
         else:
             self.tables[kind].append(file)
 
-    def _whole(self, head: bytes, stream: IO[bytes], box_mark: bytes | None) -> bytes:
+    def _whole(self, entry: Entry, head: bytes, stream: IO[bytes], box_mark: bytes | None) -> bytes:
         """The rest of a file too, refused as soon as it is seen to hold too many boxes."""
         if len(head) < _HEAD_BYTES:
             return head
@@ -174,77 +172,22 @@ class Scan:
                 self._boxes += block.count(box_mark)
                 limits.check_boxes(self._boxes - 1)  # one line may be a header
             whole.write(block)
+            self._progress(entry.position, f"Reading a large file: {whole.tell() >> 20:,} of {entry.size >> 20:,} MiB")
             block = stream.read(_BLOCK_BYTES)
         return whole.getvalue()
 
     def _settle_tables(self) -> None:
-        """Files that say nothing for themselves (empty, or every row flawed) take the format of their folder."""
         for file in self.tables.pop(IMAGE_SIZES, []):
-            others = self.documents or set(self.tables) - {_EMPTY}
+            others = self.documents or set(self.tables) - {EMPTY}
             if others or size_table.is_named_so(file.name):
                 self.unreadable += size_table.read(file, self.side)
             else:
                 self.tables[UNKNOWN].append(file)  # its widths may as well be boxes'
-        kinds: dict[str, Counter[str]] = defaultdict(Counter)
-        for kind, files in self.tables.items():
-            for file in files if kind != _EMPTY else ():
-                kinds[paths.folder(file.name)][kind] += 1
-        usual = {folder: _usual_kind(counts) for folder, counts in kinds.items()}
-        overall = _usual_kind(sum(kinds.values(), Counter()))
-        sorted_tables, self.tables = self.tables, defaultdict(list)
-        for kind, files in sorted_tables.items():
-            for file in files:
-                folder = paths.folder(file.name)
-                around = usual.get(folder, overall if "label" in folder.lower() else None)
-                stray = kind in (_EMPTY, UNKNOWN, DETECTIONS) or (
-                    around in (UNKNOWN, DETECTIONS) and kind not in formats.WHOLE_SET_TABLES
-                )
-                if stray and around in formats.FILE_PER_IMAGE and paths.suffix(file.name) == "txt":
-                    self.tables[around].append(file)
-                elif kind == _EMPTY:
-                    self.skipped.append((file.name, "empty file"))
-                else:
-                    self.tables[kind].append(file)
-        if sum(len(file.data) for files in self.tables.values() for file in files) > 2 * limits.MAX_BOXES:
-            for files in self.tables.values():
-                limits.check_boxes(sum(file.data.count(b"\n") for file in files) - 1)
-
-
-def _usual_kind(counts: Counter[str]) -> str | None:
-    """A folder's most common format, unless under a tenth of its files fit it, which is chance."""
-    known = [(count, kind) for kind, count in counts.items() if kind in formats.FILE_PER_IMAGE - {UNKNOWN, DETECTIONS}]
-    if known and 10 * max(known)[0] >= counts.total():
-        return max(known)[1]
-    return counts.most_common(1)[0][0] if counts else None
-
-
-def _recognise(file: TextFile) -> str:
-    """A table's kind, by its first row that tells. Sets the file's separator from that row."""
-    if yolo.PLAIN_BOX.match(file.data):
-        return "yolo"
-    if size_table.is_named_so(file.name):
-        return IMAGE_SIZES
-    rows: list[Row] = []
-    first_rows = file.first_rows()
-    for row in first_rows:
-        rows.append(row)
-        if kind := formats.recognise_row(row):
-            file.separator = row.separator
-            if len(rows) == 1 or kind in formats.WHOLE_SET_TABLES:
-                return kind
-            if kind == "yolo" and paths.suffix(file.name) != "txt":
-                return UNKNOWN  # under a header, fractions can be anything, such as a training log
-            # Some text may stand above the rows, but a page of text with an example in it is no label file.
-            below = [row, *first_rows]
-            numeric = sum(row.is_numeric for row in below)
-            titles = sum(not row.is_numeric for row in rows)
-            return kind if titles <= max(_TITLE_ROWS, numeric) and 2 * numeric >= len(below) else _PROSE
-    numeric_rows = [row for row in rows if row.is_numeric]
-    if 2 * len(numeric_rows) < len(rows):
-        return _PROSE
-    if numeric_rows:
-        file.separator = numeric_rows[0].separator
-    return UNKNOWN if rows else _EMPTY
+        self.tables = table_kinds.settle(self.tables)
+        self.skipped += [(file.name, "empty file") for file in self.tables.pop(EMPTY, [])]
+        if leftovers := mot.leftovers(self.tables.get("mot", [])):
+            self.skipped += leftovers.items()
+            self.tables["mot"] = [file for file in self.tables["mot"] if file.name not in leftovers]
 
 
 def _lists_images(file: TextFile) -> bool:

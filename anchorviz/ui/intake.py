@@ -42,7 +42,7 @@ def uploader(visit: Visit) -> None:
         if uploaded := st.session_state[key]:
             ask_for(visit, Request(files=tuple((file.name, file.getvalue()) for file in uploaded)))
             visit.uploads += 1
-            release_uploads()
+            release_uploads(uploaded)
 
     with st.container(key="intake"):
         st.file_uploader("Sending", accept_multiple_files=True, key=key, on_change=take)

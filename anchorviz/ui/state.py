@@ -2,7 +2,7 @@
 
 import gc
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +11,7 @@ import pyarrow as pa
 import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from anchorviz.configs import Current
 from anchorviz.errors import InputError
@@ -99,10 +100,11 @@ def visit() -> Visit:
     return found
 
 
-def release_uploads() -> None:
+def release_uploads(files: Sequence[UploadedFile]) -> None:
     """Streamlit would keep its copy of every upload until the session ends."""
     if context := get_script_run_ctx():
-        context.uploaded_file_mgr.remove_session_files(context.session_id)
+        for file in files:
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
 
 
 def _on_disconnect(watched: tuple[str, Visit]) -> None:

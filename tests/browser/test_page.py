@@ -112,10 +112,13 @@ def test_a_config_comes_back_patched(visit, tmp_path):
     app.unfold("Current anchors")
     app.page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(path)
     app.see("Read 6 anchors on 2 feature maps")
+    labels = write(tmp_path, {"set.json": coco_of(cloud(300, spread=0.6))}) / "set.json"
+    app.pick(labels)  # the config outlasts a change of data
+    app.see("300 boxes")
     app.learn()
     app.tab("Config")
     app.see("+mask = 0,1,2")
-    right = av.patch_config(av.analyze(av.example("everyday"), current=av.read_config(path)))
+    right = av.patch_config(av.analyze(av.read_labels(labels), current=av.read_config(path)))
     assert app.download("Patched config") == right
 
 

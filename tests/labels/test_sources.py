@@ -183,3 +183,10 @@ def test_a_damaged_file_gives_valid_boxes_or_a_message(name, data):
         assert str(error)
     else:
         assert all(0 < w <= 800 and 0 < h <= 400 for w, h in sizes)
+
+
+def test_progress_rises_while_the_boxes_are_read():
+    shares = []
+    read({"a.txt": BOX * 400_000}, progress=lambda share, step: shares.append(share))
+    assert shares == sorted(shares)
+    assert len(set(shares)) > 4

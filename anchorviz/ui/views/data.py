@@ -45,6 +45,8 @@ def _listed(visit: Visit, title: str, name: str) -> None:
     if len(rows()):
         st.markdown(f"**{title}**, by reason")
         widgets.table(visit.memo(name, lambda: _by_reason(rows())))
+        with st.expander("Each one"):
+            widgets.table(rows())
         widgets.download(f"{title} as CSV", lambda: text_csv(rows()), f"{name}.csv")
 
 

@@ -1,0 +1,70 @@
+"""What kind of table a text file is, by its first rows and by its neighbours."""
+
+from collections import Counter, defaultdict
+
+from anchorviz.labels import formats, paths
+from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, size_table, yolo
+from anchorviz.labels.rows import Row, TextFile
+
+EMPTY, PROSE = "empty", "prose"
+_TITLE_ROWS = 3
+
+
+def recognise(file: TextFile) -> str:
+    """A table's kind, by its first row that tells. Sets the file's separator from that row."""
+    if yolo.PLAIN_BOX.match(file.data):
+        return "yolo"
+    if size_table.is_named_so(file.name):
+        return IMAGE_SIZES
+    rows: list[Row] = []
+    first_rows = file.first_rows()
+    for row in first_rows:
+        rows.append(row)
+        if kind := formats.recognise_row(row):
+            file.separator = row.separator
+            if len(rows) == 1 or kind in formats.WHOLE_SET_TABLES:
+                return kind
+            if kind == "yolo" and paths.suffix(file.name) != "txt":
+                return UNKNOWN  # under a header, fractions can be anything, such as a training log
+            # Some text may stand above the rows, but a page of text with an example in it is no label file.
+            below = [row, *first_rows]
+            numeric = sum(row.is_numeric for row in below)
+            titles = sum(not row.is_numeric for row in rows)
+            return kind if titles <= max(_TITLE_ROWS, numeric) and 2 * numeric >= len(below) else PROSE
+    numeric_rows = [row for row in rows if row.is_numeric]
+    if 2 * len(numeric_rows) < len(rows):
+        return PROSE
+    if numeric_rows:
+        file.separator = numeric_rows[0].separator
+    return UNKNOWN if rows else EMPTY
+
+
+def settle(tables: dict[str, list[TextFile]]) -> dict[str, list[TextFile]]:
+    """Files that say nothing for themselves (empty, or every row flawed) take the format of their folder."""
+    kinds: dict[str, Counter[str]] = defaultdict(Counter)
+    for kind, files in tables.items():
+        for file in files if kind != EMPTY else ():
+            kinds[paths.folder(file.name)][kind] += 1
+    usual = {folder: _usual_kind(counts) for folder, counts in kinds.items()}
+    overall = _usual_kind(sum(kinds.values(), Counter()))
+    settled: dict[str, list[TextFile]] = defaultdict(list)
+    for kind, files in tables.items():
+        for file in files:
+            folder = paths.folder(file.name)
+            around = usual.get(folder, overall if "label" in folder.lower() else None)
+            stray = kind in (EMPTY, UNKNOWN, DETECTIONS) or (
+                around in (UNKNOWN, DETECTIONS) and kind not in formats.WHOLE_SET_TABLES
+            )
+            if stray and around in formats.FILE_PER_IMAGE and paths.suffix(file.name) == "txt":
+                settled[around].append(file)
+            else:
+                settled[kind].append(file)
+    return settled
+
+
+def _usual_kind(counts: Counter[str]) -> str | None:
+    """A folder's most common format, unless under a tenth of its files fit it, which is chance."""
+    known = [(count, kind) for kind, count in counts.items() if kind in formats.FILE_PER_IMAGE - {UNKNOWN, DETECTIONS}]
+    if known and 10 * max(known)[0] >= counts.total():
+        return max(known)[1]
+    return counts.most_common(1)[0][0] if counts else None
