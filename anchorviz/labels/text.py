@@ -7,4 +7,5 @@ _ENCODINGS = ("utf-8", "gb2312", "cp1252", "gb18030")
 
 
 def decode(data: bytes) -> str:
-    return UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+    # Given no bytes, as for an image without objects, the library logs a warning.
+    return (data and UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup) or ""

@@ -51,7 +51,7 @@ AS_SAVED = {
     "decimal commas": (SPACED, lambda text: text.replace(".", ",")),
     "commas for spaces": (SPACED, lambda text: text.replace(" ", ",")),
     "tabs for commas": ([*CSVS, "visdrone", "mot"], lambda text: text.replace(",", "\t")),
-    "spaces after commas": ([*CSVS, "visdrone", "mot"], lambda text: text.replace(",", ", ")),
+    "spaces after commas": ([*CSVS, "visdrone", "mot", "keras"], lambda text: text.replace(",", ", ")),
     "quoted": ([*CSVS, "visdrone", "mot"], lambda text: re.sub(r"[^,\n]+", r'"\g<0>"', text)),
     "semicolons": (
         [*CSVS, *SPACED, "visdrone", "mot"],

@@ -13,8 +13,9 @@ _FIRST_BOX = re.compile(r"\s(?=[^\s,]*,[^\s,]*,)")
 
 
 def recognise(row: Row) -> bool:
-    match = re.search(_BOX, row.text)
-    return match is not None and not row.text[: match.start()].rstrip().endswith((",", ":"))
+    text = row.text.replace(", ", ",")
+    match = re.search(_BOX, text)
+    return match is not None and not text[: match.start()].rstrip().endswith((",", ":"))
 
 
 def has_boxes(file: TextFile) -> bool:
@@ -28,7 +29,7 @@ def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
         for line, text in enumerate(map(str.strip, file.data.decode().split("\n")), 1):
             if not text or text.startswith("#"):
                 continue
-            path, *boxes = _FIRST_BOX.split(text, maxsplit=1)
+            path, *boxes = _FIRST_BOX.split(re.sub(r"(?<=\d), (?=[-\d])", ",", text), maxsplit=1)
             if not boxes and paths.suffix(path) not in paths.IMAGE_SUFFIXES:
                 into.problem(file.name, line, WRONG_FIELD_COUNT)
                 continue
