@@ -36,10 +36,12 @@ def picker(*, compact: bool) -> None:
 
 def uploader(visit: Visit) -> None:
     """The picker's way to the server. Each upload gets a new widget, so that the last one's files are let go."""
-    key = f"upload-{visit.uploads}"
+    number = visit.uploads
+    key = f"upload-{number}"
 
     def take() -> None:
-        if uploaded := st.session_state[key]:
+        # A quick click can send the last widget's state once more, after its files have gone.
+        if number == visit.uploads and (uploaded := st.session_state[key]):
             ask_for(visit, Request(files=tuple((file.name, file.getvalue()) for file in uploaded)))
             visit.uploads += 1
             release_uploads(uploaded)

@@ -7,7 +7,7 @@ import pytest
 
 import anchorviz as av
 from tests.browser.driver import App
-from tests.datasets import picture, write
+from tests.datasets import cloud, coco_of, picture, write
 
 IMAGES = [
     ("jpg", "JPEG", {}),
@@ -68,3 +68,20 @@ def test_an_upload_past_the_limit_is_refused_in_the_browser(visit, tmp_path):
     app.drop(tmp_path / "large.zip")
     app.see("larger than 1 GiB")
     app.see("Mean IoU is not mAP")
+
+
+def test_a_click_while_an_upload_is_still_being_shown(visit, tmp_path):
+    app = visit()
+    for count in range(300, 305):
+        app.page.evaluate(
+            """count => new MutationObserver((_, observer) => {
+                const button = [...document.querySelectorAll("button")].find(b => b.innerText === "Learn anchors");
+                if (button && document.body.innerText.includes(`from ${count} boxes`)) {
+                    observer.disconnect();
+                    button.click();
+                }
+            }).observe(document.body, {childList: true, characterData: true, subtree: true})""",
+            count,
+        )
+        app.pick(write(tmp_path, {f"{count}.json": coco_of(cloud(count))}) / f"{count}.json")
+        app.see(f"Learned from {count} boxes")
