@@ -7,7 +7,6 @@ import numpy as np
 from anchorviz.cautions import cautions
 from anchorviz.configs import Current
 from anchorviz.core import feature_maps, guard
-from anchorviz.core.augmentation import rescale
 from anchorviz.core.clustering import Elbow, elbow, learn_anchors, too_few_sizes
 from anchorviz.core.measures import best_iou, match
 from anchorviz.core.points import Summary
@@ -58,7 +57,7 @@ def run(labels: Labels, settings: Settings, progress: Progress = no_progress) ->
     def learn(rows: Bools | slice) -> tuple[Floats, Floats]:
         """The best-fitting anchors for some of the boxes, and those anchors once the guard has seen them."""
         sizes = boxes.sizes[rows]
-        target = rescale(sizes, model.scales, model.input_size, model.min_side)[0] if settings.augment else sizes
+        target = model.rescaled(sizes)[0] if settings.augment else sizes
         exact = learn_anchors(target, k, settings.method, settings.seed, input_size=max(model.input_size))
         best = round_anchors(exact, model.decimals)
         if not is_guarded:
@@ -114,7 +113,7 @@ def measure(labels: Labels, boxes: Selection, model: Detector, anchors: Floats, 
         uncovered = guard.uncovered(guard.find_groups(boxes.sizes, boxes.classes, labels.classes), matching.matches > 0)
     elif labels.per_image and not np.isnan(boxes.centres).any():
         lost = feature_maps.lost_to_collisions(positive, masks, model.strides, boxes.centres, boxes.images)
-    rescaled = rescale(boxes.sizes, model.scales, model.input_size, model.min_side)[0]
+    rescaled = model.rescaled(boxes.sizes)[0]
     return AnchorSet(
         anchors=anchors,
         masks=masks,

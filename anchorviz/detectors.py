@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass, replace
 
+from anchorviz.core.augmentation import rescale
 from anchorviz.core.feature_maps import even_masks
 from anchorviz.errors import InputError
-from anchorviz.types import Masks, Size
+from anchorviz.types import Floats, Ints, Masks, Size
 
 Anchors = tuple[tuple[float, float], ...]
 
@@ -42,6 +43,10 @@ class Detector:
     @property
     def masks(self) -> Masks:
         return self.own_masks or even_masks(len(self.anchors), len(self.strides))
+
+    def rescaled(self, sizes: Floats) -> tuple[Floats, Ints]:
+        """Copies of the boxes as this trainer's scale augmentation leaves them, and each one's source."""
+        return rescale(sizes, self.scales, self.input_size, self.min_side)
 
 
 def _pairs(text: str) -> Anchors:

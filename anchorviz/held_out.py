@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anchorviz.core.augmentation import rescale
 from anchorviz.core.measures import best_iou
 from anchorviz.detectors import Detector
 from anchorviz.errors import InputError
@@ -87,7 +86,7 @@ def _measure(source: str, parts: list[tuple[Floats, Ints, Floats]], model: Detec
     count = max(units.max() for _, units, _ in parts) + 1
     plain, rescaled = np.zeros((3, count)), np.zeros((3, count))
     for sizes, units, learned in parts:
-        scaled, source_box = rescale(sizes, model.scales, model.input_size, model.min_side)
+        scaled, source_box = model.rescaled(sizes)
         # Small parts are sampled more often than large ones, which must not give them more weight.
         weight = len(np.unique(source_box)) / len(source_box) if len(source_box) > len(sizes) else 1
         for sums, values, unit, each in ((plain, sizes, units, 1), (rescaled, scaled, units[source_box], weight)):

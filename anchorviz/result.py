@@ -93,6 +93,11 @@ class Findings:
     def current_name(self) -> str:
         return "COCO default" if self.uses_stock else "Current"
 
+    @property
+    def anchor_sets(self) -> dict[str, AnchorSet]:
+        """The current and the learned anchors, by the names that they are shown under."""
+        return {self.current_name: self.current, "Learned": self.learned}
+
 
 @dataclass(frozen=True, eq=False)
 class Result(Findings):

@@ -116,7 +116,7 @@ def measures(result: Result) -> pd.DataFrame:
         }
         return values if which.lost is None else values | {"Lost to collisions": f"{which.lost:.1%}"}
 
-    table = pd.DataFrame({result.current_name: column(result.current), "Learned": column(result.learned)})
+    table = pd.DataFrame({name: column(which) for name, which in result.anchor_sets.items()})
     return table.assign(Meaning=table.index.map(TERMS)).rename_axis("Measure").reset_index()
 
 
@@ -225,6 +225,7 @@ def mask_options(result: Result) -> pd.DataFrame:
     if splits_by_size(result.model):
         choices["Learned, by size"] = masks_by_size(found)
     for name, masks in choices.items():
-        sets[name] = measure(result.labels, result.boxes, result.model, found, masks)
+        is_measured = masks == result.learned.masks
+        sets[name] = result.learned if is_measured else measure(result.labels, result.boxes, result.model, found, masks)
     rows = [(name, " / ".join(str(len(mask)) for mask in which.masks), which.lost) for name, which in sets.items()]
     return pd.DataFrame(rows, columns=["Anchors", "On each map", "Lost to collisions"]).dropna(axis="columns")

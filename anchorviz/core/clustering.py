@@ -87,9 +87,11 @@ def elbow(
     for k in range(1, min(k_max, len(summary.distinct)) + 1):
         progress((k - 1) / k_max, f"Trying K = {k}")
         smaller, anchors = anchors, _learn(boxes, summary, search, k, seed, input_size, anchors)
-        if search and smaller is not None and _score(summary, anchors) < scores[-1]:
+        score = _score(summary, anchors)
+        if search and smaller is not None and score < scores[-1]:
             anchors = _filled(summary, smaller, k)  # binning hid a difference too small to matter
-        scores.append(_score(summary, anchors))
+            score = _score(summary, anchors)
+        scores.append(score)
     return Elbow(np.array(scores))
 
 

@@ -30,7 +30,6 @@ def html_report(result: Result, curve: Elbow | None = None) -> str:
         f"{_chart(feature_maps.figure(result, i), f'map{i}')}</div>"
         for i, (title, lines) in enumerate(feature_maps.captions(result))
     )
-    sets = ((result.current_name, result.current), ("Learned", result.learned))
     sections = {
         "Figures": _table(tables.measures(result))
         + (_note(f"Held out: {result.held_out.source}.") + _table(tables.held_out(result)) if result.held_out else ""),
@@ -39,7 +38,9 @@ def html_report(result: Result, curve: Elbow | None = None) -> str:
         "Elbow": _note(elbow.caption(result, curve)) + _chart(elbow.figure(result, curve), "elbow"),
         f"{result.current_name} against learned": _note(comparison.caption(result))
         + _chart(comparison.figure(result), "comparison")
-        + "".join(f"<h3>{name}</h3>{_table(tables.anchors(result, which))}" for name, which in sets),
+        + "".join(
+            f"<h3>{name}</h3>{_table(tables.anchors(result, which))}" for name, which in result.anchor_sets.items()
+        ),
         "Feature maps": _note(feature_maps.rule(result)) + f'<div class="maps">{"".join(maps)}</div>',
         "Fit by class": _note(f"Worst change first: {min(len(class_fit), _MOST_CLASSES):,} of {len(class_fit):,}.")
         + _table(class_fit.head(_MOST_CLASSES)),

@@ -114,7 +114,7 @@ def _paddle(result: Result) -> str:
     if (result.anchors % 1).any():
         raise InputError(
             f"PaddleDetection takes whole pixels, and these anchors were rounded for {result.model.title}. "
-            f'Learn them with detector="{DETECTORS["paddle"].name}".'
+            'Learn them with detector="paddle".'
         )
     anchors, masks = _pairs(result.anchors, "[]"), [list(mask) for mask in result.learned.masks[::-1]]
     strides, (width, height) = list(result.model.strides[::-1]), result.model.input_size

@@ -42,23 +42,16 @@ def _anchors(result: Result) -> None:
 
 
 def _figures(result: Result) -> None:
-    current, learned = result.current, result.learned
-    rows = [
-        ("Mean IoU", current.fit.mean_iou, learned.fit.mean_iou, "{:.3f}"),
-        ("Boxes above IoU 0.5", current.fit.share_above_half, learned.fit.share_above_half, "{:.1%}"),
-    ]
+    measures = tables.measures(result).set_index("Measure")
     if result.model.rule == "ratio":
-        rows.append(
-            ("Best possible recall", current.fit.best_possible_recall, learned.fit.best_possible_recall, "{:.2%}")
-        )
-    elif current.lost is not None and learned.lost is not None:
-        rows.append(("Lost to collisions", current.lost, learned.lost, "{:.1%}"))
+        third = "Best possible recall"
     else:
-        rows.append(("Mean IoU, rescaled", current.rescaled_iou, learned.rescaled_iou, "{:.3f}"))
+        third = "Mean IoU, rescaled" if result.learned.lost is None else "Lost to collisions"
     with st.container(horizontal=True, gap="small"):
-        for name, before, after, form in rows:
-            was = f"{result.current_name} {form.format(before)}"
-            st.metric(name, form.format(after), was, "off", delta_arrow="off", help=tables.TERMS[name], width="content")
+        for name in ("Mean IoU", "Boxes above IoU 0.5", third):
+            row = measures.loc[name]
+            was = f"{result.current_name} {row[result.current_name]}"
+            st.metric(name, row["Learned"], was, "off", delta_arrow="off", help=row["Meaning"], width="content")
 
 
 def _downloads(visit: Visit, result: Result) -> None:

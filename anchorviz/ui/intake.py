@@ -1,5 +1,6 @@
 """Getting labels in: the picker, the examples, and reading what they hand over."""
 
+from functools import cache
 from importlib.resources import files
 
 import streamlit as st
@@ -12,6 +13,7 @@ from anchorviz.ui import widgets
 from anchorviz.ui.state import Request, Visit, release_uploads
 
 
+@cache
 def asset(name: str) -> str:
     return files(__package__).joinpath(name).read_text("utf-8")
 

@@ -8,6 +8,7 @@ from anchorviz.configs import Current, parse_current
 from anchorviz.detectors import DETECTORS
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
+from anchorviz.settings import splits_by_size
 from anchorviz.ui import options, widgets
 from anchorviz.ui.options import CHOICES, RANGES
 from anchorviz.ui.state import Visit
@@ -133,7 +134,7 @@ def _more() -> None:
         st.toggle("Guard rare boxes", help=about, disabled=st.session_state["method"] != "refined", **_kept("guard"))
     about = "Learn from the boxes as the trainer's scale augmentation leaves them."
     st.toggle("Learn from rescaled boxes", help=about, **_kept("augment"))
-    if stock.takes_uneven_masks and len(stock.strides) == 3:
+    if splits_by_size(stock):
         st.segmented_control(
             "Anchors to feature maps",
             CHOICES["masks"],

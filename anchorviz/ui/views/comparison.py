@@ -12,8 +12,7 @@ from anchorviz.ui.state import Visit
 def render(visit: Visit, result: Result) -> None:
     st.markdown(comparison.caption(result))
     widgets.table(tables.measures(result))
-    sets = ((result.current_name, result.current), ("Learned", result.learned))
-    for column, (name, which) in zip(st.columns(2), sets, strict=True):
+    for column, (name, which) in zip(st.columns(2), result.anchor_sets.items(), strict=True):
         with column:
             st.markdown(f"**{name} anchors**, in input pixels")
             widgets.table(tables.anchors(result, which))
