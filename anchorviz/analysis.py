@@ -18,6 +18,7 @@ from anchorviz.labels import Labels
 from anchorviz.result import AnchorSet, Findings, GuardReport, Result
 from anchorviz.selection import Selection, select, select_for_learning
 from anchorviz.settings import Settings, largest_k, resolve
+from anchorviz.sizes import as_size
 from anchorviz.types import Bools, Floats, Masks, Progress, Size, no_progress
 from anchorviz.verdict import decide
 
@@ -43,6 +44,8 @@ def analyze(
         if options.get(name) is not None:
             values = [options[name]] if np.isscalar(options[name]) else list(options[name])
             options[name] = tuple(values if name == "strides" else map(str, values))
+    if image_size is not None:
+        image_size = as_size(image_size, "image_size")
     return run(labels, Settings(detector=detector, k=k, image_size=image_size, **options), progress)
 
 

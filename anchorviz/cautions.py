@@ -41,7 +41,7 @@ def _on_image_size(found: Findings) -> Iterator[str]:
         filled = np.divide(extent, given)
         if filled.max() > _PLAUSIBLE_REACH[1] or (found.held_out and filled.min() < _PLAUSIBLE_REACH[0]):
             yield (
-                f"Check the image size: you gave {size_text(np.broadcast_to(given, 2).tolist())}, "
+                f"Check the image size: you gave {size_text(given)}, "
                 f"but the boxes reach to {size_text(np.round(extent).tolist())}."
             )
     if outside := len(found.boxes.outside):

@@ -55,7 +55,12 @@ def resolve(settings: Settings) -> tuple[Detector, int]:
         own_masks=current.masks,
     )
     if current.detector and stock.trainer == "darknet":
-        model = replace(model, iou_thresh=current.iou_thresh, max_boxes=current.max_boxes or stock.max_boxes)
+        model = replace(
+            model,
+            iou_thresh=current.iou_thresh,
+            max_boxes=current.max_boxes or stock.max_boxes,
+            coarsest_first=current.coarsest_first,
+        )
     if model.trainer == "paddle":
         check_paddle(model.resize)
     if len(model.anchors) < len(strides):

@@ -143,3 +143,10 @@ def test_read_config(tmp_path):
     assert av.read_config(tmp_path / "model.yaml").strides == (8, 16, 32, 64)
     with pytest.raises(av.InputError, match="cannot be read"):
         av.read_config(tmp_path / "nothing")
+
+
+@pytest.mark.parametrize(("name", "strides"), [("yolov3", ["32", "16", "8"]), ("yolov4", ["8", "16", "32"])])
+@pytest.mark.parametrize("detector", ["yolov3", "yolov4"])
+def test_the_darknet_export_follows_the_order_of_the_given_cfg(name, strides, detector, example):
+    result = av.analyze(example, detector, current=av.parse_current(DARKNET[name]))
+    assert re.findall(r"# stride (\d+)", av.export(result, "darknet")) == strides

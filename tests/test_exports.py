@@ -131,3 +131,8 @@ def test_darknet_counts_classes_that_have_no_boxes():
     rows = "".join(f"{2 * (i % 2)} .5 .5 {w / 640} {h / 640}\n" for i, (w, h) in enumerate(cloud(50, spread=0.5)))
     result = av.analyze(read({"a.txt": rows, "obj.names": "a\nb\nc\nd"}), "yolov3")
     assert {"classes=4", "filters=27"} <= set(av.export(result, "darknet").split())
+
+
+def test_the_report_takes_an_image_size_of_one_number():
+    rows = "".join(f"0 .5 .5 {w / 640} {h / 640}\n" for w, h in cloud(50, spread=0.5))
+    assert "<td>500×500</td>" in av.export(av.analyze(read({"a.txt": rows}), image_size=500), "html")

@@ -33,6 +33,8 @@ class Current:
     iou_thresh: float | None = None
     max_boxes: int | None = None
     classes: int | None = None
+    coarsest_first: bool = False
+    """The order of a Darknet cfg's [yolo] sections."""
     syntax: str | None = None
     """The name of the export that patches `data`, if it can be patched."""
     data: bytes = field(default=b"", repr=False)

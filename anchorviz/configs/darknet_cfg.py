@@ -76,6 +76,7 @@ def parse(text: str, data: bytes) -> Current:
         iou_thresh=iou_thresh if iou_thresh < 1 else None,
         max_boxes=int(last.number("max", 0)) or None,
         classes=int(last.number("classes", 0)) or None,
+        coarsest_first=last is heads[0].section,
         syntax="darknet" if all(head.before for head in heads) else None,
         data=data,
     )

@@ -93,3 +93,10 @@ def test_what_would_be_misread_is_not_read(name, text, message):
 
 def test_coco_written_from_0_to_1():
     assert pixels(read({"a.json": coco([("a", 0, 0.1, 0.1, 0.25, 0.25)])})) == [[200, 100]]
+
+
+def test_tables_joined_into_one_file():
+    first = f"file,xmin,ymin,xmax,ymax\na.jpg,{CORNERS}\n"
+    assert pixels(read({"a.csv": first + first.replace("a.jpg", "b.jpg")})) == [[200, 100]] * 2
+    with pytest.raises(av.InputError, match="line 3: the header comes again"):
+        read({"a.csv": first + "file,xmin,xmax,ymin,ymax\nb.jpg,100,300,50,150\n"})

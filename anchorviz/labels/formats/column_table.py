@@ -101,7 +101,9 @@ def add_tables(files: Sequence[TextFile], columns: Columns, side: Side, into: Co
         values = np.array([fields.number(layout[role]) for role in roles])
         box = _box(roles, values)
         empty, total = _without_objects(fields, layout, roles), _totals(fields, layout)
-        image = _images(fields, layout, (empty | ~np.isnan(values).all(axis=0)) & ~total, into)
+        no_numbers = np.isnan(values).all(axis=0)
+        _check_later_headers(fields, layout, roles, no_numbers & ~empty)
+        image = _images(fields, layout, (empty | ~no_numbers) & ~total, into)
         normalised = _normalised(fields, values)
         _describe_images(fields, layout, image, box, into)
         # Spreadsheets pad rows with empty cells, and some writers leave out the empty cells at the end.
@@ -130,6 +132,19 @@ def _box(roles: tuple[str, ...], values: Floats) -> Sequence[Floats]:
     if len(roles) == 2:
         return [*np.full_like(values, np.nan), *values]
     return from_centre(*values) if "cx" in roles else from_corners(*values) if "xmax" in roles else list(values)
+
+
+def _check_later_headers(fields: Fields, layout: Layout, roles: tuple[str, ...], rows: Bools) -> None:
+    """Tables that were joined into one file each bring their header, and its columns may be in another order."""
+    for role in roles if rows.any() else ():
+        codes, texts = fields.text(layout[role])
+        for code in np.unique(codes[rows]):
+            if ROLES.get(spelling(texts[code]), role) != role:
+                row = np.flatnonzero(rows & (codes == code))[0]
+                raise InputError(
+                    f"{fields.names[fields.file[row]]}, line {fields.line[row]}: the header comes again, with its "
+                    "columns in another order. Save the two tables as two files."
+                )
 
 
 def _totals(fields: Fields, layout: Layout) -> Bools:

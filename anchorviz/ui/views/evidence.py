@@ -55,7 +55,8 @@ def _unmatched(visit: Visit, result: Result) -> None:
 
 def _input_sizes(visit: Visit, result: Result) -> None:
     st.markdown(
-        "**Other input sizes**", help="The long side, in pixels. Learned anchors are learned again for each size."
+        "**Other input sizes**",
+        help="The long side, in pixels. Learned anchors scale with the input, so their fit stays.",
     )
     rows = visit.memo("input sizes", lambda: tables.input_sizes(result))
     tiny = rows.set_index("Input size")["Boxes under 3 px"]
