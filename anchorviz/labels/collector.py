@@ -196,8 +196,8 @@ def enclosing(points: Sequence[Sequence[object]]) -> Box:
     return from_corners(min(xs), min(ys), max(xs), max(ys))
 
 
-def turned(box: Box, degrees: float, pivot: tuple[float, float]) -> Box:
-    """The upright box around `box` once it is turned clockwise about `pivot`."""
+def rotated(box: Box, degrees: float, pivot: tuple[float, float]) -> Box:
+    """The upright box around `box` once it is rotated clockwise about `pivot`."""
     if not degrees:
         return box
     if not math.isfinite(degrees):

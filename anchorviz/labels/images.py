@@ -27,7 +27,7 @@ _READERS: tuple[Any, ...] = (
     WebPImagePlugin.WebPImageFile,
     AvifImagePlugin.AvifImageFile,
 )
-_QUARTER_TURNS = (5, 6, 7, 8)
+_ROTATED_90_DEGREES = (5, 6, 7, 8)
 _NOT_READABLE = (SyntaxError, OSError, ValueError, EOFError, RuntimeError, struct.error, Image.DecompressionBombError)
 
 
@@ -39,8 +39,8 @@ def image_size(stream: IO[bytes]) -> Size | None:
             image = reader(stream)
         except _NOT_READABLE:
             continue
-        width, height = image.size  # Pillow has already turned a TIFF, which has no "exif" entry
-        return (height, width) if _orientation(image.info.get("exif")) in _QUARTER_TURNS else (width, height)
+        width, height = image.size  # Pillow has already rotated a TIFF, which has no "exif" entry
+        return (height, width) if _orientation(image.info.get("exif")) in _ROTATED_90_DEGREES else (width, height)
     return None
 
 

@@ -12,8 +12,8 @@ Key = tuple[str, ...]
 
 IMAGE_SUFFIXES = frozenset({"jpg", "jpeg", "jfif", "mpo", "png", "bmp", "gif", "tif", "tiff", "webp", "avif"})
 TABLE_SUFFIXES = frozenset({"txt", "csv", "tsv"})
-SIDE_SUFFIXES = frozenset({"yaml", "yml", "names", "labels", "ini"})
-TEXT_SUFFIXES = TABLE_SUFFIXES | SIDE_SUFFIXES | {"xml", "json"}
+SIDECAR_SUFFIXES = frozenset({"yaml", "yml", "names", "labels", "ini"})
+TEXT_SUFFIXES = TABLE_SUFFIXES | SIDECAR_SUFFIXES | {"xml", "json"}
 ARCHIVE_SUFFIXES = frozenset({"zip", "tar", "tgz", "gz", "bz2", "xz", "7z", "rar"})
 
 SPLITS = ("train", "val", "test", "trainval", "")
@@ -93,10 +93,13 @@ class ImageIndex(Generic[T]):
         for part in key:
             self._by_part[part].add(key)
 
-    def find(self, paths: Sequence[str], splits: Sequence[str] = (), wary: Sequence[bool] = ()) -> list[list[T]]:
+    def find(
+        self, paths: Sequence[str], splits: Sequence[str] = (), require_folder_match: Sequence[bool] = ()
+    ) -> list[list[T]]:
         """For each path, the values of its closest entries.
 
-        `splits` tells paths apart where their folders do not. A `wary` path takes no entry on its name alone.
+        `splits` tells paths apart where their folders do not. With `require_folder_match`, a path takes no entry
+        on its name alone.
         """
         if not self:
             return [[]] * len(paths)
@@ -111,7 +114,7 @@ class ImageIndex(Generic[T]):
             told = (*key, splits[i]) if splits and splits[i] else key
             others = [other for other in self._candidates(key, entries) if (name, other) not in taken]
             scores = [self._closeness(told, other) for other in others]
-            best = max([(bool(wary and wary[i]), 0), *scores])
+            best = max([(bool(require_folder_match and require_folder_match[i]), 0), *scores])
             found.append(
                 [value for o, score in zip(others, scores, strict=True) if score == best for value in entries[o]]
             )

@@ -69,7 +69,7 @@ def read_source(
             _check_one_version(rows.files)
         _account_for_the_rest(scan, rows)
         progress(_READ_SHARE, "Checking the boxes")
-        labels = build_labels(chosen, rows, scan.side, scan.skipped)
+        labels = build_labels(chosen, rows, scan.sidecars, scan.skipped)
     except MemoryError:
         raise InputError("There is not enough memory here to read this set. Give a part of it.") from None
     except OSError as error:
@@ -97,7 +97,7 @@ def _read_columns(scan: Scan, layout: column_table.Columns, format: str | None, 
     if not files:
         raise InputError("columns describes a text table, but there is none among these files.")
     rows = _collector(files, progress)
-    column_table.read(files, layout, scan.side, rows)
+    column_table.read(files, layout, scan.sidecars, rows)
     return rows
 
 
@@ -108,8 +108,8 @@ def _read_tables(scan: Scan, kind: str, format: str | None, progress: Progress) 
         for file in files:
             rows.image_named(file.name)
     if kind == "yolo" and format is None:
-        formats.yolo.check_unambiguous(files, scan.side)
-    formats.TABLES[kind].read(files, scan.side, rows)
+        formats.yolo.check_unambiguous(files, scan.sidecars)
+    formats.TABLES[kind].read(files, scan.sidecars, rows)
     return rows
 
 
@@ -177,7 +177,7 @@ def _nothing_known(scan: Scan) -> InputError:
     if files := scan.tables.get(DETECTIONS):
         return column_table.question(files[0], "This looks like detector output, with a confidence on each row")
     if files := scan.tables.get(UNKNOWN):
-        return column_table.question(files[0], f"The rows of {files[0].name} fit no format that says what they mean")
+        return column_table.question(files[0], f"The rows of {files[0].name} match no known format")
     if scan.scored_documents:
         return InputError(
             f"{scan.scored_documents[0]} looks like detector output, with a score on each box. Anchors are learned "
@@ -209,7 +209,7 @@ def _account_for_the_rest(scan: Scan, rows: Collector) -> None:
     scan.skipped += [(name, reasons.get(kind, "labels in another format")) for name, kind in left]
     for reason in (*reasons.values(), ARCHIVE):
         if names := [name for name, why in scan.skipped if why == reason]:
-            scan.side.notes[f"Not read ({reason}): {count_text(len(names), 'file')}, such as {names[0]}."] = None
+            scan.sidecars.notes[f"Not read ({reason}): {count_text(len(names), 'file')}, such as {names[0]}."] = None
 
 
 def _no_boxes(labels: Labels) -> InputError:

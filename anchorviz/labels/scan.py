@@ -1,4 +1,4 @@
-"""One pass over a source that sorts its files into labels of each format, side files, images and the rest."""
+"""One pass over a source that sorts its files into labels of each format, sidecar files, images and the rest."""
 
 import io
 import re
@@ -15,7 +15,7 @@ from anchorviz.labels.documents import Json, Unreadable, Xml, open_json, open_xm
 from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, coco, keras, mot, size_table
 from anchorviz.labels.images import image_size
 from anchorviz.labels.rows import TextFile
-from anchorviz.labels.side import Side
+from anchorviz.labels.sidecars import Sidecars
 from anchorviz.labels.sources import DAMAGE, Entry, Source, is_hidden
 from anchorviz.labels.splits import in_image_sets
 from anchorviz.labels.table_kinds import EMPTY, PROSE
@@ -37,10 +37,10 @@ _RUN_FOLDER = re.compile(r"(^|/)runs/(detect|val|test|track|segment|pose|obb|pre
 
 
 class Scan:
-    """JSON and XML are read on the way. Text tables wait, since side files and neighbours say how to read them."""
+    """JSON and XML are read on the way. Text tables wait, since sidecar files and neighbours say how to read them."""
 
     def __init__(self, source: Source, wanted: str | None, exclude: Collection[str], progress: Progress) -> None:
-        self.side = Side()
+        self.sidecars = Sidecars()
         self.documents: dict[str, Collector] = defaultdict(Collector)
         self.tables: dict[str, list[TextFile]] = defaultdict(list)
         self.skipped: list[tuple[str, str]] = []
@@ -70,7 +70,7 @@ class Scan:
                 self.unreadable.append((entry.name, 0, "nested too deep to be labels"))
             except (msgspec.DecodeError, UnicodeDecodeError) as error:
                 self.unreadable.append((entry.name, 0, f"not valid JSON: {error}"))
-        self._settle_tables()
+        self._classify_tables()
 
     def _take(self, entry: Entry, ending: str) -> None:
         name = entry.name
@@ -94,7 +94,7 @@ class Scan:
                 elif ending in paths.TABLE_SUFFIXES:
                     self._take_table(entry, head, stream)
                 else:
-                    self._take_side(TextFile.of(name, head), ending)
+                    self._take_sidecar(TextFile.of(name, head), ending)
 
     def _take_image(self, entry: Entry, ending: str) -> None:
         size = entry.image_size
@@ -102,16 +102,16 @@ class Scan:
             with entry.open() as stream:
                 size = image_size(stream)
         if size and min(size) > 0:
-            self.side.header_sizes.add(entry.name, (ending, *size))
+            self.sidecars.header_sizes.add(entry.name, (ending, *size))
         else:
             self.skipped.append((entry.name, "image whose size cannot be read"))
 
-    def _take_side(self, file: TextFile, ending: str) -> None:
-        if self.side.is_names_file(file.name):
-            self.side.add_names_file(file)
+    def _take_sidecar(self, file: TextFile, ending: str) -> None:
+        if self.sidecars.is_names_file(file.name):
+            self.sidecars.add_names_file(file)
         elif file.name.lower().endswith("seqinfo.ini"):
-            self.side.add_sequence(file)
-        elif ending == "ini" or not self.side.add_yaml(file):
+            self.sidecars.add_sequence(file)
+        elif ending == "ini" or not self.sidecars.add_yaml(file):
             self.skipped.append((file.name, NOT_LABELS))
 
     def _take_document(self, entry: Entry, ending: str, head: bytes, stream: IO[bytes]) -> None:
@@ -127,7 +127,7 @@ class Scan:
             self.scored_documents.append(entry.name)
         elif kind is None:
             if names := coco.bare_categories(document):
-                self.side.names.add(entry.name, names)
+                self.sidecars.names.add(entry.name, names)
             else:
                 self.skipped.append((entry.name, NOT_LABELS))
         else:
@@ -151,12 +151,12 @@ class Scan:
             mark = None if may_list else b"\n"
             file = TextFile(name, TextFile.of(name, self._whole(entry, head, stream, mark)).data, file.separator)
             kind = table_kinds.recognise(file) if kind == EMPTY else kind
-        if kind in (PROSE, EMPTY, UNKNOWN) and self.side.is_names_file(name) and not _has_wide_rows(file):
-            self.side.add_names_file(file)
+        if kind in (PROSE, EMPTY, UNKNOWN) and self.sidecars.is_names_file(name) and not _has_wide_rows(file):
+            self.sidecars.add_names_file(file)
         elif may_list and keras.has_boxes(file):
             self.tables["keras"].append(file)
         elif may_list:
-            self.side.lists.append(file)
+            self.sidecars.lists.append(file)
         elif kind == PROSE:
             self.skipped.append((name, NOT_LABELS))
         else:
@@ -176,14 +176,14 @@ class Scan:
             block = stream.read(_BLOCK_BYTES)
         return whole.getvalue()
 
-    def _settle_tables(self) -> None:
+    def _classify_tables(self) -> None:
         for file in self.tables.pop(IMAGE_SIZES, []):
             others = self.documents or set(self.tables) - {EMPTY}
             if others or size_table.is_named_so(file.name):
-                self.unreadable += size_table.read(file, self.side)
+                self.unreadable += size_table.read(file, self.sidecars)
             else:
                 self.tables[UNKNOWN].append(file)  # its widths may as well be boxes'
-        self.tables = table_kinds.settle(self.tables)
+        self.tables = table_kinds.apply_folder_formats(self.tables)
         self.skipped += [(file.name, "empty file") for file in self.tables.pop(EMPTY, [])]
         if leftovers := mot.leftovers(self.tables.get("mot", [])):
             self.skipped += leftovers.items()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from anchorviz.labels import paths
 from anchorviz.labels.collector import Image
 from anchorviz.labels.paths import SPLITS, ImageIndex, Key
-from anchorviz.labels.side import Side, listed_images
+from anchorviz.labels.sidecars import Sidecars, listed_images
 
 _IMAGE_SETS = re.compile(r"(^|/)imagesets(/|$)", re.IGNORECASE)
 
@@ -15,11 +15,11 @@ def in_image_sets(name: str) -> bool:
     return "imagesets" in name.lower().split("/")[-3:-1]
 
 
-def assign_splits(images: Sequence[Image], side: Side) -> list[str]:
+def assign_splits(images: Sequence[Image], sidecars: Sidecars) -> list[str]:
     """A list of images wins over the dataset YAML's folders, and those over the names of files and folders."""
-    listed = _lists(side).find([image.path for image in images])
+    listed = _lists(sidecars).find([image.path for image in images])
     folders = [paths.folder(image.path) for image in images]
-    by_yaml = {folder: _from_yaml(paths.folder_key(folder), side) for folder in set(folders)}
+    by_yaml = {folder: _from_yaml(paths.folder_key(folder), sidecars) for folder in set(folders)}
     named = _from_names(images, folders)
     return [
         min(found, key=SPLITS.index) if found else by_yaml[folder] or split
@@ -27,36 +27,37 @@ def assign_splits(images: Sequence[Image], side: Side) -> list[str]:
     ]
 
 
-def _lists(side: Side) -> ImageIndex[str]:
+def _lists(sidecars: Sidecars) -> ImageIndex[str]:
     index: ImageIndex[str] = ImageIndex()
-    has_main = any("/imagesets/main/" in f"/{file.name.lower()}" for file in side.lists)
-    for file in side.lists:
+    has_main = any("/imagesets/main/" in f"/{file.name.lower()}" for file in sidecars.lists)
+    for file in sidecars.lists:
         name, root = paths.stem(file.name), paths.folder(file.name)
         if in_image_sets(file.name):
             # VOC also has a list per class (`train_val.txt` is about trains), and other splits for other tasks.
             if not name.isalpha() or (has_main and not root.lower().endswith("/main")):
                 continue
             root = _IMAGE_SETS.split(root)[0]
-        if split := _list_in_yaml(file.name, side) or paths.split_named(name):
+        if split := _list_in_yaml(file.name, sidecars) or paths.split_named(name):
             for path in listed_images(file):
                 index.add(f"{root}/{path}", split)
     return index
 
 
-def _list_in_yaml(name: str, side: Side) -> str:
+def _list_in_yaml(name: str, sidecars: Sidecars) -> str:
     """The split whose path in a dataset YAML ends most like this list's."""
     ending = name.casefold().split("/")[::-1]
     lengths = [
-        (paths.common_length(ending, path.casefold().split("/")[::-1]), split) for _, split, path in side.split_paths
+        (paths.common_length(ending, path.casefold().split("/")[::-1]), split)
+        for _, split, path in sidecars.split_paths
     ]
     length, split = max(lengths, key=lambda pair: pair[0], default=(0, ""))
     return split if length else ""
 
 
-def _from_yaml(key: Key, side: Side) -> str:
+def _from_yaml(key: Key, sidecars: Sidecars) -> str:
     """The split whose path matches most of this folder. YAMLs hold paths of other machines, so the end counts."""
     matches = [(0, -SPLITS.index(""))]
-    for root, split, path in side.split_paths:
+    for root, split, path in sidecars.split_paths:
         if paths.suffix(path) in paths.TEXT_SUFFIXES:
             continue
         wanted, base = paths.folder_key(path), paths.folder_key(root)

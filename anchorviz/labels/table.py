@@ -12,7 +12,7 @@ import pandas as pd
 from anchorviz.labels import paths
 from anchorviz.labels.collector import LARGEST_NORMALISED, Collector, Image
 from anchorviz.labels.paths import SPLITS, ImageIndex
-from anchorviz.labels.side import Side
+from anchorviz.labels.sidecars import Sidecars
 from anchorviz.labels.splits import assign_splits
 from anchorviz.types import Bools, Floats, Ints
 
@@ -46,9 +46,9 @@ class Labels:
         return list(self.boxes["split"].cat.categories)
 
 
-def build_labels(format: str, rows: Collector, side: Side, skipped: Sequence[tuple[str, str]]) -> Labels:
-    splits = assign_splits(rows.images, side)
-    images = _image_table(rows.images, splits, side)
+def build_labels(format: str, rows: Collector, sidecars: Sidecars, skipped: Sequence[tuple[str, str]]) -> Labels:
+    splits = assign_splits(rows.images, sidecars)
+    images = _image_table(rows.images, splits, sidecars)
     # A few files with no image named like them may each hold the rows of many images.
     may_be_long_files = (
         format in ("yolo", "columns")
@@ -98,8 +98,8 @@ def build_labels(format: str, rows: Collector, side: Side, skipped: Sequence[tup
         skipped=pd.DataFrame(skipped, columns=["file", "reason"]),
         file_count=len(rows.files),
         per_image=per_image,
-        notes=tuple(side.notes),
-        numbered_classes=side.numbered_classes if format in ("yolo", "keras") else 0,
+        notes=tuple(sidecars.notes),
+        numbered_classes=sidecars.numbered_classes if format in ("yolo", "keras") else 0,
     )
 
 
@@ -119,8 +119,8 @@ def _categories(codes: Ints, names: Sequence[str]) -> pd.Categorical:
     return pd.Categorical.from_codes(position[codes], pd.Index([names[code] for code in used], dtype="str"))
 
 
-def _image_table(images: Sequence[Image], splits: Sequence[str], side: Side) -> pd.DataFrame:
-    from_header, from_list = (_sizes(index, images, splits) for index in (side.header_sizes, side.listed_sizes))
+def _image_table(images: Sequence[Image], splits: Sequence[str], sidecars: Sidecars) -> pd.DataFrame:
+    from_header, from_list = (_sizes(index, images, splits) for index in (sidecars.header_sizes, sidecars.listed_sizes))
     sizes, sources, differing = [], [], 0
     for image, header, listed in zip(images, from_header, from_list, strict=True):
         stated = (image.width, image.height) if 0 < image.width < math.inf > image.height > 0 else None
@@ -128,9 +128,9 @@ def _image_table(images: Sequence[Image], splits: Sequence[str], side: Side) -> 
         sizes.append(header or stated or listed or _UNKNOWN)
         sources.append("image files" if header else "label files" if stated else "size table" if listed else "unknown")
     if differing:
-        side.notes[f"{differing:,} images differ in size from what their labels state. The images' sizes are used."] = (
-            None
-        )
+        sidecars.notes[
+            f"{differing:,} images differ in size from what their labels state. The images' sizes are used."
+        ] = None
     width, height = np.array(sizes, float).reshape(-1, 2).T
     return pd.DataFrame(
         {

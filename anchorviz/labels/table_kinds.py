@@ -39,7 +39,7 @@ def recognise(file: TextFile) -> str:
     return UNKNOWN if rows else EMPTY
 
 
-def settle(tables: dict[str, list[TextFile]]) -> dict[str, list[TextFile]]:
+def apply_folder_formats(tables: dict[str, list[TextFile]]) -> dict[str, list[TextFile]]:
     """Files that say nothing for themselves (empty, or every row flawed) take the format of their folder."""
     kinds: dict[str, Counter[str]] = defaultdict(Counter)
     for kind, files in tables.items():

@@ -81,7 +81,7 @@ def test_odd_class_names_stay_as_they_are():
 
 
 @pytest.mark.parametrize(
-    "side",
+    "sidecar",
     [
         {"any name.yml": "names: [no, '010']"},
         {"data.yaml": "names:\n  0: no\n  1: 010"},
@@ -90,11 +90,11 @@ def test_odd_class_names_stay_as_they_are():
         {"notes.json": {"categories": [{"id": 0, "name": "no"}, {"id": 1, "name": "010"}]}},
     ],
 )
-def test_class_names_from_side_files(side):
-    assert read(SAMPLES["yolo"] | side).boxes["label"].tolist() == ["no", "010", "010", "no"]
+def test_class_names_from_sidecar_files(sidecar):
+    assert read(SAMPLES["yolo"] | sidecar).boxes["label"].tolist() == ["no", "010", "010", "no"]
 
 
-def test_side_files_that_disagree_are_not_guessed_between():
+def test_sidecar_files_that_disagree_are_not_guessed_between():
     labels = read(SAMPLES["yolo"] | {"a.yaml": "names: [x, y]", "b.yaml": "names: [y, x]"})
     assert labels.classes == ["0", "1"]
     assert "disagree" in labels.notes[0]
@@ -179,7 +179,7 @@ def test_coco_ids_and_names_restart_in_each_split():
     assert (len(labels.boxes), len(labels.images), len(labels.classes)) == (8, 4, 4)
 
 
-def test_label_studio_turns_boxes_and_leaves_out_cancelled_work():
+def test_label_studio_rotates_boxes_and_leaves_out_cancelled_work():
     annotations = [
         {"result": [studio_region(0, 400, 100, 200, 50, rotation=90)]},
         {"result": [studio_region(0, 0, 0, 9, 9)], "was_cancelled": True},
@@ -189,7 +189,7 @@ def test_label_studio_turns_boxes_and_leaves_out_cancelled_work():
     assert labels.boxes["x"][0] == pytest.approx(350 / 800)
 
 
-def test_cvat_video_and_turned_boxes():
+def test_cvat_video_and_rotated_boxes():
     box = '<box frame="{}" outside="{}" xtl="100" ytl="100" xbr="140" ybr="120" rotation="{}"/>'
     size = "<meta><task><original_size><width>800</width><height>400</height></original_size></task></meta>"
     track = box.format(0, 0, 0) + box.format(1, 0, 90) + box.format(2, 1, 0)
@@ -250,7 +250,7 @@ def test_files_that_are_not_labels_are_skipped_and_counted():
     [
         ({"a.txt": "100 50 300 150 3\n"}, "columns=", {"columns": "xmin ymin xmax ymax label"}),
         ({"a.txt": "3 0.9 100 50 200 100\n"}, "detector output", {"columns": "label score xmin ymin w h"}),
-        ({"a.csv": "file,x,y,w,h\na.jpg,200,100,200,100\n"}, "where a box lies", {"columns": "image cx cy w h"}),
+        ({"a.csv": "file,x,y,w,h\na.jpg,200,100,200,100\n"}, "how the boxes are given", {"columns": "image cx cy w h"}),
         ({"a.csv": "filename,width,height\na.jpg,200,100\n"}, "columns=", {"columns": "image w h"}),
         ({"a.csv": "links;oben;rechts;unten\n100;50;300;150\n"}, "columns=", {"columns": "xmin ymin xmax ymax"}),
         ({"a.json": coco(ROWS[:1]), "a.txt": "0 .5 .5 .1 .1"}, 'format="coco" or format="yolo"', {"format": "coco"}),

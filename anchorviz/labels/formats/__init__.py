@@ -24,7 +24,7 @@ from anchorviz.labels.formats import (
     yolo,
 )
 from anchorviz.labels.rows import Row, TextFile
-from anchorviz.labels.side import Side
+from anchorviz.labels.sidecars import Sidecars
 
 __all__ = ["coco", "keras", "mot", "size_table", "yolo"]
 
@@ -35,7 +35,7 @@ class Table:
 
     title: str
     recognise: Callable[[Row], bool]
-    read: Callable[[Sequence[TextFile], Side, Collector], None]
+    read: Callable[[Sequence[TextFile], Sidecars, Collector], None]
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from anchorviz.labels.collector import LARGEST_NORMALISED, WRONG_FIELD_COUNT, Co
 from anchorviz.labels.fields import Fields, quoted_rows
 from anchorviz.labels.formats.header import ROLES, Layout, cells, spelling, take_header
 from anchorviz.labels.rows import TextFile
-from anchorviz.labels.side import Side, class_numbers
+from anchorviz.labels.sidecars import Sidecars, class_numbers
 from anchorviz.types import Bools, Floats, Ints
 
 _BOXES = (("xmin", "ymin", "xmax", "ymax"), ("xmin", "ymin", "w", "h"), ("cx", "cy", "w", "h"), ("w", "h"))
@@ -80,17 +80,17 @@ def question(file: TextFile, cause: str, options: Sequence[str] = ()) -> InputEr
     )
 
 
-def read(files: Sequence[TextFile], columns: Columns, side: Side, into: Collector) -> None:
+def read(files: Sequence[TextFile], columns: Columns, sidecars: Sidecars, into: Collector) -> None:
     for file in files:
         headings = list(takewhile(lambda row: not row.is_numeric, file.first_rows()))
         if headings and take_header(file) is None:
             file.blank_through(headings[-1])
         if "image" not in columns.layout:
             into.image_named(file.name)
-    add_tables(files, columns, side, into)
+    add_tables(files, columns, sidecars, into)
 
 
-def add_tables(files: Sequence[TextFile], columns: Columns, side: Side, into: Collector) -> None:
+def add_tables(files: Sequence[TextFile], columns: Columns, sidecars: Sidecars, into: Collector) -> None:
     layout, roles = columns.layout, columns.box
     assert roles is not None
     if len(roles) == 2:
@@ -115,7 +115,7 @@ def add_tables(files: Sequence[TextFile], columns: Columns, side: Side, into: Co
         into.add_rows(
             fields,
             image=image,
-            label=_labels(fields, layout, side, into),
+            label=_labels(fields, layout, sidecars, into),
             box=box,
             normalised=normalised,
             ignored=np.array([flag(word) for word in words])[flags],
@@ -207,10 +207,10 @@ def _describe_images(fields: Fields, layout: Layout, image: Ints, box: Sequence[
             into.images[i].split = names[code]
 
 
-def _labels(fields: Fields, layout: Layout, side: Side, into: Collector) -> Ints:
+def _labels(fields: Fields, layout: Layout, sidecars: Sidecars, into: Collector) -> Ints:
     if "label" not in layout:
         return np.full(len(fields.line), into.label(""))
     codes, texts = fields.text(layout["label"])
     classes, is_name = class_numbers(fields, layout["label"])
     is_name |= np.array([bool(re.match(r"0\d", text)) for text in texts])[codes]  # `010` is a name
-    return np.where(is_name, into.labels_of(codes, texts), side.numbered_labels(into, fields, classes))
+    return np.where(is_name, into.labels_of(codes, texts), sidecars.numbered_labels(into, fields, classes))

@@ -14,7 +14,7 @@ from anchorviz.labels.formats.column_table import Columns, add_tables, question
 from anchorviz.labels.formats.header import ROLES, Layout, cells, parse_header, spelling
 from anchorviz.labels.formats.size_table import is_size_layout
 from anchorviz.labels.rows import Row, TextFile
-from anchorviz.labels.side import Side
+from anchorviz.labels.sidecars import Sidecars
 
 _RETINANET: Layout = {"image": 0, "xmin": 1, "ymin": 2, "xmax": 3, "ymax": 4, "label": 5}
 _YOLO_HEADERS = (["label", "cx", "cy", "w", "h"], ["label", "x", "y", "w", "h"])
@@ -24,7 +24,7 @@ def recognise(row: Row) -> bool:
     return _layout(row) is not None
 
 
-def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
+def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None:
     alike: dict[tuple[tuple[tuple[str, int], ...], int], list[TextFile]] = defaultdict(list)
     for file in files:
         row, (file.separator, layout) = next((row, found) for row in file.first_rows() if (found := _layout(row)))
@@ -33,11 +33,13 @@ def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
         if layout is not _RETINANET:
             file.blank_through(row)
         if "%" in row.text and layout is not _RETINANET:
-            raise InputError(f"The header of {file.name} speaks of percent. Give boxes in pixels, or from 0 to 1.")
+            raise InputError(f"The header of {file.name} gives percent. Give boxes in pixels, or from 0 to 1.")
         # With a width, a height and several columns of unknown meaning, the box may well be in those.
         box, unknown = Columns(layout).box, sum(name != "" and spelling(name) not in ROLES for name in names)
         if box is None or "other" in layout or (len(box) == 2 and unknown >= 4):
-            raise question(whole, f"The header of {file.name} does not say where a box lies", _readings(names, layout))
+            raise question(
+                whole, f"The header of {file.name} does not say how the boxes are given", _readings(names, layout)
+            )
         if (
             len(box) == 2
             and "image" in layout
@@ -55,7 +57,7 @@ def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
             into.per_image = False
         alike[tuple(layout.items()), len(names)].append(file)
     for (roles, count), group in alike.items():
-        add_tables(group, Columns(dict(roles), count), side, into)
+        add_tables(group, Columns(dict(roles), count), sidecars, into)
 
 
 def _layout(row: Row) -> tuple[str, Layout] | None:

@@ -11,7 +11,7 @@ from anchorviz.labels.collector import (
     from_centre,
     from_corners,
     number,
-    turned,
+    rotated,
 )
 from anchorviz.labels.documents import Xml, line_of
 
@@ -63,4 +63,4 @@ def _add(shape: Element, label: str, image: int, into: Collector) -> None:
         into.problem(into.images[image].file, line_of(shape), NOT_A_BOX)
         return
     centre = box[0] + box[2] / 2, box[1] + box[3] / 2
-    into.add(image, line_of(shape), label, turned(box, number(shape.get("rotation", 0)), centre))
+    into.add(image, line_of(shape), label, rotated(box, number(shape.get("rotation", 0)), centre))

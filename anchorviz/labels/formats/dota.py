@@ -7,7 +7,7 @@ import numpy as np
 from anchorviz.labels.collector import WRONG_FIELD_COUNT, Collector, from_corners
 from anchorviz.labels.fields import split_rows
 from anchorviz.labels.rows import Row, TextFile
-from anchorviz.labels.side import Side
+from anchorviz.labels.sidecars import Sidecars
 
 _HEADERS = ("imagesource:", "gsd:")
 
@@ -20,7 +20,7 @@ def recognise(row: Row) -> bool:
     )
 
 
-def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
+def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None:
     for file in files:
         file.separator = next((row.separator for row in file.first_rows() if row.is_numeric), " ")
     for fields in split_rows(files):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from anchorviz.labels import paths
 from anchorviz.labels.collector import NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector, from_corners, number
 from anchorviz.labels.rows import Row, TextFile
-from anchorviz.labels.side import Side
+from anchorviz.labels.sidecars import Sidecars
 
 _BOX = r"[ \t](?:[-+\d.eE]+,){4}\d+(?:\.0*)?(?:\s|$)"
 _FIRST_BOX = re.compile(r"\s(?=[^\s,]*,[^\s,]*,)")
@@ -23,7 +23,7 @@ def has_boxes(file: TextFile) -> bool:
     return bool(re.search(_BOX.encode(), file.data))
 
 
-def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
+def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None:
     for file in files:
         folder = paths.folder(file.name)
         for line, text in enumerate(map(str.strip, file.data.decode().split("\n")), 1):
@@ -41,4 +41,4 @@ def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
                 elif not label.is_integer():
                     into.problem(file.name, line, NOT_A_NUMBER)
                 else:
-                    into.add(image, line, side.class_name(folder, int(label)), from_corners(*corners))
+                    into.add(image, line, sidecars.class_name(folder, int(label)), from_corners(*corners))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from anchorviz.labels.collector import WRONG_FIELD_COUNT, Collector, from_corners
 from anchorviz.labels.fields import split_rows
 from anchorviz.labels.rows import Row, TextFile
-from anchorviz.labels.side import Side
+from anchorviz.labels.sidecars import Sidecars
 
 
 def recognise(row: Row) -> bool:
@@ -16,7 +16,7 @@ def recognise(row: Row) -> bool:
     )
 
 
-def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
+def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None:
     for fields in split_rows(files):
         into.add_rows(
             fields,

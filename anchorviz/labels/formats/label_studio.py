@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from anchorviz.labels.collector import BAD_RECORD, NOT_A_BOX, Collector, Image, enclosing, number, turned
+from anchorviz.labels.collector import BAD_RECORD, NOT_A_BOX, Collector, Image, enclosing, number, rotated
 from anchorviz.labels.documents import MALFORMED, Json
 
 
@@ -58,8 +58,8 @@ def _add(region: dict[str, Any], image: int, position: int, into: Collector) -> 
     elif "height" in region:
         x, y, w, h = (number(region[key]) for key in ("x", "y", "width", "height"))
         if degrees := number(region.get("rotation") or 0):
-            aspect = width / height if height > 0 else math.nan  # a turn is a turn in pixels, not in percent
-            x, y, w, h = turned((x * aspect, y, w * aspect, h), degrees, (x * aspect, y))
+            aspect = width / height if height > 0 else math.nan  # the angle holds in pixels, not in percent
+            x, y, w, h = rotated((x * aspect, y, w * aspect, h), degrees, (x * aspect, y))
             x, w = x / (aspect or math.nan), w / (aspect or math.nan)
     else:
         into.problem(found.file, position, NOT_A_BOX)

@@ -9,7 +9,7 @@ from anchorviz.labels import paths
 from anchorviz.labels.collector import NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector, number
 from anchorviz.labels.fields import split_rows
 from anchorviz.labels.rows import Row, TextFile
-from anchorviz.labels.side import Side, class_numbers
+from anchorviz.labels.sidecars import Sidecars, class_numbers
 
 
 def recognise(row: Row) -> bool:
@@ -28,11 +28,11 @@ def leftovers(files: Sequence[TextFile]) -> dict[str, str]:
     return found
 
 
-def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
+def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None:
     for file in files:
         folder = paths.folder(file.name)
         in_gt = folder.rpartition("/")[2].lower() == "gt"
-        info = side.sequences.get(folder) or side.sequences.get(paths.folder(folder)) or {}
+        info = sidecars.sequences.get(folder) or sidecars.sequences.get(paths.folder(folder)) or {}
         # A frame is named as its image file is: img1/000001.jpg beside gt/, or <sequence>/000001.jpg.
         prefix = "" if in_gt or info else f"{paths.stem(file.name)}/"
         first = len(into.images)
@@ -45,7 +45,7 @@ def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
             into.add_rows(
                 fields,
                 image=into.named_images(fields.names, fields.file, codes, [f"{prefix}{n:06d}" for n in numbers]),
-                label=side.numbered_labels(into, fields, np.where(no_class, 1, classes), first=1),
+                label=sidecars.numbered_labels(into, fields, np.where(no_class, 1, classes), first=1),
                 box=[fields.number(column) for column in range(2, 6)],
                 ignored=fields.number(6) == 0,
                 faults=[((fields.count < 9) | (fields.count > 10), WRONG_FIELD_COUNT), (bad_frame, NOT_A_NUMBER)],

@@ -4,7 +4,7 @@ from anchorviz.labels import paths
 from anchorviz.labels.fields import quoted_rows
 from anchorviz.labels.formats.header import Layout, cells, parse_header, take_header
 from anchorviz.labels.rows import Row, TextFile
-from anchorviz.labels.side import Side
+from anchorviz.labels.sidecars import Sidecars
 
 
 def is_named_so(name: str) -> bool:
@@ -23,8 +23,8 @@ def recognise(row: Row) -> bool:
     return header is not None and is_size_layout(row, *header)
 
 
-def read(file: TextFile, side: Side) -> list[tuple[str, int, str]]:
-    """Add the sizes to `side`, and return the problems."""
+def read(file: TextFile, sidecars: Sidecars) -> list[tuple[str, int, str]]:
+    """Add the sizes to `sidecars`, and return the problems."""
     layout = take_header(file)
     if layout is None or "image" not in layout:
         return [(file.name, 0, "image sizes need the header filename,width,height")]
@@ -36,7 +36,7 @@ def read(file: TextFile, side: Side) -> list[tuple[str, int, str]]:
         for line, code, width, height in zip(fields.line.tolist(), codes.tolist(), widths, heights, strict=True):
             if width > 0 and height > 0:
                 name = names[code].replace("\\", "/")
-                side.listed_sizes.add(f"{folder}/{name}", (paths.suffix(name), width, height))
+                sidecars.listed_sizes.add(f"{folder}/{name}", (paths.suffix(name), width, height))
             else:
                 problems.append((file.name, line, "image size is not two positive numbers"))
     return problems

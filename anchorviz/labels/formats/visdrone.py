@@ -7,7 +7,7 @@ import numpy as np
 from anchorviz.labels.collector import NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector
 from anchorviz.labels.fields import split_rows
 from anchorviz.labels.rows import Row, TextFile
-from anchorviz.labels.side import Side, class_numbers
+from anchorviz.labels.sidecars import Sidecars, class_numbers
 
 _CLASSES = (
     "ignored region", "pedestrian", "people", "bicycle", "car", "van", "truck", "tricycle", "awning-tricycle", "bus",
@@ -20,7 +20,7 @@ def recognise(row: Row) -> bool:
     return len(values) == 8 and values[4] in (0, 1) and values[5] in range(12) and {*values[6:]} <= {0, 1, 2}
 
 
-def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
+def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None:
     for fields in split_rows(files):
         classes, bad_class = class_numbers(fields, 5)
         numbers, codes = np.unique(classes, return_inverse=True)

@@ -12,14 +12,14 @@ from anchorviz.labels import paths
 from anchorviz.labels.collector import NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector, from_centre, from_corners
 from anchorviz.labels.fields import Fields, split_rows
 from anchorviz.labels.rows import Row, TextFile
-from anchorviz.labels.side import Side, class_numbers
+from anchorviz.labels.sidecars import Sidecars, class_numbers
 from anchorviz.types import Floats
 
 PLAIN_BOX = re.compile(rb"\d+( 0\.\d+){4}\n")
 """Most files open with such a row, which tells their format at a tenth of the cost of `recognise`."""
 
 _SLACK = 0.01
-_CORNER_SLACK = 0.5  # the corner of a turned box can lie well outside the image
+_CORNER_SLACK = 0.5  # the corner of a rotated box can lie well outside the image
 _SAMPLE_ROWS, _MANY_ROWS = 300, 20
 
 
@@ -33,25 +33,25 @@ def recognise(row: Row) -> bool:
     return is_polygon or (_has_visibilities(values) and max(map(abs, values[1:5])) <= 1 + _SLACK)
 
 
-def read(files: Sequence[TextFile], side: Side, into: Collector) -> None:
+def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None:
     by_folder = defaultdict(list)
     for file in files:
         by_folder[paths.folder(file.name)].append(file)
     by_keypoints: dict[int | None, list[TextFile]] = defaultdict(list)
     seen = _keypoint_values_seen(_long_rows(files))
     for folder, group in by_folder.items():
-        by_keypoints[side.keypoint_values.get(folder) or seen] += group
+        by_keypoints[sidecars.keypoint_values.get(folder) or seen] += group
     for keypoint_values, group in by_keypoints.items():
         for fields in split_rows(group):
-            _add(fields, keypoint_values, side, into)
+            _add(fields, keypoint_values, sidecars, into)
 
 
-def check_unambiguous(files: Sequence[TextFile], side: Side) -> None:
+def check_unambiguous(files: Sequence[TextFile], sidecars: Sidecars) -> None:
     """With no YAML, keypoints without a visibility have a polygon's field count. Ask if the rows look like them."""
     rows = _long_rows(files)
     if not rows or len({len(row) for row in rows}) > 1 or len(rows[0]) % 2 == 0 or _keypoint_values_seen(rows):
         return
-    if side.keypoint_values.get(paths.folder(files[0].name)):
+    if sidecars.keypoint_values.get(paths.folder(files[0].name)):
         return
     values = np.array(rows)
     centre, size, points = values[:, 1:3], values[:, 3:5], values[:, 5:].reshape(len(rows), -1, 2)
@@ -91,7 +91,7 @@ def _keypoint_values_seen(rows: list[list[float]]) -> int | None:
     return usual - 5 if 2 * lengths.count(usual) > len(rows) else None
 
 
-def _add(fields: Fields, keypoint_values: int | None, side: Side, into: Collector) -> None:
+def _add(fields: Fields, keypoint_values: int | None, sidecars: Sidecars, into: Collector) -> None:
     values = np.array([fields.number(column) for column in (1, 2, 3, 4)])
     box = from_centre(*values)
     is_box = (fields.count == 5) | (fields.count == 5 + (keypoint_values or 0))
@@ -105,7 +105,7 @@ def _add(fields: Fields, keypoint_values: int | None, side: Side, into: Collecto
     into.add_rows(
         fields,
         image=into.file_images(fields),
-        label=side.numbered_labels(into, fields, classes),
+        label=sidecars.numbered_labels(into, fields, classes),
         box=box,
         normalised=True,
         faults=[

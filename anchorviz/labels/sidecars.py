@@ -25,7 +25,7 @@ _LARGEST_YAML = 1 << 20
 
 
 class Nearest(Generic[T]):
-    """One kind of fact from side files. A label folder takes it from those that share most of its path."""
+    """One kind of fact from sidecar files. A label folder takes it from those that share most of its path."""
 
     def __init__(self, what: str, notes: dict[str, None]) -> None:
         self._what, self._notes = what, notes
@@ -43,16 +43,16 @@ class Nearest(Generic[T]):
             best = max((rank for rank, _ in ranked), default=None)
             values = [value for rank, value in ranked if rank == best]
             if any(value != values[0] for value in values):
-                self._notes[f"Several side files disagree on the {self._what}, so none of them is used for that."] = (
-                    None
-                )
+                self._notes[
+                    f"Several sidecar files disagree on the {self._what}, so none of them is used for that."
+                ] = None
                 values = []
             self._chosen[shared] = values[0] if values else None
         return self._chosen[shared]
 
 
-class Side:
-    """What the side files say. Each applies to the label files nearest to it."""
+class Sidecars:
+    """What the sidecar files say. Each applies to the label files nearest to it."""
 
     def __init__(self) -> None:
         self.header_sizes: ImageIndex[tuple[str, float, float]] = ImageIndex()
