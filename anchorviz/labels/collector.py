@@ -51,6 +51,12 @@ class Image:
     def __post_init__(self) -> None:
         self.path = self.file if self.name is None else self.beside(self.name)
 
+    @property
+    def stated_size(self) -> tuple[float, float] | None:
+        if 0 < self.width < math.inf and 0 < self.height < math.inf:
+            return self.width, self.height
+        return None
+
     def beside(self, name: str) -> str:
         return paths.folder(self.file) + "/" + name.replace("\\", "/")
 

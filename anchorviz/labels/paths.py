@@ -66,8 +66,10 @@ def split_named(*names: str) -> str:
         found = {_SPLIT_WORDS[word] for word in re.findall("[a-z]+", name.lower()) if word in _SPLIT_WORDS}
         if name.lower() == "dev":
             return "val"
+        if found == {"train", "val"}:
+            return "trainval"
         if found:
-            return found.pop() if len(found) == 1 else "trainval" if found == {"train", "val"} else ""
+            return found.pop() if len(found) == 1 else ""
     return ""
 
 
@@ -138,4 +140,5 @@ def _closeness(a: Key, b: Key) -> tuple[bool, int]:
     if split_a and split_b and split_a != split_b and "trainval" not in (split_a, split_b):
         return False, -1
     same_split = bool(split_a and split_a == split_b)
-    return a == b or same_split or not set(a[shared:]).isdisjoint(b[shared:]), len(set(a) & set(b)) + same_split
+    related = a == b or same_split or not set(a[shared:]).isdisjoint(b[shared:])
+    return related, len(set(a) & set(b)) + int(same_split)

@@ -84,7 +84,7 @@ def _separator(text: str) -> str:
     if ";" in text.rstrip(";"):
         return ";"
     words = text.split() if "," in text else []
-    decimal_commas = len(words) >= 4 and all(word.count(",") <= 1 and word[-1] != "," != word[0] for word in words)
+    decimal_commas = len(words) >= 4 and all(word.count(",") <= 1 and word == word.strip(",") for word in words)
     return "," if words and not decimal_commas else " "
 
 

@@ -75,7 +75,7 @@ def _from_names(images: Sequence[Image], folders: list[str]) -> list[str]:
     by_file = {file: paths.split_named(paths.stem(file)) for file in {i.file for i in images if i.name is not None}}
     # A `train` folder beside `car` and `bus` is a class.
     unnamed = sum(not split for split in by_folder.values())
-    if set(by_folder.values()) == {"train", ""} or 2 <= unnamed >= len(by_folder) / 2:
+    if set(by_folder.values()) == {"train", ""} or unnamed >= max(2, len(by_folder) / 2):
         by_folder = {folder: "" if split == "train" else split for folder, split in by_folder.items()}
     splits = [
         paths.split_named(image.split) if image.split else by_file.get(image.file) or by_folder[folder]

@@ -123,7 +123,7 @@ def _image_table(images: Sequence[Image], splits: Sequence[str], sidecars: Sidec
     from_header, from_list = (_sizes(index, images, splits) for index in (sidecars.header_sizes, sidecars.listed_sizes))
     sizes, sources, differing = [], [], 0
     for image, header, listed in zip(images, from_header, from_list, strict=True):
-        stated = (image.width, image.height) if 0 < image.width < math.inf > image.height > 0 else None
+        stated = image.stated_size
         differing += bool(header and stated and header != stated)
         sizes.append(header or stated or listed or _UNKNOWN)
         sources.append("image files" if header else "label files" if stated else "size table" if listed else "unknown")

@@ -81,7 +81,9 @@ def recognise_row(row: Row) -> str | None:
     for kind, table in TABLES.items():
         if table.recognise(row):
             return kind
-    return IMAGE_SIZES if size_table.recognise(row) else DETECTIONS if detections.recognise_row(row) else None
+    if size_table.recognise(row):
+        return IMAGE_SIZES
+    return DETECTIONS if detections.recognise_row(row) else None
 
 
 def recognise_document(document: Json | Xml) -> str | None:

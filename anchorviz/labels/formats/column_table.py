@@ -131,7 +131,9 @@ def add_tables(files: Sequence[TextFile], columns: Columns, sidecars: Sidecars, 
 def _box(roles: tuple[str, ...], values: Floats) -> Sequence[Floats]:
     if len(roles) == 2:
         return [*np.full_like(values, np.nan), *values]
-    return from_centre(*values) if "cx" in roles else from_corners(*values) if "xmax" in roles else list(values)
+    if "cx" in roles:
+        return from_centre(*values)
+    return from_corners(*values) if "xmax" in roles else list(values)
 
 
 def _check_later_headers(fields: Fields, layout: Layout, roles: tuple[str, ...], rows: Bools) -> None:
