@@ -177,6 +177,13 @@ def pixels(labels):
     return sorted(av.input_sizes(labels, (W, H), image_size=(W, H)).round(4).tolist())
 
 
+def corners(labels):
+    """Each box's left, top, right and bottom on an 800x400 image, in the order of the files."""
+    boxes = labels.boxes
+    values = boxes[["x", "y", "width", "height"]].to_numpy() * np.where(boxes[["normalised"]], [W, H, W, H], 1)
+    return np.hstack([values[:, :2], values[:, :2] + values[:, 2:]]).round(3).tolist()
+
+
 def picture(width, height, format="JPEG", orientation=None, **options):
     data, exif = io.BytesIO(), Image.Exif()
     if orientation:
