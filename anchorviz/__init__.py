@@ -1,16 +1,16 @@
 """Choose anchors for YOLO detectors from your own labels. `docs/api.md` describes this API."""
 
-from anchorviz.analysis import analyze
-from anchorviz.configs import parse_current, read_config
+from anchorviz.analysis.result import Result
+from anchorviz.analysis.run import analyze
+from anchorviz.analysis.scaling import input_sizes
 from anchorviz.core.clustering import elbow, learn_anchors
 from anchorviz.core.measures import evaluate
-from anchorviz.detectors import DETECTORS
 from anchorviz.errors import InputError
-from anchorviz.exports import export, patch_config
 from anchorviz.labels import Labels, read_labels
-from anchorviz.result import Result
-from anchorviz.samples import example
-from anchorviz.sizes import input_sizes
+from anchorviz.labels.examples import example
+from anchorviz.report.exports import export, patch_config
+from anchorviz.trainers import parse_current, read_config
+from anchorviz.trainers.detector import DETECTORS
 
 __all__ = [
     "DETECTORS",

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import anchorviz as av
-from anchorviz import tables
 from anchorviz.core.measures import count_matches
+from anchorviz.report import tables
 from tests.datasets import SAMPLES, cloud, coco_of, labels_of, read
 
 

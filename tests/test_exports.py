@@ -9,8 +9,8 @@ import pytest
 import yaml
 
 import anchorviz as av
-from anchorviz.exports.spreadsheet import text_csv
-from anchorviz.figures import clusters, data
+from anchorviz.report.figures import clusters, data
+from anchorviz.report.spreadsheet import text_csv
 from tests.datasets import NASTY, cloud, labels_of, read
 
 

@@ -9,7 +9,7 @@ import pytest
 from streamlit import net_util
 from streamlit.testing.v1 import AppTest
 
-from anchorviz import cli
+from anchorviz.cli import serve as cli
 from anchorviz.core import classic, refined
 from anchorviz.ui import intake
 from tests.datasets import cloud, coco_of

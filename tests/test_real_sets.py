@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import anchorviz as av
-from anchorviz import tables
 from anchorviz.core.measures import ratio
+from anchorviz.report import tables
 from tests.datasets import SHARED
 
 ENTRIES = json.loads((SHARED / "expected.json").read_text()) if (SHARED / "expected.json").exists() else {}

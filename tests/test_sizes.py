@@ -4,7 +4,7 @@ import sys
 import pytest
 
 import anchorviz as av
-from anchorviz.samples import EXAMPLES
+from anchorviz.labels.examples import EXAMPLES
 from tests.datasets import SAMPLES, coco, read
 
 NORMALISED = {"a.txt": f"0 0.5 0.5 {108 / 1920} {108 / 1080}"}

@@ -15,8 +15,8 @@ from anchorviz.labels.rows import TextFile
 from anchorviz.labels.scan import ARCHIVE, LFS_POINTER, Scan
 from anchorviz.labels.sources import Source
 from anchorviz.labels.table import Labels, build_labels
+from anchorviz.text import count_text
 from anchorviz.types import Progress, no_progress
-from anchorviz.wording import count_text
 
 _SCAN_SHARE, _READ_SHARE = 0.6, 0.85
 _LABEL_FOLDER = re.compile("label|annotation|dota-v", re.IGNORECASE)

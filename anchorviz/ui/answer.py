@@ -2,17 +2,17 @@
 
 import streamlit as st
 
-from anchorviz import tables
-from anchorviz.cautions import SMALL_PRINT
-from anchorviz.configs.current import flat
+from anchorviz.analysis.cautions import SMALL_PRINT
+from anchorviz.analysis.result import Result
+from anchorviz.analysis.verdict import HEADLINES
 from anchorviz.errors import InputError
-from anchorviz.exports import export
-from anchorviz.exports.report import html_report
-from anchorviz.exports.trainers import TRAINERS
-from anchorviz.result import Result
+from anchorviz.report import tables
+from anchorviz.report.exports import export
+from anchorviz.report.html_report import html_report
+from anchorviz.report.writers import TRAINERS
+from anchorviz.trainers.config import flat
 from anchorviz.ui import widgets
-from anchorviz.ui.state import Visit
-from anchorviz.verdict import HEADLINES
+from anchorviz.ui.session import Visit
 
 _MOST_LINES = 7
 

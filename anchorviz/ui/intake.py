@@ -7,10 +7,10 @@ import streamlit as st
 
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels, limits, paths, read_source, sources
-from anchorviz.samples import EXAMPLES, example
+from anchorviz.labels.examples import EXAMPLES, example
 from anchorviz.types import Progress
 from anchorviz.ui import widgets
-from anchorviz.ui.state import Request, Visit, release_uploads
+from anchorviz.ui.session import Request, Visit, release_uploads
 
 
 @cache

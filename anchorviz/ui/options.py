@@ -7,16 +7,16 @@ from typing import Any
 
 import streamlit as st
 
-from anchorviz.configs import Current
+from anchorviz.analysis.scaling import RESIZES
+from anchorviz.analysis.selection import default_splits
+from anchorviz.analysis.settings import Settings, default_k
 from anchorviz.core.climb import MAX_K
 from anchorviz.core.clustering import METHODS
-from anchorviz.detectors import DETECTORS
 from anchorviz.errors import InputError
-from anchorviz.samples import EXAMPLES
-from anchorviz.selection import default_splits
-from anchorviz.settings import Settings, default_k
-from anchorviz.sizes import RESIZES
-from anchorviz.ui.state import Visit
+from anchorviz.labels.examples import EXAMPLES
+from anchorviz.trainers import Current
+from anchorviz.trainers.detector import DETECTORS
+from anchorviz.ui.session import Visit
 
 CHOICES: dict[str, Sequence[str]] = {
     "detector": list(DETECTORS),

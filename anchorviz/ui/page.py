@@ -5,15 +5,15 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from anchorviz import tables
-from anchorviz.analysis import run
+from anchorviz.analysis.run import run
+from anchorviz.analysis.selection import select_for_learning
+from anchorviz.analysis.settings import Settings, resolve
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
-from anchorviz.selection import select_for_learning
-from anchorviz.settings import Settings, resolve
-from anchorviz.ui import answer, intake, options, questions, sidebar, state, widgets
+from anchorviz.report import tables
+from anchorviz.ui import answer, intake, options, questions, sidebar, widgets
 from anchorviz.ui.privacy import stop_address_lookups
-from anchorviz.ui.state import Request, Visit
+from anchorviz.ui.session import Request, Visit, current_session
 from anchorviz.ui.views import clusters, comparison, config, data, elbow, evidence, feature_maps, how_it_works
 
 _VIEWS = {
@@ -33,7 +33,7 @@ def render(path: Path | None = None) -> None:
     stop_address_lookups()
     st.set_page_config("anchorviz", "⚓", layout="wide")
     st.html(f"<style>{intake.asset('page.css')}</style>")
-    visit = state.visit()
+    visit = current_session()
     if "detector" not in st.session_state:
         linked = options.start()
         visit.request = Request(example=linked) if linked else Request(path=path) if path else None

@@ -6,16 +6,16 @@ from typing import Any
 
 import streamlit as st
 
+from anchorviz.analysis.scaling import reach
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
 from anchorviz.labels.formats import TITLES
 from anchorviz.labels.formats.column_table import WORDS
-from anchorviz.sizes import reach
+from anchorviz.text import size_text
 from anchorviz.types import Size
 from anchorviz.ui import widgets
 from anchorviz.ui.intake import ask_for
-from anchorviz.ui.state import Request, Visit
-from anchorviz.wording import size_text
+from anchorviz.ui.session import Request, Visit
 
 _COMMON_SIZES = ((640, 480), (640, 640), (1280, 720), (1920, 1080), (1024, 1024), (3840, 2160))
 _OVERHANG = 1.1

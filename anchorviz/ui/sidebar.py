@@ -4,14 +4,14 @@ from typing import Any
 
 import streamlit as st
 
-from anchorviz.configs import Current, parse_current
-from anchorviz.detectors import DETECTORS
+from anchorviz.analysis.settings import splits_by_size
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
-from anchorviz.settings import splits_by_size
+from anchorviz.trainers import Current, parse_current
+from anchorviz.trainers.detector import DETECTORS
 from anchorviz.ui import options, widgets
 from anchorviz.ui.options import CHOICES, RANGES
-from anchorviz.ui.state import Visit
+from anchorviz.ui.session import Visit
 
 
 def render(visit: Visit, labels: Labels) -> None:

@@ -9,8 +9,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from anchorviz import tables
-from anchorviz.figures.style import CONFIG
+from anchorviz.report import tables
+from anchorviz.report.figures.style import CONFIG
 from anchorviz.types import Progress
 
 MOST_ROWS = 500

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from anchorviz.figures import clusters
-from anchorviz.result import Result
+from anchorviz.analysis.result import Result
+from anchorviz.report.figures import clusters
 from anchorviz.ui import widgets
-from anchorviz.ui.state import Visit
+from anchorviz.ui.session import Visit
 
 
 def render(visit: Visit, result: Result) -> None:

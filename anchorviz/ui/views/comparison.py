@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from anchorviz import tables
-from anchorviz.figures import comparison
-from anchorviz.result import Result
+from anchorviz.analysis.result import Result
+from anchorviz.report import tables
+from anchorviz.report.figures import comparison
 from anchorviz.ui import widgets
-from anchorviz.ui.state import Visit
+from anchorviz.ui.session import Visit
 
 
 def render(visit: Visit, result: Result) -> None:

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
+from anchorviz.analysis.result import Result
 from anchorviz.errors import InputError
-from anchorviz.exports.patch import diff, patch_config
-from anchorviz.exports.trainers import TRAINERS
-from anchorviz.result import Result
+from anchorviz.report.patch import diff, patch_config
+from anchorviz.report.writers import TRAINERS
 from anchorviz.ui import widgets
-from anchorviz.ui.state import Visit
+from anchorviz.ui.session import Visit
 
 
 def render(visit: Visit, result: Result) -> None:

@@ -4,17 +4,17 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from anchorviz.cautions import TINY_SIDE
-from anchorviz.exports.spreadsheet import text_csv
-from anchorviz.figures import data
+from anchorviz.analysis.cautions import TINY_SIDE
+from anchorviz.analysis.result import Result
+from anchorviz.analysis.selection import Selection
 from anchorviz.labels import Labels
 from anchorviz.labels.formats import TITLES
-from anchorviz.result import Result
-from anchorviz.selection import Selection
+from anchorviz.report.figures import data
+from anchorviz.report.spreadsheet import text_csv
+from anchorviz.text import count_text
 from anchorviz.types import Size
 from anchorviz.ui import widgets
-from anchorviz.ui.state import Visit
-from anchorviz.wording import count_text
+from anchorviz.ui.session import Visit
 
 
 def render_result(visit: Visit, result: Result) -> None:

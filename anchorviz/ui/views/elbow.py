@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from anchorviz.analysis import elbow_of
+from anchorviz.analysis.result import Result
+from anchorviz.analysis.run import elbow_of
 from anchorviz.core.clustering import Elbow
-from anchorviz.figures import elbow
-from anchorviz.result import Result
+from anchorviz.report.figures import elbow
 from anchorviz.ui import widgets
-from anchorviz.ui.state import Visit
+from anchorviz.ui.session import Visit
 
 
 def prepare(visit: Visit, result: Result) -> Elbow:

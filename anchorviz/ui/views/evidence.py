@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from anchorviz import tables
-from anchorviz.cautions import TINY_SIDE
+from anchorviz.analysis.cautions import TINY_SIDE
+from anchorviz.analysis.result import Result
+from anchorviz.analysis.verdict import CLEAR_GAIN
 from anchorviz.core.measures import RATIO_LIMIT
-from anchorviz.exports.spreadsheet import text_csv
-from anchorviz.result import Result
+from anchorviz.report import tables
+from anchorviz.report.spreadsheet import text_csv
+from anchorviz.text import size_text
 from anchorviz.ui import widgets
-from anchorviz.ui.state import Visit
-from anchorviz.verdict import CLEAR_GAIN
-from anchorviz.wording import size_text
+from anchorviz.ui.session import Visit
 
 
 def render(visit: Visit, result: Result) -> None:

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from anchorviz import tables
-from anchorviz.figures import feature_maps
-from anchorviz.result import Result
-from anchorviz.settings import splits_by_size
+from anchorviz.analysis.result import Result
+from anchorviz.analysis.settings import splits_by_size
+from anchorviz.report import tables
+from anchorviz.report.figures import feature_maps
 from anchorviz.ui import widgets
-from anchorviz.ui.state import Visit
+from anchorviz.ui.session import Visit
 
 
 def render(visit: Visit, result: Result) -> None:

@@ -3,19 +3,19 @@
 import numpy as np
 import streamlit as st
 
+from anchorviz.analysis.explain import Explanation, explain, typical_boxes
+from anchorviz.analysis.result import Result
+from anchorviz.analysis.scaling import input_sizes
 from anchorviz.core.classic import nearest_euclidean
 from anchorviz.core.clustering import learn_anchors
 from anchorviz.core.measures import best_iou, iou, nearest
-from anchorviz.detectors import DETECTORS
-from anchorviz.explain import Explanation, explain, typical_boxes
-from anchorviz.figures import drawings, method, style
-from anchorviz.result import Result
-from anchorviz.samples import EXAMPLES, example
-from anchorviz.sizes import input_sizes
+from anchorviz.labels.examples import EXAMPLES, example
+from anchorviz.report.figures import drawings, method, style
+from anchorviz.text import size_text
+from anchorviz.trainers.detector import DETECTORS
 from anchorviz.types import Floats
 from anchorviz.ui import widgets
-from anchorviz.ui.state import Visit
-from anchorviz.wording import size_text
+from anchorviz.ui.session import Visit
 
 _TILE = 160
 

@@ -1,0 +1,77 @@
+"""The boxes that a set of settings selects, in input pixels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from anchorviz.analysis.scaling import place
+from anchorviz.analysis.settings import Settings
+from anchorviz.errors import InputError
+from anchorviz.labels import Labels
+from anchorviz.trainers.detector import Detector
+from anchorviz.types import Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """Boxes in order of size, so that nothing drawn from them depends on the order of files or rows."""
+
+    rows: Ints
+    """Positions in `labels.boxes`."""
+    sizes: Floats
+    centres: Floats
+    classes: Ints
+    """Positions in `labels.classes`."""
+    images: Ints
+    """Positions in `labels.images`."""
+    outside: Ints
+    """Rows left out because they lie outside an image of the size given."""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
+def default_splits(labels: Labels) -> tuple[str, ...]:
+    """The training split if there is one, else everything."""
+    return next(((split,) for split in ("train", "trainval") if split in labels.splits), tuple(labels.splits))
+
+
+def chosen_rows(labels: Labels, settings: Settings, splits: Sequence[str]) -> Bools:
+    boxes = labels.boxes
+    chosen = _among(boxes["split"], splits, "split") & (~boxes["ignored"].to_numpy() | settings.include_ignored)
+    return chosen if settings.classes is None else chosen & _among(boxes["label"], settings.classes, "class")
+
+
+def select(labels: Labels, settings: Settings, model: Detector, splits: Sequence[str]) -> Selection:
+    chosen = chosen_rows(labels, settings, splits)
+    placed = place(labels, chosen, model.input_size, model.resize, settings.image_size, settings.tile)
+    order = np.argsort(placed.sizes.astype(np.float32).view(np.uint64).ravel())
+    if settings.size_range is not None:
+        side = np.sqrt(placed.sizes[:, 0] * placed.sizes[:, 1])[order]
+        order = order[(side >= settings.size_range[0]) & (side <= settings.size_range[1])]
+    rows = placed.rows[order]
+    classes, images = (labels.boxes[column].cat.codes.to_numpy()[rows] for column in ("label", "image"))
+    sizes, centres = (values.take(order, axis=0) for values in (placed.sizes, placed.centres))
+    return Selection(rows, sizes, centres, classes, images, placed.outside)
+
+
+def select_for_learning(labels: Labels, settings: Settings, model: Detector) -> tuple[Selection, tuple[str, ...]]:
+    splits = default_splits(labels) if settings.splits is None else settings.splits
+    boxes = select(labels, settings, model, splits)
+    if not len(boxes):
+        flagged = labels.boxes["ignored"].all() and not settings.include_ignored
+        raise InputError(
+            "Every box is flagged as difficult, crowd or ignore. Include flagged boxes to learn from them."
+            if flagged
+            else "No box is left by the filters on class, split, size and flags."
+        )
+    return boxes, splits
+
+
+def _among(column: pd.Series, names: Sequence[str], what: str) -> Bools:
+    known = column.cat.categories
+    if missing := [name for name in names if name not in known]:
+        raise InputError(f"No box has the {what} {missing[0]!r}. There are: {', '.join(map(repr, known[:20]))}.")
+    return known.isin(names)[column.cat.codes.to_numpy()]

@@ -1,0 +1,5 @@
+"""The `anchorviz` command."""
+
+from anchorviz.cli.serve import main
+
+__all__ = ["main"]

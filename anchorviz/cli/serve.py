@@ -1,0 +1,39 @@
+"""The `anchorviz` command."""
+
+import argparse
+import socket
+import sys
+from pathlib import Path
+
+from streamlit.web import cli as streamlit_cli
+
+from anchorviz.ui.privacy import stop_address_lookups
+
+_SCRIPT = Path(__file__).parents[1] / "app" / "main.py"
+_LOCAL_NAMES = ("localhost", "127.0.0.1", "[::1]")
+_EVERY_INTERFACE = ("0.0.0.0", "::")
+
+
+def main(argv: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(prog="anchorviz", description="Serve the anchorviz page.")
+    parser.add_argument("path", nargs="?", type=Path, help="a label file, folder or archive to open the page with")
+    parser.add_argument("--port", type=int, help="default: 8501, or the next free one")
+    parser.add_argument("--host", default="127.0.0.1", help="address to listen on (default: this machine only)")
+    parser.add_argument(
+        "--allow-host", action="append", default=[], metavar="NAME", help="a name that visitors use; may be repeated"
+    )
+    args = parser.parse_args(argv)
+    if args.path and not args.path.exists():
+        parser.error(f"there is no file or folder at {args.path}")
+    names = [*_LOCAL_NAMES, *args.allow_host]
+    if args.host not in _EVERY_INTERFACE:
+        names.append(f"[{args.host}]" if ":" in args.host else args.host)
+    elif not args.allow_host:
+        names = ["*"]  # there is no telling by which name or address visitors will come
+    if args.host not in (*_LOCAL_NAMES, "::1"):
+        print(f"There is no login: anyone who can reach {socket.gethostname()} can use the page.", file=sys.stderr)
+    options = [f"--server.address={args.host}", *(f"--server.allowedHosts={name}" for name in names)]
+    if args.port is not None:
+        options.append(f"--server.port={args.port}")
+    stop_address_lookups()
+    streamlit_cli.main(["run", str(_SCRIPT), *options, "--", *([str(args.path.resolve())] if args.path else [])])

@@ -1,0 +1,1 @@
+"""Matching rules: which anchors train on which boxes."""

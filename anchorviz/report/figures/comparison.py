@@ -1,0 +1,32 @@
+"""How well the boxes fit the current and the learned anchors."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from anchorviz.analysis.result import Result
+from anchorviz.report.figures import style
+
+_NO_BETTER = 0.002
+_BINS = 25
+
+
+def caption(result: Result) -> str:
+    before, after = result.current.fit.mean_iou, result.fit.mean_iou
+    change = "are no better: mean IoU goes" if after - before < _NO_BETTER else "raise mean IoU"
+    return f"On the boxes they were learned from, the learned anchors {change} from {before:.3f} to {after:.3f}."
+
+
+def figure(result: Result) -> go.Figure:
+    made = style.figure(
+        300,
+        barmode="group",
+        xaxis={"title": "IoU of a box with its best anchor (further right is better)", "range": [0, 1]},
+        yaxis={"title": "Share of boxes", "tickformat": ".0%"},
+    )
+    for (name, which), colour in zip(result.anchor_sets.items(), (style.CURRENT, style.LEARNED), strict=True):
+        counts, edges = np.histogram(np.minimum(which.matching.iou, 1), _BINS, (0, 1))
+        hover = "IoU about %{x:.2f}: %{y:.1%}"
+        made.add_bar(
+            x=edges[:-1] + 0.5 / _BINS, y=counts / counts.sum(), name=name, marker_color=colour, hovertemplate=hover
+        )
+    return made

@@ -1,0 +1,84 @@
+"""Small SVG drawings of boxes, to scale. They hold numbers and colours only."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from anchorviz.analysis.result import Result
+from anchorviz.report.figures import style
+from anchorviz.types import Floats
+
+_SIDE = 150
+_MIDDLE = np.full(2, _SIDE / 2)
+_FEW = 14
+
+
+def centred(sizes: Floats, colours: Sequence[str], *, span: float | None = None, filled: int = 0) -> str:
+    """Boxes on one centre, in a square of `span` pixels. The first `filled` are shaded."""
+    scaled = sizes * (_SIDE - 10) / (span or sizes.max())
+    return _svg(
+        _box(_MIDDLE, size, colour, i < filled) for i, (size, colour) in enumerate(zip(scaled, colours, strict=True))
+    )
+
+
+def steps(result: Result) -> list[tuple[str, str, str]]:
+    """From labelled boxes to anchors on feature maps: a drawing, a title and a line for each step."""
+    model, sizes = result.model, result.boxes.sizes
+    colours = style.anchor_colours(result.learned.masks)
+    few = sizes[style.sample(len(sizes), _FEW)]
+    return [
+        (_image(result), "Labelled boxes", f"{len(sizes):,} boxes, scaled to the network's input."),
+        (centred(few, [style.LEARNED] * len(few)), "Sizes only", "Where a box lies does not matter, only its shape."),
+        (_cloud(result, colours), "Clusters", "Boxes that overlap well form a group."),
+        (centred(result.anchors, colours), "Anchors", f"Each of the {len(colours)} groups gives one anchor."),
+        (_grids(len(model.strides)), "Feature maps", "Small anchors go on the fine grid, large on the coarse."),
+    ]
+
+
+def _svg(shapes: Iterable[str]) -> str:
+    size = f'width="{_SIDE}" height="{_SIDE}" viewBox="0 0 {_SIDE} {_SIDE}"'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{"".join(shapes)}</svg>'
+
+
+def _box(centre: Floats, size: Floats, colour: str, filled: bool = False, width: float = 2) -> str:
+    (x, y), (w, h) = centre - size / 2, size
+    paint = f'stroke="{colour}" stroke-width="{width}" fill="{colour}" fill-opacity="{0.25 * filled}"'
+    return f'<rect x="{x:.1f}" y="{y:.1f}" width="{w:.1f}" height="{h:.1f}" {paint}/>'
+
+
+def _image(result: Result) -> str:
+    """The boxes of one image, in a frame of the input's shape."""
+    boxes, frame = result.boxes, np.array(result.model.input_size)
+    counts = np.bincount(boxes.images)
+    rows = np.flatnonzero(boxes.images == np.where(counts > 0, np.abs(counts - _FEW), np.inf).argmin())
+    rows = rows[style.sample(len(rows), 3 * _FEW)]
+    scale = (_SIDE - 10) / frame.max()
+    anywhere = np.random.default_rng(0).uniform(0.2, 0.8, (len(rows), 2)) * frame
+    centres = np.where(np.isnan(boxes.centres[rows]), anywhere, boxes.centres[rows] % frame)
+    drawn = (
+        _box(_MIDDLE + (centre - frame / 2) * scale, size * scale, style.LEARNED, True, 1)
+        for centre, size in zip(centres, boxes.sizes[rows], strict=True)
+    )
+    return _svg([_box(_MIDDLE, frame * scale, style.CURRENT, width=1), *drawn])
+
+
+def _cloud(result: Result, colours: Sequence[str]) -> str:
+    rows = style.sample(len(result.boxes), 300)
+    logs = np.log(result.boxes.sizes[rows])
+    places = (logs - logs.min(axis=0)) / np.maximum(np.ptp(logs, axis=0), 1e-6) * (_SIDE - 16) + 8
+    owners = result.learned.matching.best[rows]
+    return _svg(
+        f'<circle cx="{x:.0f}" cy="{_SIDE - y:.0f}" r="2.5" fill="{colours[owner]}"/>'
+        for (x, y), owner in zip(places, owners, strict=True)
+    )
+
+
+def _grids(maps: int) -> str:
+    side, shapes = 72, []
+    for i in range(maps):
+        cells = max(1, 8 >> i)
+        corner = 5 + i * (_SIDE - 10 - side) / max(maps - 1, 1)
+        for place in np.ndindex(cells, cells):
+            centre = corner + (np.array(place) + 0.5) * side / cells
+            shapes.append(_box(centre, np.full(2, side / cells), style.hue(i), True, 1))
+    return _svg(shapes)

@@ -1,0 +1,69 @@
+"""One feature map's learned anchors beside its current ones, to scale."""
+
+import plotly.graph_objects as go
+
+from anchorviz.analysis.result import AnchorSet, Result
+from anchorviz.report import tables
+from anchorviz.report.figures import style
+from anchorviz.text import size_text
+
+
+def rule(result: Result) -> str:
+    if result.model.rule == "ratio":
+        matching = "A map trains on every box within 4 times of one of its anchors, so a box can count on several."
+    else:
+        extra = f", and by every anchor above IoU {result.model.iou_thresh}" * bool(result.model.iou_thresh)
+        matching = f"A box is learned by its best anchor{extra}."
+    return f"Small anchors go to the finest map. {matching} Each drawing has its own scale."
+
+
+def captions(result: Result) -> list[tuple[str, list[str]]]:
+    """For each map, a title, and a line on each set of anchors."""
+
+    def line(name: str, which: AnchorSet, i: int) -> str:
+        sizes = ", ".join(size_text((w, h)) for w, h in which.rows[i])
+        return f"{name}: {sizes}, for {which.map_shares[i]:.1%} of the boxes"
+
+    return [
+        (
+            f"Stride {stride}, grid {tables.grid_text(result.model, stride)}",
+            [line("Learned", result.learned, i), line(result.current_name, result.current, i)],
+        )
+        for i, stride in enumerate(result.model.strides)
+    ]
+
+
+def figure(result: Result, feature_map: int) -> go.Figure:
+    """Each set shares a corner at the origin, the current one drawn to the left and the learned one to the right."""
+    learned, current = result.learned.rows[feature_map], result.current.rows[feature_map]
+    shades = style.anchor_colours(result.learned.masks)
+    colours = [shades[anchor] for anchor in result.learned.masks[feature_map]]
+    left, right = current[:, 0].max(), learned[:, 0].max()
+    gap = 0.03 * (left + right)
+    made = style.figure(
+        300,
+        xaxis={
+            "tickvals": [-gap - left / 2, gap + right / 2],
+            "ticktext": [result.current_name, "Learned"],
+            "range": [-left - 3 * gap, right + 3 * gap],
+            "tickangle": 0,
+            "showgrid": False,
+            "zeroline": False,
+        },
+        yaxis={"title": "Input pixels", "scaleanchor": "x", "rangemode": "tozero", "constraintoward": "bottom"},
+        showlegend=False,
+        margin={"t": 10},
+    )
+    for anchors, direction, palette in ((learned, 1, colours), (current, -1, [style.CURRENT] * len(current))):
+        for (width, height), colour in zip(anchors.tolist(), palette, strict=True):
+            made.add_scatter(
+                x=[direction * (gap + x) for x in (0, width, width, 0, 0)],
+                y=[0, 0, height, height, 0],
+                name=size_text((width, height)),
+                mode="lines",
+                line={"color": colour, "width": 2.5},
+                fill="toself",
+                fillcolor="rgba({}, {}, {}, 0.1)".format(*bytes.fromhex(colour[1:])),
+                hoverinfo="name",
+            )
+    return made

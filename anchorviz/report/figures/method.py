@@ -1,0 +1,97 @@
+"""Charts that explain the method."""
+
+from typing import Any
+
+import plotly.graph_objects as go
+
+from anchorviz.analysis.explain import Explanation
+from anchorviz.analysis.result import Result
+from anchorviz.core.measures import nearest
+from anchorviz.report.figures import style
+from anchorviz.report.figures.clusters import current_marks, dots, learned_marks
+from anchorviz.types import Floats, Ints
+
+_POINTS = 1200
+_FRAME_MS = 300
+
+
+def animation(result: Result, explanation: Explanation) -> go.Figure:
+    """K-means round by round. Every frame is in the figure, so it plays in the browser alone."""
+    sizes, rounds = shown_sizes(result.boxes.sizes), explanation.rounds
+    colours = style.anchor_colours(result.learned.masks)
+    scores = [step.mean_iou for step in rounds]
+    frames = []
+    for i, step in enumerate(rounds):
+        name = f"Round {step.name} of {explanation.round_count}" if step.name.isdecimal() else "Refined result"
+        line = {"color": style.LEARNED, "width": 3}
+        traces = [
+            go.Scatter(marker=_coloured(nearest(sizes, step.anchors), colours)),
+            *learned_marks(step.anchors, colours),
+            go.Scatter(
+                x=list(range(i + 1)), y=scores[: i + 1], xaxis="x2", yaxis="y2", mode="lines+markers", line=line
+            ),
+        ]
+        title = {"text": f"{name}: mean IoU {step.mean_iou:.3f}", "font": {"size": 15}}
+        frames.append(go.Frame(name=step.name, data=traces, layout={"title": title}))
+    axes = style.size_axes(sizes, *(step.anchors for step in rounds))
+    margin = (max(scores) - min(scores)) / 8 + 0.001
+    made = style.figure(600, **axes, showlegend=False, title=frames[0].layout.title, margin={"t": 40})
+    made.add_traces([dots(sizes, _coloured(nearest(sizes, rounds[0].anchors), colours)), *frames[0].data[1:]])
+    made.frames = frames
+    play = {"frame": {"duration": _FRAME_MS, "redraw": True}, "transition": {"duration": 0}, "fromcurrent": True}
+    jump = {"frame": {"duration": 0, "redraw": True}, "transition": {"duration": 0}, "mode": "immediate"}
+    buttons: list[dict[str, Any]] = [{"label": "Play", "method": "animate", "args": [None, play]}]
+    buttons.append({"label": "Pause", "method": "animate", "args": [[None], jump]})
+    return made.update_layout(
+        yaxis_domain=[0.3, 1],
+        xaxis2={"anchor": "y2", "range": [-0.5, len(rounds) - 0.5], "visible": False},
+        yaxis2={
+            "domain": [0, 0.16],
+            "range": [min(scores) - margin, max(scores) + margin],
+            "title": "Mean IoU",
+            "nticks": 4,
+        },
+        sliders=[
+            {
+                "steps": [{"label": step.name, "method": "animate", "args": [[step.name], jump]} for step in rounds],
+                "currentvalue": {"visible": False},
+                "pad": {"t": 45},
+                "y": 0,
+            }
+        ],
+        updatemenus=[
+            {
+                "type": "buttons",
+                "direction": "right",
+                "buttons": buttons,
+                "showactive": False,
+                "x": 0,
+                "y": 0,
+                "xanchor": "left",
+                "yanchor": "top",
+                "pad": {"t": 6},
+                "font": {"color": style.LEARNED},
+            }
+        ],
+    )
+
+
+def clustering(sizes: Floats, anchors: Floats, owner: Ints, colours: list[str]) -> go.Figure:
+    made = style.figure(320, **style.size_axes(sizes), showlegend=False, margin={"t": 10})
+    return made.add_traces([dots(sizes, _coloured(owner, colours)), *learned_marks(anchors, colours)])
+
+
+def against_stock(sizes: Floats, stock: Floats, extent: Floats) -> go.Figure:
+    made = style.figure(300, **style.size_axes(extent, stock), showlegend=False, margin={"t": 10})
+    return made.add_traces([dots(sizes, {"color": style.LEARNED, "size": 4}), current_marks(stock, "COCO default")])
+
+
+def shown_sizes(sizes: Floats) -> Floats:
+    return sizes[style.sample(len(sizes), _POINTS)]
+
+
+def _coloured(owner: Ints, colours: list[str]) -> dict[str, Any]:
+    """A marker that takes its colour from a number, which is far less to send than a colour for each box."""
+    stops = [*colours, colours[-1]]
+    scale = [(i / len(colours), colour) for i, colour in enumerate(stops)]
+    return {"color": owner.tolist(), "colorscale": scale, "cmin": 0, "cmax": len(colours)}

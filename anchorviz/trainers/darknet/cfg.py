@@ -1,0 +1,156 @@
+"""Darknet's cfg: read as Darknet reads it, and patched in place."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from anchorviz.errors import InputError
+from anchorviz.trainers.config import (
+    NUMBER,
+    Current,
+    Edit,
+    apply,
+    as_characters,
+    checked_masks,
+    flat,
+    mean_area,
+    numbers,
+    pairs,
+    settled,
+)
+from anchorviz.trainers.detector import Anchors
+from anchorviz.types import Masks
+
+_BOX_VALUES = {"yolo": 5, "gaussian_yolo": 9}
+_CONVOLUTIONS = ("convolutional", "conv")
+_DOWNSAMPLING = (*_CONVOLUTIONS, "maxpool", "max", "local_avgpool", "reorg", "reorg3d")
+_SAME_SIZE = (*_BOX_VALUES, "shortcut", "dropout", "sam", "activation", "batchnorm", "conv_lstm", "crnn")
+_LINE = re.compile(r"^[ \t]*(?:\[[ \t]*(\w+)[ \t]*\]|(\w+)[ \t]*=[ \t]*([^#;\r\n]*))", re.MULTILINE)
+
+
+@dataclass
+class _Section:
+    kind: str
+    values: dict[str, str] = field(default_factory=dict)
+    spans: dict[str, tuple[int, int]] = field(default_factory=dict)
+
+    def number(self, key: str, default: float) -> float:
+        match = re.match(NUMBER, self.values.get(key, ""))
+        return float(match[0]) if match and abs(float(match[0])) < 1e9 else default
+
+
+@dataclass
+class _Head:
+    section: _Section
+    before: _Section | None
+    mask: tuple[int, ...]
+
+
+def recognise(text: str) -> bool:
+    return bool(re.search(r"^[ \t]*\[(yolo|gaussian_yolo|region|net)\]", text, re.MULTILINE | re.IGNORECASE))
+
+
+def parse(text: str, data: bytes) -> Current:
+    sections = _sections(text)
+    anchors, heads, strides = _heads(sections)
+    is_model = sum(section.kind in _CONVOLUTIONS for section in sections) > len(heads)
+    if not is_model:
+        strides = (
+            settled(sorted(map(int, re.findall(r"^# stride (\d{1,3})\b", text, re.MULTILINE)))[: len(heads)]) or None
+        )
+    net = next((section for section in sections if section.kind in ("net", "network")), None)
+    size = (int(net.number("width", 0)), int(net.number("height", 0))) if net else (0, 0)
+    last = next(section for section in reversed(sections) if section.kind in _BOX_VALUES)
+    iou_thresh = last.number("iou_thresh", 1)
+    like = "yolov4" if iou_thresh < 1 else "yolov3"
+    if len(heads) == 2:
+        like = "yolov4-tiny" if "resize" in last.values else "yolov3-tiny"
+    return Current(
+        anchors=anchors,
+        masks=tuple(head.mask for head in heads),
+        strides=tuple(strides) if strides and len(strides) == len(heads) else None,
+        maps=len(heads),
+        detector=like if is_model else None,
+        input_size=size if min(size) > 0 else None,
+        resize=("letterbox" if net.number("letter_box", 0) else "stretch") if net else None,
+        iou_thresh=iou_thresh if iou_thresh < 1 else None,
+        max_boxes=int(last.number("max", 0)) or None,
+        classes=int(last.number("classes", 0)) or None,
+        coarsest_first=last is heads[0].section,
+        syntax="darknet" if all(head.before for head in heads) else None,
+        data=data,
+    )
+
+
+def patch(data: bytes, anchors: Anchors, masks: Masks) -> bytes:
+    """Set `anchors`, `num` and `mask` in every [yolo] section, and `filters` in the layer before each."""
+    edits: list[Edit] = []
+
+    def put(section: _Section, key: str, value: str) -> None:
+        if key not in section.spans:
+            raise InputError(f"A [{section.kind}] section has no {key}= line, so this cfg cannot be patched safely.")
+        if numbers(section.values[key]) != numbers(value):
+            edits.append((*section.spans[key], value))
+
+    for head, mask in zip(_heads(_sections(as_characters(data)))[1], masks, strict=True):
+        if head.before is None or head.before.kind not in _CONVOLUTIONS:
+            raise InputError("A [yolo] section follows no [convolutional] layer, so this cfg cannot be patched safely.")
+        if not (classes := int(head.section.number("classes", 0))):
+            raise InputError("A [yolo] section has no classes= line, so this cfg cannot be patched safely.")
+        put(head.section, "anchors", flat(anchors))
+        put(head.section, "num", str(len(anchors)))
+        put(head.section, "mask", ",".join(map(str, mask)))
+        put(head.before, "filters", str((classes + _BOX_VALUES[head.section.kind]) * len(mask)))
+    return apply(data, edits)
+
+
+def _sections(text: str) -> list[_Section]:
+    sections = [_Section("")]
+    for line in _LINE.finditer(text):
+        if line[1]:
+            sections.append(_Section(line[1].lower()))
+        else:
+            value = line[3].rstrip()
+            sections[-1].values.setdefault(line[2], value)  # of two lines with one key, Darknet takes the first
+            sections[-1].spans.setdefault(line[2], (line.start(3), line.start(3) + len(value)))
+    return sections[1:]
+
+
+def _heads(sections: list[_Section]) -> tuple[Anchors, list[_Head], list[int] | None]:
+    """The anchor list; the [yolo] layers, finest first; and their strides, if the layers settle them."""
+    layers = [section for section in sections if section.kind not in ("net", "network")]
+    places = [i for i, layer in enumerate(layers) if layer.kind in _BOX_VALUES]
+    if not places:
+        older = any(layer.kind == "region" for layer in layers)
+        raise InputError(f"This cfg has no [yolo] section{': [region] is YOLOv2, which is not supported' * older}.")
+    lists = {pairs(numbers(layers[i].values.get("anchors", ""))) for i in places}
+    if len(lists) > 1:
+        raise InputError("The [yolo] sections of this cfg list different anchors. Make them the same first.")
+    anchors = lists.pop()
+    everything = ",".join(map(str, range(len(anchors))))
+    masks = checked_masks((numbers(layers[i].values.get("mask", everything)) for i in places), anchors)
+    heads = [_Head(layers[i], layers[i - 1] if i else None, mask) for i, mask in zip(places, masks, strict=True)]
+    walked = _walk(layers)
+    strides = settled([walked[i] for i in places])
+    order: Sequence[float] = strides or [mean_area(anchors[i] for i in mask) for mask in masks]
+    return anchors, [heads[i] for i in sorted(range(len(heads)), key=order.__getitem__)], strides and sorted(strides)
+
+
+def _walk(layers: list[_Section]) -> list[float | None]:
+    """Each layer's stride; None from a layer on whose effect is not known."""
+    strides: list[float | None] = []
+    for i, layer in enumerate(layers):
+        stride = strides[-1] if strides else 1
+        factor = None
+        if layer.kind in ("route", "scale_channels"):
+            sources = numbers(layer.values.get("layers" if layer.kind == "route" else "from", ""))
+            found = {strides[int(n)] if -i <= n < i else None for n in sources}
+            stride, factor = found.pop() if len(found) == 1 else None, 1.0
+        elif layer.kind in _DOWNSAMPLING and not {"stride_x", "stride_y", "reverse"} & layer.values.keys():
+            factor = layer.number("stride", 1)
+        elif layer.kind == "upsample":
+            factor = 1 / (layer.number("stride", 2) or 1)
+        elif layer.kind in _SAME_SIZE:
+            factor = 1
+        strides.append(stride * factor if stride and factor and 0 < stride * factor <= 4096 else None)
+    return strides

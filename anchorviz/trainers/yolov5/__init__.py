@@ -1,0 +1,1 @@
+"""YOLOv5 and YOLOv7."""
