@@ -8,9 +8,9 @@ from anchorviz.core.measures import evaluate
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels, read_labels
 from anchorviz.labels.examples import example
-from anchorviz.report.exports import export, patch_config
-from anchorviz.trainers import parse_current, read_config
-from anchorviz.trainers.detector import DETECTORS
+from anchorviz.report.exports import export
+from anchorviz.report.handover import patch_config
+from anchorviz.trainers import DETECTORS, parse_current, read_config
 
 __all__ = [
     "DETECTORS",

@@ -13,6 +13,9 @@ Bools = NDArray[np.bool_]
 Size = tuple[int, int]
 """Width and height in pixels."""
 
+Pairs = tuple[tuple[float, float], ...]
+"""Anchors as (width, height) in input pixels."""
+
 Masks = tuple[tuple[int, ...], ...]
 """For each feature map, finest first, the indices of its anchors."""
 

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 from hypothesis import settings
@@ -11,9 +12,16 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def expected():
+def shared():
+    """The folder of public label sets and cases beside the checkout. CI must not pass without it."""
     if not (SHARED / "expected.json").exists():
-        pytest.skip("the real label sets are not beside this checkout")
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop("the real label sets are not beside this checkout")
+    return SHARED.parent
+
+
+@pytest.fixture(scope="session")
+def expected(shared):
     return json.loads((SHARED / "expected.json").read_text())
 
 

@@ -7,6 +7,7 @@ import pytest
 
 import anchorviz as av
 from anchorviz.core.measures import ratio
+from anchorviz.core.rules.rule import RESCALED_IOU
 from anchorviz.report import tables
 from tests.datasets import SHARED
 
@@ -76,7 +77,9 @@ def test_verdicts(name, detector, verdict, rescaled, real):
     result = av.analyze(real(f"datasets/{name}.zip"), detector)
     assert result.verdict == verdict
     if rescaled:
-        assert (result.current.rescaled_iou, result.learned.rescaled_iou) == pytest.approx(rescaled, abs=0.01)
+        assert [each.measures[RESCALED_IOU] for each in (result.current, result.learned)] == pytest.approx(
+            rescaled, abs=0.01
+        )
     if verdict == "switch":
         assert result.guard.protected == ("the largest boxes",)
         assert result.guard.cost <= 0.0003
@@ -85,7 +88,7 @@ def test_verdicts(name, detector, verdict, rescaled, real):
 
 def test_collisions_on_visdrone(real):
     result = av.analyze(real("datasets/visdrone_val.zip"), "yolov3", input_size=640, resize="letterbox")
-    stock, even, by_size = tables.mask_options(result)["Lost to collisions"]
+    stock, even, by_size = tables.mask_options(result).rows["Lost to collisions"]
     assert stock == pytest.approx(0.119, abs=0.003)
     assert by_size < stock < even
     assert "collisions" in result.reason

@@ -1,16 +1,16 @@
-"""The gain of learned anchors on images that they were not learned from."""
+"""The gain of the learned layout on images that it was not learned from."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from anchorviz.analysis.selection import Selection
-from anchorviz.core.measures import best_iou
+from anchorviz.analysis.plan import Plan
+from anchorviz.core.boxes import Boxes
+from anchorviz.core.layout import Layout
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
 from anchorviz.trainers.detector import Detector
-from anchorviz.types import Bools, Floats, Ints, Progress
+from anchorviz.types import Floats, Ints, Progress
 
 FOLDS = 5
 MIN_BOXES, MIN_IMAGES = 100, 10
@@ -39,39 +39,43 @@ class HeldOut:
     """On the boxes as the trainer's scale augmentation leaves them."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """Held-out boxes, the unit that each belongs to, and a layout that was learned without them."""
+
+    boxes: Boxes
+    units: Ints
+    layout: Layout
+
+
 def held_out_gain(
-    labels: Labels,
-    boxes: Selection,
-    validation: Selection | None,
-    anchors: Floats,
-    learn: Callable[[Bools], Floats],
-    model: Detector,
-    seed: int,
-    progress: Progress,
+    labels: Labels, boxes: Boxes, validation: Boxes | None, layout: Layout, plan: Plan, progress: Progress
 ) -> HeldOut | None:
-    """On the validation boxes if they are enough, else by folds, where `learn` learns from some of `boxes`.
+    """Of `layout` on the validation boxes if they are enough, else of the same search run again for each fold.
 
     None if there is too little data to tell.
     """
     if validation is not None and _is_enough(units := _units(labels, validation)):
-        return _measure("the validation split", [(validation.sizes, units, anchors)], model)
+        return _measure("the validation split", [_Part(validation, units, layout)], plan.model)
     units = _units(labels, boxes)
     if not _is_enough(units):
         return None
     used = np.flatnonzero(np.bincount(units))
     fold_of_unit = np.zeros(used[-1] + 1, np.int8)
-    fold_of_unit[used] = np.random.default_rng(seed).permutation(len(used)) % FOLDS
+    fold_of_unit[used] = np.random.default_rng(plan.settings.seed).permutation(len(used)) % FOLDS
     fold, parts = fold_of_unit[units], []
     for i in range(FOLDS):
         progress(i / FOLDS, f"Checking on held-out boxes, fold {i + 1} of {FOLDS}")
         try:
-            parts.append((boxes.sizes[fold == i], units[fold == i], learn(fold != i)))
+            proposal = plan.model.search.learn(boxes.take(np.flatnonzero(fold != i)), plan.task)
         except InputError:  # the other folds have too few distinct sizes for K anchors
             return None
-    return _measure(f"{FOLDS} folds by {'image' if labels.per_image else 'box'}", parts, model)
+        rows = np.flatnonzero(fold == i)
+        parts.append(_Part(boxes.take(rows), units[rows], proposal.layout))
+    return _measure(f"{FOLDS} folds by {'image' if labels.per_image else 'box'}", parts, plan.model)
 
 
-def _units(labels: Labels, boxes: Selection) -> Ints:
+def _units(labels: Labels, boxes: Boxes) -> Ints:
     """What is sampled independently: an image, numbered in order of name; or a box, where images are unknown."""
     if not labels.per_image:
         return np.arange(len(boxes), dtype=np.int32)
@@ -82,21 +86,25 @@ def _is_enough(units: Ints) -> bool:
     return len(units) >= MIN_BOXES and int(np.count_nonzero(np.bincount(units))) >= MIN_IMAGES
 
 
-def _measure(source: str, parts: list[tuple[Floats, Ints, Floats]], model: Detector) -> HeldOut:
-    count = max(units.max() for _, units, _ in parts) + 1
+def _measure(source: str, parts: list[_Part], model: Detector) -> HeldOut:
+    count = max(part.units.max() for part in parts) + 1
+
+    def sums(boxes: Boxes, units: Ints, learned: Layout) -> Floats:
+        """(3, units) the number of boxes, and the sums of their IoUs with the current and the learned anchors."""
+        ious = [model.rule.best_iou(boxes, layout) for layout in (model.layout, learned)]
+        return np.array([np.bincount(units, weights, count) for weights in (None, *ious)], float)
+
     plain, rescaled = np.zeros((3, count)), np.zeros((3, count))
-    for sizes, units, learned in parts:
-        scaled, source_box = model.rescaled(sizes)
-        # Small parts are sampled more often than large ones, which must not give them more weight.
-        weight = len(np.unique(source_box)) / len(source_box) if len(source_box) > len(sizes) else 1
-        for sums, values, unit, each in ((plain, sizes, units, 1), (rescaled, scaled, units[source_box], weight)):
-            sums[0] += each * np.bincount(unit, minlength=count)
-            for row, anchors in ((1, np.array(model.anchors)), (2, learned)):
-                sums[row] += each * np.bincount(unit, best_iou(values, anchors), count)
-    return HeldOut(source, _gain(plain), _gain(rescaled))
+    for part in parts:
+        plain += sums(part.boxes, part.units, part.layout)
+        copies, source_box = model.augmentation.apply(part.boxes, model.input_size)
+        # Small parts are copied more often than large ones, which must not give them more weight.
+        weight = len(np.unique(source_box)) / len(copies) if len(copies) > len(part.boxes) else 1
+        rescaled += weight * sums(copies, part.units[source_box], part.layout)
+    return HeldOut(source, gain_of(plain), gain_of(rescaled))
 
 
-def _gain(sums: Floats) -> Gain:
+def gain_of(sums: Floats) -> Gain:
     """From each unit's box count and IoU sums. Boxes of one image are alike, so the error is that of the units."""
     boxes, current, learned = sums[:, sums[0] > 0]
     gain = (learned.sum() - current.sum()) / boxes.sum()

@@ -3,42 +3,16 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from anchorviz.analysis.held_out import HeldOut
+from anchorviz.analysis.plan import Plan
 from anchorviz.analysis.selection import Selection
 from anchorviz.analysis.settings import Settings
-from anchorviz.core.measures import Fit, Matching, evaluate
+from anchorviz.core.measures import Fit
+from anchorviz.core.rules.rule import Assessment
 from anchorviz.labels import Labels
-from anchorviz.trainers.detector import DETECTORS, Detector
-from anchorviz.types import Floats, Masks
-
-
-@dataclass(frozen=True, eq=False)
-class AnchorSet:
-    """A set of anchors, measured on the boxes that were learned from."""
-
-    anchors: Floats
-    masks: Masks
-    matching: Matching
-    fit: Fit
-    rescaled_iou: float
-    """Mean IoU on the boxes as the trainer's scale augmentation leaves them."""
-    map_shares: tuple[float, ...]
-    """The share of boxes that each feature map trains on, by the detector's own rule."""
-    lost: float | None
-    """The share of boxes lost to collisions. None under the ratio rule, or without images and positions."""
-    uncovered: tuple[str, ...]
-    """The groups of which the ratio rule matches too few. Empty under the best-IoU rule."""
-
-    def map_of(self, anchor: int) -> int | None:
-        """The finest feature map whose mask holds this anchor. A config can leave one in no mask."""
-        return next((i for i, mask in enumerate(self.masks) if anchor in mask), None)
-
-    @property
-    def rows(self) -> list[Floats]:
-        """The anchors of each feature map, finest first."""
-        return [self.anchors[list(mask)] for mask in self.masks]
+from anchorviz.trainers import DETECTORS
+from anchorviz.trainers.detector import Detector
+from anchorviz.types import Floats
 
 
 @dataclass(frozen=True)
@@ -55,17 +29,22 @@ class Findings:
     """Everything that was measured."""
 
     labels: Labels
-    settings: Settings
-    model: Detector
-    """The detector, with the input size, strides and current anchors that were used."""
-    splits: tuple[str, ...]
+    plan: Plan
     boxes: Selection
-    learned: AnchorSet
-    current: AnchorSet
+    learned: Assessment
+    current: Assessment
     guard: GuardReport | None
     """None unless the guard had something to do."""
     held_out: HeldOut | None
     """None if there is too little data."""
+
+    @property
+    def settings(self) -> Settings:
+        return self.plan.settings
+
+    @property
+    def model(self) -> Detector:
+        return self.plan.model
 
     @property
     def anchors(self) -> Floats:
@@ -82,8 +61,17 @@ class Findings:
 
     @cached_property
     def stock_fit(self) -> Fit:
-        stock = np.array(DETECTORS[self.model.name].anchors)
-        return self.current.fit if self.uses_stock else evaluate(self.boxes.sizes, stock)
+        """The fit of the COCO default."""
+        if self.uses_stock:
+            return self.current.fit
+        return self.model.rule.match(self.boxes, DETECTORS[self.model.name].layout).fit
+
+    @property
+    def class_count(self) -> int:
+        """How many classes the model needs. Those that only flagged boxes have, such as DontCare, are not trained."""
+        boxes = self.labels.boxes
+        trained = boxes["label"][~boxes["ignored"] | self.settings.include_ignored]
+        return len(self.settings.classes or ()) or self.labels.numbered_classes or trained.nunique()
 
     @property
     def uses_stock(self) -> bool:
@@ -94,7 +82,7 @@ class Findings:
         return "COCO default" if self.uses_stock else "Current"
 
     @property
-    def anchor_sets(self) -> dict[str, AnchorSet]:
+    def assessments(self) -> dict[str, Assessment]:
         """The current and the learned anchors, by the names that they are shown under."""
         return {self.current_name: self.current, "Learned": self.learned}
 

@@ -1,18 +1,17 @@
 """From labels to boxes in input pixels."""
 
-import math
 import warnings
 from dataclasses import dataclass
 
 import numpy as np
 
+from anchorviz.analysis.settings import Settings
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
 from anchorviz.labels.table import clip
 from anchorviz.types import Bools, Floats, Ints, Size
 
-RESIZES = ("letterbox", "stretch")
-_SLACK = 0.01
+_SLACK = 0.01  # of an image's side: a box may pass its edge by this much and not count as cut
 # Past these shares of boxes wholly or partly outside their image, a given size is wrong.
 _MOST_OUTSIDE, _MOST_CUT, _FEW_BOXES = 0.01, 0.25, 10
 _DECIMALS = 9  # 30.1 - 20.1 and 20.1 - 10.1 are the same side
@@ -45,24 +44,22 @@ def input_sizes(
 
     `image_size` serves the images whose size the files do not give. With `tile`, boxes are scaled by input / tile.
     """
-    chosen = ~labels.boxes["ignored"].to_numpy() | include_ignored
-    placed = place(labels, chosen, as_size(input_size, "input_size"), resize, image_size, tile)
+    given = Settings(
+        input_size=input_size,  # type: ignore[arg-type]
+        resize=resize,
+        image_size=image_size,
+        include_ignored=include_ignored,
+        tile=tile,  # type: ignore[arg-type]
+    )
+    if given.input_size is None or given.resize is None:
+        raise InputError("input_size and resize must be given: there is no detector here to take them from.")
+    chosen = ~labels.boxes["ignored"].to_numpy() | given.include_ignored
+    placed = place(labels, chosen, given.input_size, given.resize, given.image_size, given.tile)
     if len(placed.outside):
         warnings.warn(
             f"{len(placed.outside)} boxes lie outside an image of {image_size} and are left out.", stacklevel=2
         )
     return placed.sizes
-
-
-def as_size(value: object, name: str) -> Size:
-    """One number or a pair, as a width and a height."""
-    try:
-        width, height = np.broadcast_to(np.asarray(value, float), 2).tolist()
-    except (TypeError, ValueError):
-        width = height = math.nan
-    if not (1 <= width < 1e7 and 1 <= height < 1e7 and width.is_integer() and height.is_integer()):
-        raise InputError(f"{name} must be a whole number of pixels above zero, or a (width, height); got {value!r}.")
-    return int(width), int(height)
 
 
 def needs_image_size(labels: Labels, chosen: Bools, resize: str, tiled: bool) -> Bools:
@@ -76,20 +73,18 @@ def needs_image_size(labels: Labels, chosen: Bools, resize: str, tiled: bool) ->
 
 
 def place(
-    labels: Labels, chosen: Bools, input_size: Size, resize: str, image_size: Size | None, tile: int | Size | None
+    labels: Labels, chosen: Bools, input_size: Size, resize: str, image_size: Size | None, tile: Size | None
 ) -> Placed:
-    if resize not in RESIZES:
-        raise InputError(f'resize must be "letterbox" or "stretch"; got {resize!r}.')
     boxes = labels.boxes
     image_codes = boxes["image"].cat.codes.to_numpy()
     images = labels.images[["width", "height"]].to_numpy(float, copy=True)
     if image_size is not None:
-        images[np.isnan(images[:, 0])] = as_size(image_size, "image_size")
+        images[np.isnan(images[:, 0])] = image_size
     elif (unknown := needs_image_size(labels, chosen, resize, tile is not None)).any():
         raise _ask_image_size(labels, unknown)
 
     target = np.array(input_size, float)
-    frame = images if tile is None else np.broadcast_to(np.array(as_size(tile, "tile"), float), images.shape)
+    frame = images if tile is None else np.broadcast_to(np.array(tile, float), images.shape)
     scale = target / frame
     if resize == "letterbox":
         scale = scale.min(axis=1, keepdims=True).repeat(2, axis=1)

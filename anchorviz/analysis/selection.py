@@ -6,31 +6,27 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from anchorviz.analysis.plan import Plan
 from anchorviz.analysis.scaling import place
 from anchorviz.analysis.settings import Settings
+from anchorviz.core.boxes import Boxes
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
-from anchorviz.trainers.detector import Detector
-from anchorviz.types import Bools, Floats, Ints
+from anchorviz.types import Bools, Ints
 
 
 @dataclass(frozen=True, eq=False)
-class Selection:
-    """Boxes in order of size, so that nothing drawn from them depends on the order of files or rows."""
+class Selection(Boxes):
+    """Boxes in order of size, so that nothing drawn from them depends on the order of files or rows.
+
+    `images` are positions in `labels.images`.
+    """
 
     rows: Ints
     """Positions in `labels.boxes`."""
-    sizes: Floats
-    centres: Floats
-    classes: Ints
-    """Positions in `labels.classes`."""
-    images: Ints
-    """Positions in `labels.images`."""
+    splits: tuple[str, ...]
     outside: Ints
     """Rows left out because they lie outside an image of the size given."""
-
-    def __len__(self) -> int:
-        return len(self.rows)
 
 
 def default_splits(labels: Labels) -> tuple[str, ...]:
@@ -44,7 +40,8 @@ def chosen_rows(labels: Labels, settings: Settings, splits: Sequence[str]) -> Bo
     return chosen if settings.classes is None else chosen & _among(boxes["label"], settings.classes, "class")
 
 
-def select(labels: Labels, settings: Settings, model: Detector, splits: Sequence[str]) -> Selection:
+def select(labels: Labels, plan: Plan, splits: tuple[str, ...]) -> Selection:
+    settings, model = plan.settings, plan.model
     chosen = chosen_rows(labels, settings, splits)
     placed = place(labels, chosen, model.input_size, model.resize, settings.image_size, settings.tile)
     order = np.argsort(placed.sizes.astype(np.float32).view(np.uint64).ravel())
@@ -54,12 +51,13 @@ def select(labels: Labels, settings: Settings, model: Detector, splits: Sequence
     rows = placed.rows[order]
     classes, images = (labels.boxes[column].cat.codes.to_numpy()[rows] for column in ("label", "image"))
     sizes, centres = (values.take(order, axis=0) for values in (placed.sizes, placed.centres))
-    return Selection(rows, sizes, centres, classes, images, placed.outside)
+    return Selection(sizes, centres, images, classes, labels.classes, labels.per_image, rows, splits, placed.outside)
 
 
-def select_for_learning(labels: Labels, settings: Settings, model: Detector) -> tuple[Selection, tuple[str, ...]]:
+def select_for_learning(labels: Labels, plan: Plan) -> Selection:
+    settings = plan.settings
     splits = default_splits(labels) if settings.splits is None else settings.splits
-    boxes = select(labels, settings, model, splits)
+    boxes = select(labels, plan, splits)
     if not len(boxes):
         flagged = labels.boxes["ignored"].all() and not settings.include_ignored
         raise InputError(
@@ -67,7 +65,16 @@ def select_for_learning(labels: Labels, settings: Settings, model: Detector) -> 
             if flagged
             else "No box is left by the filters on class, split, size and flags."
         )
-    return boxes, splits
+    return boxes
+
+
+def select_for_validation(labels: Labels, plan: Plan, learned_from: Selection) -> Selection | None:
+    if learned_from.splits != ("train",) or "val" not in labels.splits:
+        return None
+    try:
+        return select(labels, plan, ("val",))
+    except InputError:  # the size of its images is unknown; the folds need no answer
+        return None
 
 
 def _among(column: pd.Series, names: Sequence[str], what: str) -> Bools:

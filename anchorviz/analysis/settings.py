@@ -1,155 +1,229 @@
-"""What an analysis is asked for, and the model that this comes to."""
+"""Every setting, defined once. `analyze`, the page, links, the report and the command line all derive from this."""
 
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import pairwise
+import difflib
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
 
-import numpy as np
-
-from anchorviz.analysis.scaling import as_size
-from anchorviz.core.clustering import check_options
+from anchorviz.analysis.kinds import Choice, Config, Kind, Names, PixelSize, Span, Strides, Switch, Whole
+from anchorviz.core.climb import MAX_K
+from anchorviz.core.clustering import METHODS
+from anchorviz.core.search import MASKS
 from anchorviz.errors import InputError
-from anchorviz.trainers import Current
-from anchorviz.trainers.detector import DETECTORS, Detector, find_detector
+from anchorviz.trainers import DETECTORS, find_detector
+from anchorviz.trainers.config import ModelConfig
+from anchorviz.trainers.detector import Detector
 from anchorviz.types import Size
+
+RESIZES = ("letterbox", "stretch")
+COMMON, BOXES, CURRENT, MORE = "Common", "Boxes to learn from", "Current anchors", "More"
+"""The groups in which the page and the command line list the settings."""
+
+
+@dataclass(frozen=True)
+class Preset:
+    """What a setting that is left open falls back to."""
+
+    detector: Detector
+    config: ModelConfig
+    maps: int
+
+
+@dataclass(frozen=True)
+class Setting:
+    kind: Kind
+    label: str
+    help: str
+    group: str | None
+    """None for one that the page asks for only when it needs it."""
+    fallback: Callable[[Preset], Any] | None = None
+    applies: Callable[[Detector], bool] = lambda detector: True
+    """Whether it has any effect for a detector."""
+    choices: Callable[[Detector], Mapping[str, str]] | None = None
+    """For a `Choice`, the values that a detector takes, with their titles."""
+    of_the_set: bool = False
+    """Whether it belongs to one set of labels, and so does not follow to the next."""
+    private: bool = False
+    """Whether it tells something of the user's files, and so stays out of links."""
+
+    def shown(self, value: Any, detector: Detector) -> str:
+        """A value as a person reads it."""
+        return self.choices(detector)[value] if self.choices else self.kind.shown(value)
+
+
+@dataclass(frozen=True)
+class _DetectorName(Choice):
+    options: Sequence[str] = tuple(DETECTORS)
+
+    def check(self, name: str, value: object) -> str:
+        return find_detector(value).name if isinstance(value, str) else super().check(name, value)
+
+    def parse(self, name: str, text: str) -> str:
+        return self.check(name, text)
+
+
+def _setting(default: Any, kind: Kind, label: str, help: str, group: str | None, **more: Any) -> Any:
+    return field(default=default, metadata={"setting": Setting(kind, label, help, group, **more)})
+
+
+def _default_k(preset: Preset) -> int:
+    per_map = preset.config.per_map or preset.detector.layout.counts[0]
+    return len(preset.config.anchors) or per_map * preset.maps
+
+
+def mask_choices(detector: Detector) -> dict[str, str]:
+    return {
+        name: scheme.title
+        for name, scheme in MASKS.items()
+        if scheme.strides in (None, detector.strides) and (detector.trainer.takes_uneven_masks or not scheme.is_uneven)
+    }
 
 
 @dataclass(frozen=True)
 class Settings:
-    """None leaves a setting to the current config, or else to the detector. `docs/api.md` describes each."""
+    """What an analysis is asked for. None leaves a setting to the current config, or else to the detector."""
 
-    detector: str | None = None
-    k: int | None = None
-    input_size: int | Size | None = None
-    resize: str | None = None
-    image_size: Size | None = None
-    tile: int | Size | None = None
-    method: str = "refined"
-    seed: int = 0
-    classes: tuple[str, ...] | None = None
-    splits: tuple[str, ...] | None = None
-    size_range: tuple[float, float] | None = None
-    include_ignored: bool = False
-    guard: bool = True
-    augment: bool = False
-    masks: str = "even"
-    strides: tuple[int, ...] | None = None
-    current: Current | None = None
-
-
-def resolve(settings: Settings) -> tuple[Detector, int]:
-    """The detector with the user's input size, strides and current anchors in place of its own; and K."""
-    current = settings.current or Current()
-    stock = find_detector(settings.detector or current.detector or "yolov5")
-    if current.detector and DETECTORS[current.detector].trainer != stock.trainer:
-        raise InputError(f"This config is for {DETECTORS[current.detector].title}, but the detector is {stock.title}.")
-    if stock.name == "keras" and (settings.k or len(current.anchors)) == 6:
-        stock = DETECTORS["keras-tiny"]  # keras-yolo3 builds its tiny model whenever it is given six anchors
-    strides = _strides(settings, current, stock)
-    model = replace(
-        stock,
-        input_size=_input_size(settings, current, stock, strides[-1]),
-        resize=settings.resize or current.resize or stock.resize,
-        strides=strides,
-        anchors=current.anchors or stock.anchors,
-        own_masks=current.masks,
+    detector: str | None = _setting(
+        None,
+        _DetectorName(),
+        "Detector",
+        "The model that you train. It sets the COCO default anchors, the strides, the resize and the input size.",
+        COMMON,
+        fallback=lambda preset: preset.detector.name,
+        choices=lambda _: {name: detector.title for name, detector in DETECTORS.items()},
     )
-    if current.detector and stock.trainer == "darknet":
-        model = replace(
-            model,
-            iou_thresh=current.iou_thresh,
-            max_boxes=current.max_boxes or stock.max_boxes,
-            coarsest_first=current.coarsest_first,
-        )
-    if model.trainer == "paddle":
-        check_paddle(model.resize)
-    if len(model.anchors) < len(strides):
-        raise InputError(f"There are {len(model.anchors)} current anchors, too few for {len(strides)} feature maps.")
-    k = default_k(stock, current, len(strides)) if settings.k is None else settings.k
-    check_options(k, settings.method, settings.seed)
-    _check_k(model, k)
-    if settings.masks not in ("even", "size"):
-        raise InputError(f'masks must be "even" or "size"; got {settings.masks!r}.')
-    if settings.masks == "size" and not splits_by_size(model):
-        raise InputError("The split by size needs strides 8, 16 and 32, and a trainer that takes uneven masks.")
-    return model, k
+    input_size: Size | None = _setting(
+        None,
+        PixelSize(100_000),
+        "Input size",
+        "The size in pixels that images are scaled to for training.",
+        COMMON,
+        fallback=lambda preset: preset.config.input_size or preset.detector.input_size,
+    )
+    resize: str | None = _setting(
+        None,
+        Choice(RESIZES),
+        "Resize",
+        "Letterbox keeps each image's shape and pads it. Stretch fills the input.",
+        COMMON,
+        fallback=lambda preset: preset.config.resize or preset.detector.resize,
+    )
+    k: int | None = _setting(
+        None,
+        Whole(1, MAX_K),
+        "Anchors (K)",
+        "How many anchors to learn, over all feature maps.",
+        COMMON,
+        fallback=_default_k,
+    )
+    image_size: Size | None = _setting(
+        None,
+        PixelSize(10_000_000),
+        "Image size",
+        "The width and height of the images whose size the files do not give.",
+        None,
+        of_the_set=True,
+        private=True,
+    )
+    splits: tuple[str, ...] | None = _setting(
+        None,
+        Names(),
+        "Splits",
+        "Learning from the training split alone leaves the validation split to check on.",
+        BOXES,
+        of_the_set=True,
+        private=True,
+    )
+    classes: tuple[str, ...] | None = _setting(
+        None, Names(), "Classes", "Learn from these classes only.", BOXES, of_the_set=True, private=True
+    )
+    size_range: tuple[float, float] | None = _setting(
+        None,
+        Span(0, math.inf),
+        "Box size",
+        "The smallest and the largest box to keep, as the square root of its area in input pixels.",
+        BOXES,
+        of_the_set=True,
+    )
+    include_ignored: bool = _setting(
+        False,
+        Switch(),
+        "Include flagged boxes",
+        "Learn from the boxes that the set marks as difficult, crowd or ignore too.",
+        BOXES,
+        of_the_set=True,
+    )
+    tile: Size | None = _setting(
+        None,
+        PixelSize(10_000_000),
+        "Tile size",
+        "If you train on tiles cut from large images: the tile's side in image pixels.",
+        BOXES,
+        of_the_set=True,
+    )
+    current: ModelConfig | None = _setting(
+        None,
+        Config(),
+        "Current anchors",
+        "Your own anchors or model config, which replace the COCO default in every comparison.",
+        CURRENT,
+        private=True,
+    )
+    strides: tuple[int, ...] | None = _setting(
+        None, Strides(), "Strides", "Input pixels to one cell of each feature map, finest first.", CURRENT
+    )
+    method: str = _setting(
+        "refined",
+        Choice(METHODS),
+        "Method",
+        "Refined searches for the best mean IoU. Classic is the tutorial K-means, which can fit worse.",
+        MORE,
+    )
+    seed: int = _setting(0, Whole(0, 2**64 - 1), "Seed", "The same boxes and seed give the same anchors.", MORE)
+    guard: bool = _setting(
+        True,
+        Switch(),
+        "Guard rare boxes",
+        "With the refined method, keep at least 80% of every class, and of the largest boxes, matched by some anchor.",
+        MORE,
+        applies=lambda detector: detector.rule.has_guard,
+    )
+    augment: bool = _setting(
+        False,
+        Switch(),
+        "Learn from rescaled boxes",
+        "Learn from the boxes as the trainer's scale augmentation leaves them.",
+        MORE,
+    )
+    masks: str | None = _setting(
+        None,
+        Choice(tuple(MASKS)),
+        "Anchors to feature maps",
+        " ".join(f"{scheme.title.capitalize()}: {scheme.description}" for scheme in MASKS.values()),
+        MORE,
+        fallback=lambda preset: (preset.config.rule or preset.detector.rule).default_masks,
+        choices=mask_choices,
+    )
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            value = getattr(self, each.name)
+            if value is not None or each.default is not None:
+                object.__setattr__(self, each.name, SETTINGS[each.name].kind.check(each.name, value))
+
+    @staticmethod
+    def of(options: Mapping[str, Any]) -> "Settings":
+        for name in options.keys() - SETTINGS.keys():
+            alike = difflib.get_close_matches(name, SETTINGS, n=2)
+            advice = f"Did you mean {' or '.join(alike)}?" if alike else f"The options are {', '.join(SETTINGS)}."
+            raise InputError(f"There is no option {name}. {advice}")
+        return Settings(**options)
+
+    @property
+    def config(self) -> ModelConfig:
+        """The current config, or one that states nothing."""
+        return self.current or ModelConfig()
 
 
-def default_k(stock: Detector, current: Current, maps: int) -> int:
-    return len(current.anchors) or (current.per_map or len(stock.masks[0])) * maps
-
-
-def largest_k(model: Detector, most: int) -> int | None:
-    """The largest K up to `most` that the model takes."""
-    for k in range(most, 0, -1):
-        with suppress(InputError):
-            _check_k(model, k)
-            return k
-    return None
-
-
-def splits_by_size(model: Detector) -> bool:
-    return model.takes_uneven_masks and model.strides == (8, 16, 32)
-
-
-def _check_k(model: Detector, k: int) -> None:
-    maps = len(model.strides)
-    if k < maps:
-        raise InputError(f"K = {k} leaves one of the {maps} feature maps without an anchor. K must be at least {maps}.")
-    if model.trainer == "keras":
-        check_keras(k, model.strides)
-    if k % maps and not model.takes_uneven_masks:
-        raise InputError(
-            f"{model.title} needs the same number of anchors on each of its {maps} feature maps, so K must be a "
-            f"multiple of {maps}, such as {k - k % maps} or {k - k % maps + maps}; got {k}."
-        )
-
-
-def check_keras(k: int, strides: tuple[int, ...]) -> None:
-    if (k, strides) not in ((9, (8, 16, 32)), (6, (16, 32))):
-        raise InputError(
-            "keras-yolo3 takes 9 anchors on strides 8, 16 and 32, or 6 on strides 16 and 32 for its tiny model; "
-            f"this is K = {k} on {len(strides)} feature maps."
-        )
-
-
-def check_paddle(resize: str) -> None:
-    if resize != "stretch":
-        raise InputError("PaddleDetection's YOLOv3 reader stretches images, so the resize must be stretch.")
-
-
-def _strides(settings: Settings, current: Current, stock: Detector) -> tuple[int, ...]:
-    strides = settings.strides or current.strides
-    if strides is None:
-        if current.detector is None and current.maps in (0, len(stock.strides)):
-            return stock.strides
-        usual = [tuple(first << i for i in range(current.maps)) for first in (8, 4, 16)]
-        raise InputError(
-            f"This config has {current.maps} feature maps but does not settle their strides.",
-            hint=f"Give them, finest first, such as strides={usual[0]} or {usual[1]}.",
-            argument="strides",
-            options=[", ".join(map(str, option)) for option in usual],
-        )
-    if not all(isinstance(s, int | np.integer) and 0 < s <= 512 for s in strides) or any(
-        a >= b for a, b in pairwise(strides)
-    ):
-        raise InputError(f"strides must be whole numbers from 1 to 512 that rise, finest map first; got {strides}.")
-    if current.maps not in (0, len(strides)):
-        raise InputError(
-            f"The current anchors are on {current.maps} feature maps, but there are {len(strides)} strides."
-        )
-    return tuple(map(int, strides))
-
-
-def _input_size(settings: Settings, current: Current, stock: Detector, stride: int) -> Size:
-    given = (current.input_size or stock.input_size) if settings.input_size is None else settings.input_size
-    width, height = as_size(given, "input_size")
-    if stock.long_side_only and width != height:
-        raise InputError(f"{stock.title} trains on one input size, the long side; got {width}x{height}.")
-    for side in (width, height):
-        if side % stride:
-            raise InputError(
-                f"The input size must be a multiple of the largest stride, {stride}. "
-                f"In place of {side}, use {side + -side % stride}{f' or {side - side % stride}' * (side > stride)}."
-            )
-    return width, height
+SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Settings)}

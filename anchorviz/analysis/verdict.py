@@ -1,17 +1,11 @@
 """Should the anchors change? One rule for every set; `docs/method.md` states it."""
 
-import numpy as np
-
 from anchorviz.analysis.held_out import MIN_BOXES, MIN_IMAGES, Gain
 from anchorviz.analysis.result import Findings
-from anchorviz.core.rules.guard import MIN_GROUP, MIN_MATCHED
-from anchorviz.text import listed, share_text
-from anchorviz.types import Bools
 
-MIN_RECALL = 0.98
 CLEAR_GAIN = 0.02
 """Mean IoU that the whole interval of a gain must reach."""
-_NOTICEABLE_LOSS = 0.001
+_MIN_FIXED_WITHOUT_HELD_OUT = 10
 
 HEADLINES = {
     "switch": "Switch to the learned anchors",
@@ -23,33 +17,17 @@ HEADLINES = {
 def decide(found: Findings) -> tuple[str, str]:
     """The verdict, and its reason in one sentence."""
     verdict, because = _switch(found) or _trial_or_keep(found)
-    current, learned = found.current.lost, found.learned.lost
-    if current is not None and learned is not None and learned > current + _NOTICEABLE_LOSS:
-        because += f"; {'but ' * (verdict != 'keep')}the learned anchors lose more boxes to collisions"
-        because += f", {learned:.1%} against {current:.1%}"
+    if drawback := found.model.rule.drawback(found.current, found.learned):
+        because += f"; {drawback}" if verdict == "keep" else f"; but {drawback}"
     return verdict, f"{HEADLINES[verdict]}: {because}."
 
 
 def _switch(found: Findings) -> tuple[str, str] | None:
-    if found.model.rule != "ratio":
-        return None
-    before, after = found.current.fit.best_possible_recall, found.fit.best_possible_recall
-    # No anchor mends a box that the trainer discards.
-    kept = ~always_discarded(found)
-    unmatched = kept & (found.current.matching.matches == 0)
-    if np.count_nonzero(unmatched & (found.learned.matching.matches > 0)) < (1 if found.held_out else MIN_GROUP):
-        return None
-    if before <= MIN_RECALL < after and 1 - unmatched.sum() / kept.sum() <= MIN_RECALL:
-        return "switch", (
-            f"the current ones leave {1 - before:.1%} of the boxes with no matching anchor, so those are never "
-            f"learned, and the learned ones leave {share_text(1 - after)}"
-        )
-    if found.current.uncovered and not found.learned.uncovered and (after > MIN_RECALL or after >= before):
-        return "switch", (
-            f"the current ones match under {MIN_MATCHED:.0%} of {listed(found.current.uncovered)}, so the rest is "
-            "never learned, and the learned ones mend that"
-        )
-    return None
+    # No anchor helps a box that the trainer discards.
+    trainable = ~found.model.always_discards(found.boxes.sizes)
+    min_fixed = 1 if found.held_out else _MIN_FIXED_WITHOUT_HELD_OUT
+    because = found.model.rule.reason_to_switch(found.current, found.learned, trainable, min_fixed)
+    return ("switch", because) if because else None
 
 
 def _trial_or_keep(found: Findings) -> tuple[str, str]:
@@ -68,13 +46,6 @@ def _trial_or_keep(found: Findings) -> tuple[str, str]:
     if held.rescaled.low < CLEAR_GAIN:
         return "keep", f"{gain}, but no clear gain is left once training rescales the boxes ({_change(held.rescaled)})"
     return "trial", f"{gain}, and from {_change(held.rescaled)} once training rescales the boxes"
-
-
-def always_discarded(found: Findings) -> Bools:
-    """Too small even at the largest scale of training, or too thin."""
-    model, (width, height) = found.model, found.boxes.sizes.T
-    short, long = np.minimum(width, height), np.maximum(width, height)
-    return (short * model.scales[1] <= model.min_side) | (long >= (model.max_aspect or np.inf) * short)
 
 
 def _change(gain: Gain) -> str:

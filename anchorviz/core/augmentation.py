@@ -1,11 +1,31 @@
 """Boxes as a trainer's scale augmentation leaves them."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
+from anchorviz.core.boxes import Boxes
 from anchorviz.types import Floats, Ints, Size
 
-_SAMPLES = 30_000
+_SAMPLES = 30_000  # a smaller set is copied until it has this many, so that each box is seen at many scales
 _GOLDEN = (5**0.5 - 1) / 2
+
+
+@dataclass(frozen=True)
+class Augmentation:
+    scale_range: tuple[float, float]
+    """The range by which training rescales each image."""
+    min_side: float = 0
+    """Boxes with a side of this many input pixels or fewer are discarded."""
+
+    @property
+    def largest_scale(self) -> float:
+        return self.scale_range[1]
+
+    def apply(self, boxes: Boxes, input_size: Size) -> tuple[Boxes, Ints]:
+        """Rescaled copies of the boxes, and the row that each came from."""
+        sizes, source = rescale(boxes.sizes, self.scale_range, input_size, self.min_side)
+        return boxes.take(source, sizes), source
 
 
 def rescale(sizes: Floats, scales: tuple[float, float], input_size: Size, min_side: float) -> tuple[Floats, Ints]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from anchorviz.core.measures import blocks, nearest
-from anchorviz.core.points import Summary
+from anchorviz.core.points import SizeHistogram
 from anchorviz.types import Floats, Ints
 
 MAX_ROUNDS = 300
@@ -14,10 +14,10 @@ TOLERANCE = 1e-4
 
 
 def rounds(
-    summary: Summary, k: int, seed: int, input_size: float, assign: Callable[[Floats, Floats], Ints] = nearest
+    histogram: SizeHistogram, k: int, seed: int, input_size: float, assign: Callable[[Floats, Floats], Ints] = nearest
 ) -> Iterator[Floats]:
     """The (K, 2) anchors at the start and after each round. Equal boxes are handled once, with their count."""
-    sizes, counts = summary.distinct.astype(float) * summary.scale, summary.counts
+    sizes, counts = histogram.distinct.astype(float) * histogram.scale, histogram.counts
     anchors = sizes[np.random.default_rng(seed).choice(len(sizes), k, replace=False, p=counts / counts.sum())]
     totals = sizes.T * counts
     yield anchors

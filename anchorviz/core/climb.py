@@ -1,14 +1,25 @@
 """Many sets of anchors improved at once, as one (runs, K, 2) array, on weighted points."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from anchorviz.core.points import Points
 from anchorviz.types import Floats, Ints
 
-_INDEX_BITS = 63
+_INDEX_BITS = 0b111111  # the lowest bits of a float, which `assign` gives over to the index of an anchor
 MAX_K = _INDEX_BITS + 1
 _CELLS = 1 << 17  # runs x K x points at a time, to stay in the CPU's cache
+# Rprop's factors for a step whose sign holds or flips, and the longest step in log size.
 _GROW, _SHRINK, _LONGEST_STEP = 1.25, 0.5, 0.3
+
+
+class Stage(NamedTuple):
+    """One climb: on how many points, for how many rounds, and its first step."""
+
+    points: int
+    rounds: int
+    step: float
 
 
 def overlap(anchors: Floats, points: Points) -> Floats:

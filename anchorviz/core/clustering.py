@@ -10,16 +10,17 @@ from numpy.typing import ArrayLike
 from anchorviz.core import classic
 from anchorviz.core.climb import MAX_K
 from anchorviz.core.measures import as_sizes, best_iou, by_area
-from anchorviz.core.points import Summary
+from anchorviz.core.points import SizeHistogram
 from anchorviz.core.refined import Search
 from anchorviz.errors import InputError
+from anchorviz.text import count_text
 from anchorviz.types import Floats, Progress, no_progress
 
 METHODS = ("refined", "classic")
 WORTHWHILE_GAIN = 0.012
 """Mean IoU that an added anchor must bring for the larger K to be suggested."""
 
-_SMALL_SET = 3000
+_SMALL_SET = 3000  # distinct sizes, up to which work on every one of them costs next to nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,8 @@ class Elbow:
 
     def suggest(self, maps: int = 3) -> int | None:
         """The first multiple of `maps` from which the next multiple is not worthwhile. None if the curve has none."""
+        if not isinstance(maps, Integral) or maps < 1:
+            raise InputError(f"maps must be a whole number from 1 up; got {maps!r}.")
         return suggest_k(self.k[maps - 1 :: maps], self.distance[maps - 1 :: maps].tolist())
 
 
@@ -61,12 +64,12 @@ def learn_anchors(
     `input_size` only sets the classic method's stopping distance. Without it, the longest box side stands in.
     """
     boxes = as_sizes(sizes, "sizes")
-    check_options(k, method, seed)
-    summary = Summary(boxes)
-    if len(summary.distinct) < k:
-        raise too_few_sizes(len(summary.distinct), k, len(summary.distinct))
-    search = Search(summary, seed, k) if method == "refined" else None
-    return _learn(boxes, summary, search, k, seed, input_size, None)
+    _check_options(k, method, seed)
+    histogram = SizeHistogram(boxes)
+    if len(histogram.distinct) < k:
+        raise too_few_sizes(len(histogram.distinct), k, len(histogram.distinct))
+    search = Search(histogram, seed, k) if method == "refined" else None
+    return _learn(boxes, histogram, search, k, seed, input_size, None)
 
 
 def elbow(
@@ -80,29 +83,27 @@ def elbow(
 ) -> Elbow:
     """The mean IoU that `method` reaches for each K. The refined search starts each K from the one before."""
     boxes = as_sizes(sizes, "sizes")
-    check_options(k_max, method, seed)
-    summary = Summary(boxes)
-    search = Search(summary, seed, k_max) if method == "refined" else None
+    _check_options(k_max, method, seed)
+    histogram = SizeHistogram(boxes)
+    search = Search(histogram, seed, k_max) if method == "refined" else None
     anchors, scores = None, list[float]()
-    for k in range(1, min(k_max, len(summary.distinct)) + 1):
+    for k in range(1, min(k_max, len(histogram.distinct)) + 1):
         progress((k - 1) / k_max, f"Trying K = {k}")
-        smaller, anchors = anchors, _learn(boxes, summary, search, k, seed, input_size, anchors)
-        score = _score(summary, anchors)
+        smaller, anchors = anchors, _learn(boxes, histogram, search, k, seed, input_size, anchors)
+        score = _score(histogram, anchors)
         if search and smaller is not None and score < scores[-1]:
-            anchors = _filled(summary, smaller, k)  # binning hid a difference too small to matter
-            score = _score(summary, anchors)
+            anchors = _filled(histogram, smaller, k)  # binning hid a difference too small to matter
+            score = _score(histogram, anchors)
         scores.append(score)
     return Elbow(np.array(scores))
 
 
 def too_few_sizes(distinct: int, k: int, largest: int | None) -> InputError:
     advice = f"The largest K that works is {largest}." if largest else "That is too few for this detector at any K."
-    return InputError(
-        f"These boxes have only {distinct} distinct size{'s' * (distinct > 1)}, too few for K = {k}. {advice}"
-    )
+    return InputError(f"These boxes have only {count_text(distinct, 'distinct size')}, too few for K = {k}. {advice}")
 
 
-def check_options(k: object, method: str, seed: object) -> None:
+def _check_options(k: object, method: str, seed: object) -> None:
     if not isinstance(k, Integral) or not 1 <= int(k) <= MAX_K:
         raise InputError(f"K must be a whole number from 1 to {MAX_K}; got {k!r}.")
     if method not in METHODS:
@@ -113,34 +114,36 @@ def check_options(k: object, method: str, seed: object) -> None:
 
 def _learn(
     boxes: Floats,
-    summary: Summary,
+    histogram: SizeHistogram,
     search: Search | None,
     k: int,
     seed: int,
     input_size: float | None,
     smaller: Floats | None,
 ) -> Floats:
-    is_small = len(summary.distinct) <= _SMALL_SET
-    if search is None or k == len(summary.distinct):
-        *_, anchors = classic.rounds(summary, k, seed, input_size or summary.scale)
+    is_small = len(histogram.distinct) <= _SMALL_SET
+    if search is None or k == len(histogram.distinct):
+        *_, anchors = classic.rounds(histogram, k, seed, input_size or histogram.scale)
     else:
-        anchors = search.best(k, None if smaller is None else smaller / summary.scale).astype(float) * summary.scale
+        anchors = search.best(k, None if smaller is None else smaller / histogram.scale).astype(float) * histogram.scale
         if is_small:  # here the classic method can get lucky, and trying it costs next to nothing
-            anchors = max([anchors, *classic.rounds(summary, k, seed, 0)], key=lambda found: _score(summary, found))
-    anchors = _filled(summary, anchors, k)
+            anchors = max([anchors, *classic.rounds(histogram, k, seed, 0)], key=lambda found: _score(histogram, found))
+    anchors = _filled(histogram, anchors, k)
     return by_area(_snapped(anchors, boxes) if is_small else anchors)
 
 
-def _score(summary: Summary, anchors: Floats) -> float:
-    return float(np.average(best_iou(summary.distinct.astype(float), anchors / summary.scale), weights=summary.counts))
+def _score(histogram: SizeHistogram, anchors: Floats) -> float:
+    return float(
+        np.average(best_iou(histogram.distinct.astype(float), anchors / histogram.scale), weights=histogram.counts)
+    )
 
 
-def _filled(summary: Summary, anchors: Floats, k: int) -> Floats:
+def _filled(histogram: SizeHistogram, anchors: Floats, k: int) -> Floats:
     """Exactly K distinct anchors: any that are missing go to the boxes that fit worst."""
     anchors = np.unique(anchors, axis=0)
     while len(anchors) < k:
-        sizes = summary.distinct.astype(float) * summary.scale
-        anchors = np.vstack([anchors, sizes[((1 - best_iou(sizes, anchors)) * summary.counts).argmax()]])
+        sizes = histogram.distinct.astype(float) * histogram.scale
+        anchors = np.vstack([anchors, sizes[((1 - best_iou(sizes, anchors)) * histogram.counts).argmax()]])
     return anchors
 
 

@@ -22,9 +22,9 @@ class Fit:
     share_above_half: float
     """Share of boxes whose best IoU is above 0.5."""
     best_possible_recall: float
-    """Share of boxes that some anchor matches by the ratio rule."""
+    """Share of boxes that some anchor matches."""
     anchors_per_box: float
-    """Mean number of anchors that match a box by the ratio rule."""
+    """Mean number of anchors that match a box."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Matching:
     """Index of the anchor with the highest IoU."""
     iou: Floats
     matches: Ints
-    """How many anchors match by the ratio rule."""
+    """How many anchors match it."""
 
     @property
     def fit(self) -> Fit:
@@ -95,6 +95,7 @@ def nearest(sizes: Floats, anchors: Floats) -> Ints:
 
 
 def match(sizes: Floats, anchors: Floats) -> Matching:
+    """By size alone, where a match is an anchor within `RATIO_LIMIT`."""
     return Matching(nearest(sizes, anchors), best_iou(sizes, anchors), count_matches(sizes, anchors))
 
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from anchorviz.types import Floats, Ints
 
-_LEVELS = 1 << 16
+_LEVELS = 1 << 16  # cells along each axis of log size
 _BITS = np.arange(16, dtype=np.uint32)
+# Each cell number with a zero between its bits, so that two of them interleave into a Z-order key.
 _SPREAD = (((np.arange(_LEVELS, dtype=np.uint32)[:, None] >> _BITS) & 1) << (2 * _BITS)).sum(axis=1, dtype=np.uint32)
 _SMALLEST = 1e-15  # of the largest side; an area must still fit in single precision
 
@@ -38,7 +39,7 @@ class Points:
         return np.stack([self.w, self.h]).T
 
 
-class Summary:
+class SizeHistogram:
     """A set of boxes in units of its largest side. Nothing in it depends on their order or on their scale."""
 
     def __init__(self, sizes: Floats) -> None:
@@ -84,6 +85,7 @@ class Summary:
             n, x, y, squares = np.diff(sums[:, edges])
             first, last = codes[edges[:-1]], codes[edges[1:] - 1]
             error = np.where(first < last, np.maximum(n * squares - x * x - y * y, 1e-12), 0)
+            # A third at a time: halving all bins at once would spend them evenly.
             count = min(most - len(n), len(n) // 3 + 1, int(np.count_nonzero(error)))
             if count <= 0:
                 return Points.of(np.exp(np.stack([x, y], axis=1) / n[:, None]), n)

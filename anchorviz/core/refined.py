@@ -2,47 +2,61 @@
 
 import numpy as np
 
-from anchorviz.core.climb import assign, climb, overlap, to_iou
-from anchorviz.core.points import Summary
+from anchorviz.core.climb import Stage, assign, climb, overlap, to_iou
+from anchorviz.core.points import SizeHistogram
 from anchorviz.types import Floats, Ints
 
 # Points at each stage. Many runs explore on few points, and few runs finish on many.
 COARSE, MEDIUM, FINE = 700, 2500, 10_000
-_PLACES = 192
-_STARTS = 32
-_SWAP_ROUNDS, _SWAPS, _PARENTS = 3, 32, 4
-_SHORTLIST, _FINALISTS = 8, 3
+# Later stages start closer to an optimum, so their first step is shorter.
+_FROM_SEEDS = Stage(COARSE, rounds=14, step=0.35)
+_FROM_SWAPS = Stage(COARSE, rounds=12, step=0.28)
+_TUNE = Stage(MEDIUM, rounds=20, step=0.1)
+_POLISH = Stage(FINE, rounds=20, step=0.05)
+
+_STARTS = 32  # runs seeded by k-means++
+_SWAP_ROUNDS, _SWAPS, _PARENTS = 3, 32, 4  # in each round, the best few runs share out the swaps
+_SHORTLIST, _FINALISTS = 8, 3  # runs that are tuned, and runs that are polished
+_PLACES = 192  # sizes that an anchor may be moved to
+_POINTS_PER_ANCHOR, _PLACES_PER_ANCHOR = 40, 10  # a large K needs more than COARSE and _PLACES
+_NEIGHBOUR_SHARE = 1 / 16  # the places nearest to one that was tried, which would lead to the same optimum
+_SWAP_NOISE = 0.3  # the log standard deviation of a swap's merit, so that rounds try different swaps
+_SAME_OPTIMUM = 0.3  # of the usual distance between anchors: runs whose anchors are all this close are the same
 
 
 class Search:
-    """Finds anchors, in the summary's units, for one set of boxes."""
+    """Finds anchors, in the histogram's units, for one set of boxes."""
 
-    def __init__(self, summary: Summary, seed: int, k_max: int) -> None:
-        self._summary = summary
+    def __init__(self, histogram: SizeHistogram, seed: int, k_max: int) -> None:
+        self._histogram = histogram
         self._rng = np.random.default_rng(seed)
-        self._coarse = summary.points(max(COARSE, 40 * k_max))
-        self._places = summary.points(max(_PLACES, 10 * k_max)).sizes
+        self._coarse = histogram.points(max(COARSE, _POINTS_PER_ANCHOR * k_max))
+        self._places = histogram.points(max(_PLACES, _PLACES_PER_ANCHOR * k_max)).sizes
         """Where an anchor may be moved to."""
         self._place_ious = to_iou(overlap(self._places, self._coarse))
         apart = _apart(np.log(self._places), np.log(self._places))
-        self._neighbours = apart <= np.sort(apart, axis=1)[:, len(apart) // 16, None]
+        self._neighbours = apart <= np.sort(apart, axis=1)[:, int(len(apart) * _NEIGHBOUR_SHARE), None]
 
     def best(self, k: int, smaller: Floats | None = None) -> Floats:
         """(K, 2) anchors. Given the best K - 1, it starts from those too and needs half the runs."""
-        effort = 1 if smaller is None else 2
-        starts = self._seed(_STARTS // effort, k)
+        saving = 1 if smaller is None else 2
+        starts = self._seed(_STARTS // saving, k)
         if smaller is not None:
             starts = np.concatenate([self._grown(smaller, _PARENTS), starts])
-        pool, scores = climb(starts, self._coarse, 14, 0.35)
+        pool, scores = self._climb(starts, _FROM_SEEDS)
         for _ in range(_SWAP_ROUNDS if k > 1 else 0):
             parents = _different(pool, scores, _PARENTS)
-            moved = np.concatenate([self._swapped(parent, _SWAPS // effort // len(parents)) for parent in parents])
-            more, more_scores = climb(moved, self._coarse, 12, 0.28)
+            moved = np.concatenate([self._swapped(parent, _SWAPS // saving // len(parents)) for parent in parents])
+            more, more_scores = self._climb(moved, _FROM_SWAPS)
             pool, scores = np.concatenate([pool, more]), np.concatenate([scores, more_scores])
-        pool, scores = climb(_different(pool, scores, _SHORTLIST // effort), self._summary.points(MEDIUM), 20, 0.1)
-        finalists = pool[np.argsort(-scores, kind="stable")[: _FINALISTS // effort]]
-        pool, scores = climb(finalists, self._summary.points(FINE), 20, 0.05)
+        pool, scores = self._climb(_different(pool, scores, _SHORTLIST // saving), _TUNE)
+        finalists = pool[np.argsort(-scores, kind="stable")[: _FINALISTS // saving]]
+        pool, scores = self._climb(finalists, _POLISH)
         return pool[scores.argmax()]
+
+    def _climb(self, runs: Floats, stage: Stage) -> tuple[Floats, Floats]:
+        points = self._coarse if stage.points == COARSE else self._histogram.points(stage.points)
+        return climb(runs, points, stage.rounds, stage.step)
 
     def _seed(self, runs: int, k: int) -> Floats:
         """k-means++ on 1 - IoU."""
@@ -71,7 +85,7 @@ class Search:
         own = to_iou(overlap(anchors, self._coarse))
         second, first = np.partition(own, -2, axis=0)[-2:]
         loss = np.bincount(own.argmax(axis=0), (first - second) * self._coarse.weight, len(anchors))
-        noise = self._rng.lognormal(0, 0.3, (len(self._places), len(anchors)))
+        noise = self._rng.lognormal(0, _SWAP_NOISE, (len(self._places), len(anchors)))
         places, which = self._spread_out(self._gains(first)[:, None] / (loss + 1e-9) * noise, count)
         moved = np.repeat(anchors[None], count, axis=0)
         moved[np.arange(count), which] = self._places[places]
@@ -101,5 +115,5 @@ def _different(pool: Floats, scores: Floats, count: int) -> Floats:
         best = logs[chosen[-1]]
         own = _apart(best, best)
         spacing = np.median(np.where(own > 0, own, 1).min(axis=1))
-        scores[_apart(logs, best).min(axis=1).max(axis=1) <= 0.3 * spacing] = -1
+        scores[_apart(logs, best).min(axis=1).max(axis=1) <= _SAME_OPTIMUM * spacing] = -1
     return pool[chosen]

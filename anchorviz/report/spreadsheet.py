@@ -2,23 +2,19 @@
 
 import pandas as pd
 
+from anchorviz.analysis.breakdowns import by_anchor
 from anchorviz.analysis.result import Result
-from anchorviz.report import tables
 
 
 def anchors_csv(result: Result) -> str:
-    table, model = tables.anchors(result, result.learned), result.model
-    columns = {
-        "feature_map": [model.strides.index(stride) + 1 for stride in table["Stride"]],
-        "stride": table["Stride"],
-        "width": table["Width"],
-        "height": table["Height"],
-        "width_normalised": (table["Width"] / model.input_size[0]).round(6),
-        "height_normalised": (table["Height"] / model.input_size[1]).round(6),
-        "share_of_boxes": table["Share of boxes"].round(6),
-        "mean_iou": table["Mean IoU"].fillna(0).round(4),
-    }
-    return pd.DataFrame(columns).to_csv(index=False, lineterminator="\n", float_format="%.10g")
+    rows, (width, height) = by_anchor(result.learned), result.model.input_size
+    table = rows[["feature_map", "stride", "width", "height"]].assign(
+        width_normalised=(rows["width"] / width).round(6),
+        height_normalised=(rows["height"] / height).round(6),
+        share_of_boxes=rows["share_of_boxes"].round(6),
+        mean_iou=rows["mean_iou"].fillna(0).round(4),
+    )
+    return table.to_csv(index=False, lineterminator="\n", float_format="%.10g")
 
 
 def text_csv(table: pd.DataFrame) -> bytes:

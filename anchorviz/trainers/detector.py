@@ -1,125 +1,145 @@
-"""What each detector ships with and how its trainer treats boxes. `docs/trainers.md` gives the sources."""
+"""A detector: what it ships with, and how its trainer treats boxes. `docs/trainers.md` gives the sources."""
 
-import re
-from dataclasses import dataclass, replace
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import ClassVar
 
-from anchorviz.core.augmentation import rescale
-from anchorviz.core.feature_maps import even_masks
+import numpy as np
+
+from anchorviz.core.augmentation import Augmentation
+from anchorviz.core.layout import Layout
+from anchorviz.core.measures import Fit
+from anchorviz.core.rules.rule import Rule
+from anchorviz.core.search import AnchorSearch, KMeansSearch
 from anchorviz.errors import InputError
-from anchorviz.types import Floats, Ints, Masks, Size
-
-Anchors = tuple[tuple[float, float], ...]
+from anchorviz.trainers.config import ModelConfig
+from anchorviz.types import Bools, Floats, Pairs, Size
 
 
 @dataclass(frozen=True)
 class Detector:
     name: str
     title: str
-    trainer: str
-    """The name of its export."""
+    trainer: "Trainer"
+    rule: Rule
+    layout: Layout
+    """In a preset, the COCO default. In a result, the current anchors on the strides that were used."""
     input_size: Size
     resize: str
-    strides: tuple[int, ...]
-    anchors: Anchors
-    rule: str
-    """How boxes are matched to anchors: "ratio" or "best-iou"."""
-    decimals: int
-    scales: tuple[float, float]
-    """The range by which training rescales each image."""
-    iou_thresh: float | None = None
-    """Under the best-IoU rule, anchors above this IoU take the box too."""
-    takes_uneven_masks: bool = False
-    long_side_only: bool = False
-    """Whether the input size is one number."""
-    min_side: float = 0
-    """Boxes with a side of this many input pixels or fewer are discarded."""
+    augmentation: Augmentation
     max_aspect: float | None = None
+    """Boxes of this aspect ratio or more are discarded."""
     max_boxes: int | None = None
-    max_boxes_setting: str = ""
-    coarsest_first: bool = False
-    """The order of a Darknet cfg's [yolo] sections."""
-    own_masks: Masks | None = None
+    """Boxes past this many in one image are discarded."""
+    search: AnchorSearch = field(default_factory=KMeansSearch)
 
     @property
-    def masks(self) -> Masks:
-        return self.own_masks or even_masks(len(self.anchors), len(self.strides))
+    def anchors(self) -> Pairs:
+        return self.layout.pairs
 
-    def rescaled(self, sizes: Floats) -> tuple[Floats, Ints]:
-        """Copies of the boxes as this trainer's scale augmentation leaves them, and each one's source."""
-        return rescale(sizes, self.scales, self.input_size, self.min_side)
+    @property
+    def strides(self) -> tuple[int, ...]:
+        return self.layout.strides
 
+    def too_thin(self, sizes: Floats) -> Bools:
+        width, height = sizes.T
+        return np.maximum(width, height) >= (self.max_aspect or np.inf) * np.minimum(width, height)
 
-def _pairs(text: str) -> Anchors:
-    return tuple((float(w), float(h)) for w, h in (pair.split(",") for pair in text.split()))
-
-
-_V3 = _pairs("10,13 16,30 33,23 30,61 62,45 59,119 116,90 156,198 373,326")
-_V4 = _pairs("12,16 19,36 40,28 36,75 76,55 72,146 142,110 192,243 459,401")
-_P6 = _pairs("19,27 44,40 38,94 96,68 86,152 180,137 140,301 303,264 238,542 436,615 739,380 925,792")
-_TINY = _pairs("10,14 23,27 37,58 81,82 135,169 344,319")
-
-_YOLOV5 = Detector(
-    "yolov5", "YOLOv5", "yaml", (640, 640), "letterbox", (8, 16, 32), _V3, "ratio", decimals=1, scales=(0.5, 1.5),
-    long_side_only=True, min_side=2, max_aspect=100,
-)  # fmt: skip
-_YOLOV7 = replace(_YOLOV5, name="yolov7", title="YOLOv7", anchors=_V4, scales=(0.1, 2.0), max_aspect=20)
-_YOLOV3 = Detector(
-    "yolov3", "YOLOv3 (Darknet)", "darknet", (416, 416), "stretch", (8, 16, 32), _V3, "best-iou", decimals=0,
-    scales=(0.7, 1.4), takes_uneven_masks=True, min_side=1, max_boxes=200, max_boxes_setting="max", coarsest_first=True,
-)  # fmt: skip
-_YOLOV3_TINY = replace(_YOLOV3, name="yolov3-tiny", title="YOLOv3-tiny (Darknet)", strides=(16, 32), anchors=_TINY)
-_KERAS = Detector(
-    "keras", "keras-yolo3", "keras", (416, 416), "letterbox", (8, 16, 32), _V3, "best-iou", decimals=1,
-    scales=(0.25, 2.0), min_side=1, max_boxes=20, max_boxes_setting="max_boxes",
-)  # fmt: skip
-_MULTI_SCALE = (320 / 608, 1.0)
-
-DETECTORS = {
-    detector.name: detector
-    for detector in (
-        _YOLOV5,
-        replace(
-            _YOLOV5, name="yolov5-p6", title="YOLOv5 P6", input_size=(1280, 1280), strides=(8, 16, 32, 64), anchors=_P6
-        ),
-        _YOLOV7,
-        replace(_YOLOV7, name="yolov7-tiny", title="YOLOv7-tiny", anchors=_V3, scales=(0.5, 1.6)),
-        replace(
-            _YOLOV7, name="yolov7-p6", title="YOLOv7 P6", input_size=(1280, 1280), strides=(8, 16, 32, 64), anchors=_P6
-        ),
-        _YOLOV3,
-        _YOLOV3_TINY,
-        replace(
-            _YOLOV3, name="yolov4", title="YOLOv4 (Darknet)", input_size=(608, 608), anchors=_V4, iou_thresh=0.213,
-            coarsest_first=False,
-        ),
-        replace(_YOLOV3_TINY, name="yolov4-tiny", title="YOLOv4-tiny (Darknet)", scales=(0.67, 1.5)),
-        Detector(
-            "mmdetection", "MMDetection YOLOv3", "mmdetection", (608, 608), "letterbox", (8, 16, 32), _V3, "best-iou",
-            decimals=1, scales=_MULTI_SCALE,
-        ),
-        replace(_YOLOV5, name="mmyolo", title="MMYOLO YOLOv5", trainer="mmyolo", max_aspect=20),
-        replace(_YOLOV7, name="mmyolo-yolov7", title="MMYOLO YOLOv7", trainer="mmyolo"),
-        Detector(
-            "paddle", "PaddleDetection YOLOv3", "paddle", (608, 608), "stretch", (8, 16, 32), _V3, "best-iou",
-            decimals=0, scales=_MULTI_SCALE, takes_uneven_masks=True, max_boxes=50, max_boxes_setting="num_max_boxes",
-        ),
-        _KERAS,
-        replace(_KERAS, name="keras-tiny", title="keras-yolo3 tiny", strides=(16, 32), anchors=_TINY),
-    )
-}  # fmt: skip
+    def always_discards(self, sizes: Floats) -> Bools:
+        """Too small even at the largest scale of training, or too thin."""
+        largest = np.minimum(*sizes.T) * self.augmentation.largest_scale
+        return (largest <= self.augmentation.min_side) | self.too_thin(sizes)
 
 
-def find_detector(name: str) -> Detector:
-    """By its name or title, however that is cased or hyphenated."""
-    wanted = _plain(str(name))
-    for detector in DETECTORS.values():
-        if wanted in map(_plain, (detector.name, detector.title, detector.title.split()[0])):
-            return detector
-    raise InputError(
-        f"detector must be one of {', '.join(DETECTORS)}; got {name!r}. "
-        "YOLOX, YOLOv6, YOLOv8 and later are anchor-free and take no anchors."
-    )
+@dataclass(frozen=True)
+class Handover:
+    """What a trainer is given to write."""
+
+    model: Detector
+    """The detector that the anchors were learned for."""
+    layout: Layout
+    classes: int
+    """How many classes the labels need."""
+    config: ModelConfig
+    """The user's own, or an empty one."""
+
+    @property
+    def comment(self) -> str:
+        width, height = self.model.input_size
+        return f"# For input size {width}x{height}, resize: {self.model.resize}"
 
 
-def _plain(name: str) -> str:
-    return re.sub("[^a-z0-9]", "", name.lower())
+class Trainer(ABC):
+    """A training code base: its constraints, and how its config is read, written and patched."""
+
+    name: ClassVar[str]
+    """The name of its export."""
+    title: ClassVar[str]
+    file_name: ClassVar[str]
+    language: ClassVar[str]
+    advice: ClassVar[str]
+    """Where the text goes, and what would silently override it."""
+    decimals: ClassVar[int] = 1
+    takes_uneven_masks: ClassVar[bool] = False
+    long_side_only: ClassVar[bool] = False
+    """Whether the input size is one number."""
+    max_boxes_setting: ClassVar[str] = ""
+    config_suffix: ClassVar[str | None] = None
+    """How the name of a model config ends, if `patch` takes one."""
+
+    def preset_for(self, preset: Detector, k: int) -> Detector:
+        """The model that the trainer builds when it is given K anchors."""
+        return preset
+
+    def check_model(self, model: Detector) -> None:
+        """Raise InputError unless the trainer can train at this input size and resize."""
+        width, height = model.input_size
+        if self.long_side_only and width != height:
+            raise InputError(f"{model.title} trains on one input size, the long side; got {width}x{height}.")
+        stride = model.strides[-1]
+        for side in (width, height):
+            if side % stride:
+                below = side - side % stride
+                nearest = f"{below + stride} or {below}" if below else f"{stride}"
+                raise InputError(
+                    f"The input size must be a multiple of the largest stride, {stride}. "
+                    f"In place of {side}, use {nearest}."
+                )
+
+    def check_k(self, model: Detector, k: int) -> None:
+        """Raise InputError unless the trainer takes K anchors on this model's feature maps."""
+        maps = len(model.strides)
+        if k < maps:
+            raise InputError(
+                f"K = {k} leaves one of the {maps} feature maps without an anchor. K must be at least {maps}."
+            )
+        if k % maps and not self.takes_uneven_masks:
+            raise InputError(
+                f"{model.title} needs the same number of anchors on each of its {maps} feature maps, so K must be a "
+                f"multiple of {maps}, such as {k - k % maps} or {k - k % maps + maps}; got {k}."
+            )
+
+    def check_layout(self, layout: Layout) -> None:
+        """Raise InputError unless this trainer's syntax can hold the layout, which may be another trainer's."""
+        if len(set(layout.counts)) > 1 and not self.takes_uneven_masks:
+            raise InputError(
+                f"{self.title} takes the same number of anchors on each feature map, not "
+                f"{' / '.join(map(str, layout.counts))}. "
+                f"Use the even split and a K that is a multiple of {len(layout.counts)}."
+            )
+
+    def cautions(self, model: Detector, config: ModelConfig, current_fit: Fit) -> Iterator[str]:
+        return iter(())
+
+    def read(self, text: str, data: bytes) -> ModelConfig | None:
+        """What a config says, or None if the text is not in this trainer's syntax. `data` is the file as saved."""
+        return None
+
+    @abstractmethod
+    def write(self, handover: Handover) -> str:
+        """The text to paste."""
+
+    def patch(self, handover: Handover) -> bytes:
+        """The user's config with the new layout in it, and every other byte as it was."""
+        raise InputError(f"A config of {self.title} cannot be patched. Paste the anchors in by hand.")

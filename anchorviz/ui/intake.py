@@ -10,7 +10,7 @@ from anchorviz.labels import Labels, limits, paths, read_source, sources
 from anchorviz.labels.examples import EXAMPLES, example
 from anchorviz.types import Progress
 from anchorviz.ui import widgets
-from anchorviz.ui.session import Request, Visit, release_uploads
+from anchorviz.ui.session import Request, Session, release_uploads
 
 
 @cache
@@ -36,36 +36,36 @@ def picker(*, compact: bool) -> None:
     component(data=data, key=f"picker-{compact}", width="content" if compact else "stretch")
 
 
-def uploader(visit: Visit) -> None:
+def uploader(session: Session) -> None:
     """The picker's way to the server. Each upload gets a new widget, so that the last one's files are let go."""
-    number = visit.uploads
+    number = session.uploads
     key = f"upload-{number}"
 
     def take() -> None:
         # A quick click can send the last widget's state once more, after its files have gone.
-        if number == visit.uploads and (uploaded := st.session_state[key]):
-            ask_for(visit, Request(files=tuple((file.name, file.getvalue()) for file in uploaded)))
-            visit.uploads += 1
+        if number == session.uploads and (uploaded := st.session_state[key]):
+            ask_for(session, Request(files=tuple((file.name, file.getvalue()) for file in uploaded)))
+            session.uploads += 1
             release_uploads(uploaded)
 
     with st.container(key="intake"):
         st.file_uploader("Sending", accept_multiple_files=True, key=key, on_change=take)
 
 
-def example_buttons(visit: Visit) -> None:
+def example_buttons(session: Session) -> None:
     for name, spec in EXAMPLES.items():
         about = f"Synthetic: {', '.join(spec.classes)}; {spec.sides[0]} to {spec.sides[1]} pixels"
-        st.button(spec.title, help=about, on_click=ask_for, args=(visit, Request(example=name)), width="stretch")
+        st.button(spec.title, help=about, on_click=ask_for, args=(session, Request(example=name)), width="stretch")
 
 
-def ask_for(visit: Visit, request: Request | None) -> None:
-    visit.request, visit.trouble = request, None
+def ask_for(session: Session, request: Request | None) -> None:
+    session.request, session.error = request, None
 
 
-def read_request(visit: Visit) -> bool:
+def read_request(session: Session) -> bool:
     """Read what is waiting, and say whether a new set is loaded. A failure leaves the loaded set as it is."""
-    request = visit.request
-    if request is None or visit.trouble is not None:
+    request = session.request
+    if request is None or session.error is not None:
         return False
     try:
         with widgets.progress_bar() as progress:
@@ -73,12 +73,12 @@ def read_request(visit: Visit) -> bool:
             labels = _read(request, progress)
     except InputError as error:
         # A fresh exception, since this one's traceback holds all that was read.
-        visit.trouble = InputError(error.problem, argument=error.argument, options=error.options, preview=error.preview)
-        visit.trouble_title = request.title
+        session.error = InputError(error.problem, argument=error.argument, options=error.options, preview=error.preview)
+        session.error_title = request.title
         if error.argument is None and request == request.unanswered:
-            visit.request = None
+            session.request = None
         return False
-    visit.load(labels, request)
+    session.load(labels, request)
     return True
 
 

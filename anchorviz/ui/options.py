@@ -1,157 +1,146 @@
-"""The values of the sidebar's widgets: their defaults, their place in the URL, and the settings that they make."""
+"""What the visitor has chosen. A setting that was not chosen follows the current config, or else the detector."""
 
-import math
-import re
-from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 
-from anchorviz.analysis.scaling import RESIZES
+from anchorviz.analysis import links
+from anchorviz.analysis.plan import fallbacks, make_plan, preset_of
 from anchorviz.analysis.selection import default_splits
-from anchorviz.analysis.settings import Settings, default_k
-from anchorviz.core.climb import MAX_K
-from anchorviz.core.clustering import METHODS
+from anchorviz.analysis.settings import SETTINGS, Settings
 from anchorviz.errors import InputError
 from anchorviz.labels.examples import EXAMPLES
-from anchorviz.trainers import Current
-from anchorviz.trainers.detector import DETECTORS
-from anchorviz.ui.session import Visit
-
-CHOICES: dict[str, Sequence[str]] = {
-    "detector": list(DETECTORS),
-    "resize": RESIZES,
-    "method": METHODS,
-    "masks": ("even", "size"),
-}
-RANGES = {
-    "k": (1, MAX_K),
-    "width": (32, 16384),
-    "height": (32, 16384),
-    "seed": (0, 999_999),
-    "tile": (16, 100_000),
-    "smallest": (0, 100_000),
-    "largest": (1, 100_000),
-}
-_SWITCHES = ("guard", "augment", "flagged")
-_GENERAL: dict[str, Any] = {
-    "method": "refined", "seed": 0, "guard": True, "augment": False, "flagged": False, "tile": None, "smallest": None,
-    "largest": None,
-}  # fmt: skip
-_DEFAULT_DETECTOR = "yolov5"
+from anchorviz.trainers.config import ModelConfig
+from anchorviz.trainers.detector import Detector
+from anchorviz.ui.session import Session
 
 
-def start() -> str | None:
-    """Set every widget from the URL, where it has a valid value, or else to its default. Gives the URL's example."""
-    given = {key: value for key in st.query_params if (value := _parse(key, st.query_params[key])) is not None}
-    detector = given.get("detector", _DEFAULT_DETECTOR)
-    st.session_state.update(_GENERAL | _model_defaults(detector, None) | {"detector": detector} | given)
+def settings(session: Session) -> Settings:
+    """Raises InputError if a field holds something that is not valid."""
+    if session.config_error:
+        raise InputError(f"Current anchors: {session.config_error}")
+    return Settings.of(session.chosen)
+
+
+def detector(session: Session) -> Detector:
+    """The model that the settings come to or, while they are refused, the preset that they start from."""
+    given = _valid_part(session.chosen)
+    for attempt in (given, Settings(detector=given.detector, current=given.current, strides=given.strides)):
+        with suppress(InputError):
+            return make_plan(attempt).model
+    return preset_of(given).detector
+
+
+def values(session: Session) -> dict[str, Any]:
+    """What each field shows."""
+    return _unchosen(session) | session.chosen
+
+
+def choose(session: Session, **changes: Any) -> None:
+    """None, or the value that a setting would have anyway, leaves it to follow the config and the detector."""
+    for name, value in changes.items():
+        session.chosen.pop(name, None)
+        session.before_config.pop(name, None)
+        if value is not None and value != _unchosen(session)[name]:
+            session.chosen[name] = value
+    if changes.keys() & {"detector", "strides"}:
+        _drop_refused(session, keep=set(changes))
+
+
+def choose_and_run(session: Session, **changes: Any) -> None:
+    choose(session, **changes)
+    session.run_wanted = True
+
+
+def answer_for_config(session: Session, **answers: Any) -> None:
+    """Choose what the current config leaves open, for as long as that config is there."""
+    before = {name: session.chosen.get(name) for name in answers}
+    choose(session, **answers)
+    session.before_config |= before
+
+
+def use_config(session: Session, config: ModelConfig | None) -> None:
+    """Give back the choices that the last config replaced, and set aside those that this one states or refuses."""
+    restored = session.chosen | session.before_config | {"current": None}
+    session.chosen = {name: value for name, value in restored.items() if value is not None}
+    session.before_config = {}
+    if config is None:
+        _drop_refused(session)
+        return
+    before = dict(session.chosen)
+    for name in ("detector", "input_size", "resize"):
+        if getattr(config, name):
+            session.chosen.pop(name, None)
+    session.chosen["current"] = config
+    _drop_refused(session)
+    session.before_config = {name: value for name, value in before.items() if name not in session.chosen}
+
+
+def start(session: Session) -> str | None:
+    """Take the settings in the URL. Gives the URL's example."""
+    session.chosen = links.read_query(_query())
+    _drop_refused(session)
     return name if (name := st.query_params.get("example")) in EXAMPLES else None
 
 
-def reset_model(visit: Visit) -> None:
-    """After a change of detector."""
-    detector = st.session_state["detector"]
-    visit.before_current = _model_defaults(detector, None) if visit.current else {}
-    st.session_state.update(_model_defaults(detector, visit.current))
+def after_loading(session: Session) -> None:
+    """Filters belong to one set. Those of a link hold for the first set, as far as it has their names."""
+    assert session.labels is not None
+    if session.sets_loaded > 1:
+        session.chosen = {name: value for name, value in session.chosen.items() if not SETTINGS[name].of_the_set}
+    for name, known in (("classes", session.labels.classes), ("splits", session.labels.splits)):
+        linked = session.chosen.pop(name, ()) if session.example else ()
+        choose(session, **{name: tuple(each for each in linked if each in known) or None})
 
 
-def use_current(visit: Visit, current: Current | None) -> None:
-    """Give back what the last current anchors settled and take what these settle. The rest stays as it was set."""
-    values = st.session_state
-    values.update(visit.before_current)
-    visit.current, visit.before_current = current, {}
-    if current is None:
-        return
-    chosen, like = DETECTORS[values["detector"]], DETECTORS[current.detector or values["detector"]]
-    settled = _model_defaults(like.name, current) | {"detector": like.name}
-    if (chosen.trainer, chosen.input_size) == (like.trainer, like.input_size):
-        has_own_k = values["k"] != len(chosen.anchors) and values["k"] % (current.maps or len(chosen.strides)) == 0
-        stated = {
-            "k": not has_own_k,
-            "width": current.input_size,
-            "height": current.input_size,
-            "resize": current.resize,
-        }
-        settled = {key: value for key, value in settled.items() if stated.get(key, True)}
-    visit.before_current = {key: values[key] for key in settled}
-    values.update(settled)
+def write_url(session: Session) -> None:
+    valid = vars(_valid_part(session.chosen))
+    chosen = {name: valid[name] for name, value in session.chosen.items() if _is_valid(name, value)}
+    if (query := links.write_query(chosen, session.example)) != _query():
+        st.query_params.from_dict(query)
 
 
-def reset_filters(visit: Visit, *, from_link: bool) -> None:
-    """After a change of data."""
-    assert visit.labels is not None
-    linked = [name for name in st.query_params.get_all("class") if from_link and name in visit.labels.classes]
-    st.session_state.update(classes=linked, splits=list(default_splits(visit.labels)))
-    if not from_link and visit.sets_loaded > 1:
-        st.session_state.update(tile=None, smallest=None, largest=None)
+def _query() -> dict[str, list[str]]:
+    return {key: st.query_params.get_all(key) for key in st.query_params}
 
 
-def write_url(visit: Visit) -> None:
-    """Only what differs from the defaults, and nothing that comes from an upload."""
-    values = st.session_state
-    defaults = _GENERAL | {"detector": _DEFAULT_DETECTOR} | _model_defaults(values["detector"], None)
-    if DETECTORS[values["detector"]].long_side_only:
-        del defaults["height"]
-    wanted = {key: [str(values[key]).lower()] for key in defaults if values[key] not in (defaults[key], None, "")}
-    if visit.example:
-        wanted = {"example": [visit.example], **wanted} | ({"class": values["classes"]} if values["classes"] else {})
-    if wanted != {key: st.query_params.get_all(key) for key in st.query_params}:
-        st.query_params.from_dict(wanted)
+def _is_valid(name: str, value: Any) -> bool:
+    try:
+        SETTINGS[name].kind.check(name, value)
+    except InputError:
+        return False
+    return True
 
 
-def settings(visit: Visit) -> Settings:
-    values = st.session_state
-    if visit.current_trouble:
-        raise InputError(f"Current anchors: {visit.current_trouble}")
-    stock = DETECTORS[values["detector"]]
-    if not re.fullmatch(r"[\d\s,]*", values["strides"]):
-        raise InputError("Strides are whole numbers, finest map first, such as 8, 16, 32.")
-    limits = values["smallest"], values["largest"]
-    return Settings(
-        detector=stock.name,
-        k=values["k"],
-        input_size=(values["width"], values["width" if stock.long_side_only else "height"]),
-        resize=values["resize"],
-        image_size=visit.image_size,
-        tile=values["tile"],
-        method=values["method"],
-        seed=values["seed"],
-        classes=tuple(sorted(values["classes"])) or None,
-        splits=tuple(sorted(values["splits"] or visit.labels.splits)) if visit.labels else None,
-        size_range=(limits[0] or 0, limits[1] or math.inf) if any(limits) else None,
-        include_ignored=values["flagged"],
-        guard=values["guard"],
-        augment=values["augment"],
-        masks=values["masks"],
-        strides=tuple(map(int, re.findall(r"\d{1,9}", values["strides"]))) or None,
-        current=visit.current,
-    )
+def _valid_part(chosen: dict[str, Any]) -> Settings:
+    return Settings.of({name: value for name, value in chosen.items() if _is_valid(name, value)})
 
 
-def _model_defaults(detector: str, current: Current | None) -> dict[str, Any]:
-    stock, current = DETECTORS[detector], current or Current()
-    width, height = (
-        min(max(side, RANGES["width"][0]), RANGES["width"][1]) for side in current.input_size or stock.input_size
-    )
-    k = min(default_k(stock, current, current.maps or len(stock.strides)), MAX_K)
-    return {
-        "k": k,
-        "width": width,
-        "height": height,
-        "resize": current.resize or stock.resize,
-        "strides": "",
-        "masks": "even",
-    }
+def _unchosen(session: Session) -> dict[str, Any]:
+    """What each setting is while it is not chosen."""
+    given = _valid_part(session.chosen)
+    unchosen = vars(Settings()) | fallbacks(given)
+    return unchosen | {"splits": default_splits(session.labels)} if session.labels else unchosen
 
 
-def _parse(key: str, text: str) -> Any:
-    if key in CHOICES:
-        return text if text in CHOICES[key] else None
-    if key in RANGES:
-        return (
-            int(text) if re.fullmatch(r"[0-9]{1,9}", text) and RANGES[key][0] <= int(text) <= RANGES[key][1] else None
-        )
-    if key in _SWITCHES:
-        return {"true": True, "false": False}.get(text)
-    return text if key == "strides" and re.fullmatch(r"[0-9, ]{1,40}", text) else None
+def _drop_refused(session: Session, keep: set[str] | None = None) -> None:
+    """Forget each choice that the detector refuses or has no field for, and keep all that are still valid."""
+    kept = {name: value for name, value in session.chosen.items() if name in {"detector", "current", *(keep or ())}}
+    # The strides come first, since they decide which K and which input sizes are valid.
+    for name in sorted(session.chosen.keys() - kept.keys(), key=lambda name: (name != "strides", name)):
+        with_it = kept | {name: session.chosen[name]}
+        if SETTINGS[name].applies(preset_of(_valid_part(kept)).detector) and _refusal(with_it) in (
+            None,
+            _refusal(kept),
+        ):
+            kept = with_it
+    session.chosen = kept
+
+
+def _refusal(chosen: dict[str, Any]) -> str | None:
+    try:
+        make_plan(Settings.of(chosen))
+    except InputError as error:
+        return str(error)
+    return None

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from anchorviz.analysis.kinds import Strides
 from anchorviz.analysis.scaling import reach
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
@@ -13,32 +14,32 @@ from anchorviz.labels.formats import TITLES
 from anchorviz.labels.formats.column_table import WORDS
 from anchorviz.text import size_text
 from anchorviz.types import Size
-from anchorviz.ui import widgets
+from anchorviz.ui import options, widgets
 from anchorviz.ui.intake import ask_for
-from anchorviz.ui.session import Request, Visit
+from anchorviz.ui.session import Request, Session
 
 _COMMON_SIZES = ((640, 480), (640, 640), (1280, 720), (1920, 1080), (1024, 1024), (3840, 2160))
 _OVERHANG = 1.1
 _CHANGE: dict[str, Any] = {"type": "tertiary", "icon": ":material/edit:", "help": "Change this"}
 
 
-def about_files(visit: Visit) -> None:
-    """Why the last upload was not loaded, and the form that mends it, if one can."""
-    error, request = visit.trouble, visit.request
+def about_files(session: Session) -> None:
+    """Why the last upload was not loaded, and the form that answers it, if one can."""
+    error, request = session.error, session.request
     if error is None:
         return
     with st.container(border=True):
-        widgets.notice(error.problem, "question" if error.argument else "error", lead=f"{visit.trouble_title}: ")
+        widgets.notice(error.problem, "question" if error.argument else "error", lead=f"{session.error_title}: ")
         if error.preview:
             st.code("\n".join(error.preview), language=None)
         if error.argument == "columns":
             st.markdown("**What are the columns, from left to right?**")
         with st.container(horizontal=True):
             for i, (label, answer) in enumerate(_answers(request, error) if request else ()):
-                st.button(label, key=f"answer-{i}", on_click=ask_for, args=(visit, answer))
-            st.button("Dismiss", type="tertiary", on_click=ask_for, args=(visit, None))
+                st.button(label, key=f"answer-{i}", on_click=ask_for, args=(session, answer))
+            st.button("Dismiss", type="tertiary", on_click=ask_for, args=(session, None))
         if request and error.argument == "columns":
-            _columns_form(visit, request)
+            _columns_form(session, request)
 
 
 def _answers(request: Request, error: InputError) -> Iterator[tuple[str, Request]]:
@@ -57,9 +58,9 @@ def _answers(request: Request, error: InputError) -> Iterator[tuple[str, Request
         yield "Back", request.unanswered
 
 
-def _columns_form(visit: Visit, request: Request) -> None:
+def _columns_form(session: Session, request: Request) -> None:
     def answer() -> None:
-        ask_for(visit, replace(request, columns=st.session_state["columns"]))
+        ask_for(session, replace(request, columns=st.session_state["columns"]))
 
     with st.form("columns-form", border=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -68,11 +69,11 @@ def _columns_form(visit: Visit, request: Request) -> None:
         st.caption(f"The words are {WORDS}. cx and cy are the box's centre.")
 
 
-def about_image_size(visit: Visit, labels: Labels, error: InputError) -> None:
+def about_image_size(session: Session, labels: Labels, error: InputError) -> None:
     def answer(size: Size | None = None) -> None:
-        visit.image_size = size or (st.session_state["image-width"], st.session_state["image-height"])
+        options.choose(session, image_size=size or (st.session_state["image-width"], st.session_state["image-height"]))
 
-    right, bottom = visit.memo("reach", lambda: reach(labels)) or (0, 0)
+    right, bottom = session.memo("reach", lambda: reach(labels)) or (0, 0)
     with st.container(border=True):
         widgets.notice(f" {error.problem}", "question", lead="How large are the images?")
         with st.container(horizontal=True):
@@ -90,28 +91,30 @@ def about_image_size(visit: Visit, labels: Labels, error: InputError) -> None:
         )
 
 
-def given_answers(visit: Visit) -> None:
+def given_answers(session: Session) -> None:
     """The anchors rest on these, so they stay in sight and one click from being changed."""
-    if not (visit.answered or visit.image_size):
+    image_size = session.chosen.get("image_size")
+    if not (session.answered or image_size):
         return
     with st.container(horizontal=True, key="given"):
-        if request := visit.answered:
-            said = widgets.literal(request.columns) if request.columns else "as you chose"
+        if request := session.answered:
+            said = widgets.literal(request.columns) if request.columns else "you chose"
             st.button(
-                f"Read {'as ' * bool(request.columns)}{said}",
+                f"Read as {said}",
                 on_click=ask_for,
-                args=(visit, request.unanswered),
+                args=(session, request.unanswered),
                 **_CHANGE,
             )
-        if visit.image_size:
-            label = f"Image size, as you gave it: {size_text(visit.image_size)}"
-            st.button(label, on_click=setattr, args=(visit, "image_size", None), **_CHANGE)
+        if image_size:
+            label = f"Image size, as you gave it: {size_text(image_size)}"
+            st.button(label, on_click=lambda: options.choose(session, image_size=None), **_CHANGE)
 
 
-def about_strides(error: InputError) -> None:
+def about_strides(session: Session, error: InputError) -> None:
     with st.container(border=True):
         widgets.notice(f" {error.problem}", "question", lead="Which strides?")
         with st.container(horizontal=True):
             for option in error.options:
-                st.button(option, on_click=st.session_state.update, kwargs={"strides": option})
+                strides = Strides().parse("strides", option)
+                st.button(option, on_click=options.answer_for_config, args=(session,), kwargs={"strides": strides})
         st.caption("Others can be typed under Current anchors, in the sidebar.")

@@ -19,8 +19,6 @@ from anchorviz.labels import Labels
 from anchorviz.labels.examples import EXAMPLES
 from anchorviz.labels.sources import PACK_SUFFIX
 from anchorviz.text import listed
-from anchorviz.trainers import Current
-from anchorviz.types import Size
 
 T = TypeVar("T")
 
@@ -49,21 +47,21 @@ class Request:
 
 
 @dataclass
-class Visit:
+class Session:
     request: Request | None = None
-    """Waiting to be read, or for the answer to `trouble`."""
-    trouble: InputError | None = None
-    trouble_title: str = ""
+    """Waiting to be read, or for the answer to `error`."""
+    error: InputError | None = None
+    error_title: str = ""
     labels: Labels | None = None
     title: str = ""
     example: str | None = None
     answered: Request | None = None
     """What `labels` came from, kept only if it took an answer, which the user may want to change."""
-    image_size: Size | None = None
-    current: Current | None = None
-    current_trouble: str | None = None
-    before_current: dict[str, Any] = field(default_factory=dict)
-    """The settings that the current anchors replaced, for when they are taken away."""
+    chosen: dict[str, Any] = field(default_factory=dict)
+    """The settings that the visitor chose, by name. A value may not be valid."""
+    config_error: str | None = None
+    before_config: dict[str, Any] = field(default_factory=dict)
+    """The choices that the current config replaced, for when it is taken away."""
     result: Result | None = None
     run_wanted: bool = False
     uploads: int = 0
@@ -73,7 +71,7 @@ class Visit:
     def load(self, labels: Labels, request: Request) -> None:
         self.labels, self.title, self.example = labels, request.title, request.example
         self.answered = None if request == request.unanswered else request
-        self.request = self.trouble = self.image_size = self.result = None
+        self.request = self.error = self.result = None
         self.sets_loaded += 1
         self._memos.clear()
 
@@ -93,8 +91,8 @@ class Visit:
         return self._memos.get(name, (None, None))[1]
 
 
-def current_session() -> Visit:
-    found: Visit = st.session_state.setdefault("visit", Visit())
+def current_session() -> Session:
+    found: Session = st.session_state.setdefault("session", Session())
     if (context := get_script_run_ctx()) and runtime.exists():
         _watch(context.session_id, found)
     return found
@@ -107,13 +105,13 @@ def release_uploads(files: Sequence[UploadedFile]) -> None:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
 
 
-def _on_disconnect(watched: tuple[str, Visit]) -> None:
+def _on_disconnect(watched: tuple[str, Session]) -> None:
     """Streamlit drops a departed visitor's session only once someone else leaves, so the data is let go here."""
     session_id, left = watched
 
     def free() -> None:
         if runtime.exists() and not runtime.get_instance().is_active_session(session_id):
-            vars(left).update(vars(Visit()))
+            vars(left).update(vars(Session()))
             gc.collect()
             pa.default_memory_pool().release_unused()
 
@@ -123,5 +121,5 @@ def _on_disconnect(watched: tuple[str, Visit]) -> None:
 
 
 @st.cache_resource(scope="session", on_release=_on_disconnect, show_spinner=False)
-def _watch(session_id: str, _visit: Visit) -> tuple[str, Visit]:
-    return session_id, _visit
+def _watch(session_id: str, _session: Session) -> tuple[str, Session]:
+    return session_id, _session

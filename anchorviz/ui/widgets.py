@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
 
-import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from anchorviz.report import tables
 from anchorviz.report.figures.style import CONFIG
+from anchorviz.report.tables import Table
 from anchorviz.types import Progress
 
 MOST_ROWS = 500
@@ -33,11 +32,11 @@ def small_print(lines: Iterable[str]) -> None:
         st.html(f'<ul class="av-small">{items}</ul>')
 
 
-def table(rows: pd.DataFrame) -> None:
-    shown = rows.head(MOST_ROWS)
-    terms = {name: st.column_config.Column(help=tables.TERMS[name]) for name in shown if name in tables.TERMS}
+def table(content: Table) -> None:
+    rows, shown = content.rows, content.rows.head(MOST_ROWS)
+    terms = {column.title: st.column_config.Column(help=column.meaning) for column in content.columns if column.meaning}
     st.dataframe(
-        shown.style.format(tables.formats(shown), na_rep=""),
+        shown.style.format(content.formats, na_rep=""),
         hide_index=True,
         column_config=terms,
         placeholder="",

@@ -22,7 +22,7 @@ def url(browser, tmp_path_factory):
 
 
 @pytest.fixture
-def visit(browser, url):
+def session(browser, url):
     """Opens the page as a new visitor, and checks afterwards that it raised nothing and contacted no other host."""
     apps = []
 

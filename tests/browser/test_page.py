@@ -21,10 +21,10 @@ def charts(app):
     return app.page.locator(".js-plotly-plot:visible")
 
 
-def test_upload_run_every_view_and_downloads(visit, tmp_path):
+def test_upload_run_every_view_and_downloads(session, tmp_path):
     path = write(tmp_path, {"set.zip": zipped({"a.json": coco_of(cloud(5000, (9, 14), 0.6))})}) / "set.zip"
     result = av.analyze(av.read_labels(path))
-    app = visit()
+    app = session()
     app.drop(path)
     app.see("5,000 boxes in 200 images")
     app.learn()
@@ -43,15 +43,15 @@ def test_upload_run_every_view_and_downloads(visit, tmp_path):
     assert app.page.url.endswith("/")
 
 
-def test_the_theme_is_served(visit):
-    app = visit()
+def test_the_theme_is_served(session):
+    app = session()
     app.click("Everyday objects")
     app.see("synthetic example")
     expect(app.button("Learn anchors")).to_have_css("background-color", "rgb(109, 75, 208)")
 
 
-def test_a_link_reproduces_a_demo(visit):
-    app = visit()
+def test_a_link_reproduces_a_demo(session):
+    app = session()
     app.click("Industrial inspection")
     app.choose("Detector", "YOLOv4 (Darknet)")
     app.fill("Anchors (K)", 15)
@@ -66,13 +66,13 @@ def test_a_link_reproduces_a_demo(visit):
     anchors = app.download("Darknet")
     assert b"height=320" in anchors
     assert b"num=15" not in anchors
-    second = visit("/?" + app.page.url.partition("?")[2])
+    second = session("/?" + app.page.url.partition("?")[2])
     second.see("Mean IoU is not mAP")
     assert second.download("Darknet") == anchors
 
 
-def test_the_animation_plays_without_the_server(visit):
-    app = visit("/?example=remote-sensing")
+def test_the_animation_plays_without_the_server(session):
+    app = session("/?example=remote-sensing")
     app.tab("How it works")
     app.see("Round 0 of")
     before = app.received
@@ -81,10 +81,10 @@ def test_the_animation_plays_without_the_server(visit):
     assert app.received == before
 
 
-def test_questions_and_a_failed_upload(visit, tmp_path):
+def test_questions_and_a_failed_upload(session, tmp_path):
     rows = "".join(f"10 10 {10 + w:.0f} {10 + h:.0f} 1\n" for w, h in cloud(60, spread=0.5))
     write(tmp_path, {"rows.txt": rows, "cut.zip": b"PK\x03\x04", "two.zip": zipped(SAMPLES["yolo"] | SAMPLES["voc"])})
-    app = visit()
+    app = session()
     app.pick(tmp_path / "rows.txt")
     app.see(rows.splitlines()[0])
     app.click("xmin ymin w h label")
@@ -106,9 +106,9 @@ def test_questions_and_a_failed_upload(visit, tmp_path):
     app.see("The largest K that works is 3")
 
 
-def test_a_config_comes_back_patched(visit, tmp_path):
+def test_a_config_comes_back_patched(session, tmp_path):
     path = write(tmp_path, {"my.cfg": DARKNET["yolov4-tiny"].replace("\n", "\r\n")}) / "my.cfg"
-    app = visit("/?example=everyday")
+    app = session("/?example=everyday")
     app.unfold("Current anchors")
     app.page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(path)
     app.see("Read 6 anchors on 2 feature maps")
@@ -122,11 +122,11 @@ def test_a_config_comes_back_patched(visit, tmp_path):
     assert app.download("Patched config") == right
 
 
-def test_users_text_stays_text_on_the_page_and_in_the_report(visit, browser, tmp_path):
+def test_users_text_stays_text_on_the_page_and_in_the_report(session, browser, tmp_path):
     sizes = np.vstack([cloud(20_000, spread=0.4), cloud(60, (420, 380))])
     content = coco_of(sizes, [6] * 20_000 + [i % 6 for i in range(60)], [*NASTY, "common"])
     write(tmp_path, {"<b>x![a](b).zip": zipped({"a.json": content, "=1+1![a](b).json": "{"})})
-    app = visit()
+    app = session()
     app.pick(tmp_path / "<b>x![a](b).zip")
     app.see("=1+1![a](b).json")
     assert "'=1+1" in app.download("Problems as CSV").decode()
@@ -154,8 +154,8 @@ def test_users_text_stays_text_on_the_page_and_in_the_report(visit, browser, tmp
     context.close()
 
 
-def test_ten_visitors_each_get_their_own_set(visit, tmp_path):
-    apps = [visit() for _ in range(10)]
+def test_ten_visitors_each_get_their_own_set(session, tmp_path):
+    apps = [session() for _ in range(10)]
     for i, app in enumerate(apps):
         app.pick(write(tmp_path / str(i), {"set.json": coco_of(cloud(50 + i, (20 + 9 * i, 30)))}) / "set.json")
     for i, app in enumerate(apps):
@@ -172,19 +172,19 @@ import streamlit as st
 from anchorviz.ui.page import render
 
 render()
-visit = st.session_state["visit"]
-if visit.result:
-    weakref.finalize(visit.labels, pathlib.Path("freed").touch)
+session = st.session_state["session"]
+if session.result:
+    weakref.finalize(session.labels, pathlib.Path("freed").touch)
 """
 
 
-def test_memory_is_freed_when_a_visitor_leaves(visit, tmp_path):
+def test_memory_is_freed_when_a_visitor_leaves(session, tmp_path):
     write(tmp_path, {"watched.py": WATCHED, "set.json": coco_of([*cloud(200), (0, 0)])})
     settings = ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false", "--server.disconnectedSessionTTL=1"]
     with serve(
         sys.executable, "-m", "streamlit", "run", "watched.py", *settings, "--server.port", cwd=tmp_path
     ) as served:
-        app = visit(address=served[0])
+        app = session(address=served[0])
         app.pick(tmp_path / "set.json")
         app.learn()
         app.tab("Data")
@@ -197,20 +197,20 @@ def test_memory_is_freed_when_a_visitor_leaves(visit, tmp_path):
         assert (tmp_path / "freed").exists()
 
 
-def test_the_command_opens_a_path(visit, tmp_path):
+def test_the_command_opens_a_path(session, tmp_path):
     write(tmp_path, SAMPLES["voc"])
     with serve(sys.executable, "-m", "anchorviz", tmp_path, "--port") as (address, _):
-        visit(address=address).see("Pascal VOC format: 4 boxes")
+        session(address=address).see("Pascal VOC format: 4 boxes")
 
 
-def test_streamlit_run_works_too(visit):
+def test_streamlit_run_works_too(session):
     command = (sys.executable, "-m", "streamlit", "run", "streamlit_app.py", "--server.port")
     with serve(*command, cwd=Path(__file__).parents[2]) as (address, _):
-        visit("/?example=everyday", address).see("Mean IoU is not mAP")
+        session("/?example=everyday", address).see("Mean IoU is not mAP")
 
 
 @pytest.mark.parametrize("tab", CHARTS)
-def test_nothing_overflows_a_phone(tab, visit):
-    app = visit("/?example=industrial&detector=yolov3", width=390, height=844, color_scheme="dark")
+def test_nothing_overflows_a_phone(tab, session):
+    app = session("/?example=industrial&detector=yolov3", width=390, height=844, color_scheme="dark")
     app.tab(tab)
     assert app.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth - main.clientWidth") == 0

@@ -29,13 +29,13 @@ IMAGES = [
 
 
 @pytest.mark.parametrize("give", [App.pick, App.drop])
-def test_a_folder_gives_image_sizes_but_no_images(give, visit, tmp_path):
+def test_a_folder_gives_image_sizes_but_no_images(give, session, tmp_path):
     files = {"weights/best.pt": bytes(1 << 20), "labels/行人 1.txt": ""}
     for i, (suffix, format, options) in enumerate(IMAGES):
         files[f"images/{i}/a.{suffix}"] = picture(600, 100 + 20 * i, format, **options)
         files[f"labels/{i}/a.txt"] = "0 0.5 0.5 1 1\n"
     folder = write(tmp_path / "set", files)
-    app = visit()
+    app = session()
     app.page.evaluate(
         """() => document.addEventListener("change", ({target}) => {
             if (target.closest(".st-key-intake")) window.sent = [...target.files].map(file => file.size);
@@ -53,25 +53,25 @@ def test_a_folder_gives_image_sizes_but_no_images(give, visit, tmp_path):
     assert sum(w < h for w, h in anchors) == 5
 
 
-def test_many_files_picked_at_once_travel_as_one(visit, tmp_path):
+def test_many_files_picked_at_once_travel_as_one(session, tmp_path):
     write(tmp_path, {f"{i}.txt": "0 0.5 0.5 0.1 0.1\n" for i in range(600)})
-    app = visit()
+    app = session()
     app.pick(*tmp_path.iterdir())
     app.see("600 boxes in 600 images")
     assert sum("upload_file" in request for request in app.requests) == 1
 
 
-def test_an_upload_past_the_limit_is_refused_in_the_browser(visit, tmp_path):
+def test_an_upload_past_the_limit_is_refused_in_the_browser(session, tmp_path):
     with (tmp_path / "large.zip").open("wb") as sparse:
         sparse.truncate((1 << 30) + 1)
-    app = visit("/?example=everyday")
+    app = session("/?example=everyday")
     app.drop(tmp_path / "large.zip")
     app.see("larger than 1 GiB")
     app.see("Mean IoU is not mAP")
 
 
-def test_a_click_while_an_upload_is_still_being_shown(visit, tmp_path):
-    app = visit()
+def test_a_click_while_an_upload_is_still_being_shown(session, tmp_path):
+    app = session()
     for count in range(300, 305):
         app.page.evaluate(
             """count => new MutationObserver((_, observer) => {

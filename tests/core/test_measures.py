@@ -4,7 +4,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import anchorviz as av
-from anchorviz.core import feature_maps
 from anchorviz.core.measures import iou
 from anchorviz.core.rounding import round_anchors
 
@@ -47,25 +46,3 @@ def test_rounding_keeps_anchors_distinct_and_above_zero():
     assert round_anchors(np.array([(0.2, 0.3), (5.1, 5.2), (5.4, 5.0)]), 0).tolist() == [[1, 1], [5, 5], [6, 5]]
     with pytest.raises(av.InputError, match="too small or too alike"):
         round_anchors(np.linspace(0.1, 0.4, 12).reshape(6, 2), 0)
-
-
-def test_masks():
-    assert feature_maps.even_masks(7, 3) == ((0, 1, 2), (3, 4), (5, 6))
-    assert feature_maps.masks_by_size(STOCK) == ((0, 1, 2), (3, 4), (5, 6, 7, 8))
-    assert list(map(len, feature_maps.masks_by_size(STOCK / 100))) == [7, 1, 1]
-    assert list(map(len, feature_maps.masks_by_size(STOCK * 100))) == [1, 1, 7]
-
-
-def test_collisions_by_hand():
-    """Four equal boxes: two share a cell of stride 8, one is beside them, and one is in another image."""
-    anchors, sizes = np.array([(10.0, 10), (15, 15)]), np.full((4, 2), 10.0)
-    centres, image = np.array([(1, 1), (7, 7), (17, 1), (1, 1)]), np.array([0, 0, 0, 1])
-
-    def lost(masks, strides, iou_thresh=None):
-        positive = feature_maps.positives(sizes, anchors, "best-iou", iou_thresh)
-        return feature_maps.lost_to_collisions(positive, masks, strides, centres, image)
-
-    assert lost([(0,), (1,)], (8, 16)) == 0.25
-    assert lost([(0,), (1,)], (32, 64)) == 0.5
-    assert lost([(1,), (0,)], (2, 32), iou_thresh=0.213) == 0
-    assert lost([(1,)], (8,)) == 1

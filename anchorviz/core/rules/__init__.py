@@ -1,1 +1,1 @@
-"""Matching rules: which anchors train on which boxes."""
+"""Matching rules: which anchors train on which boxes. A rule is one module here."""

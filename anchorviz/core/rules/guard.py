@@ -10,9 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anchorviz.core.climb import climb
+from anchorviz.core.boxes import Boxes
+from anchorviz.core.climb import Stage, climb
 from anchorviz.core.measures import RATIO_LIMIT, best_iou, blocks, by_area, count_matches, ratio
-from anchorviz.core.points import Summary
+from anchorviz.core.points import SizeHistogram
 from anchorviz.core.refined import COARSE, FINE, MEDIUM, Search
 from anchorviz.types import Bools, Floats, Ints
 
@@ -21,10 +22,10 @@ MIN_GROUP = 10
 LARGEST_SHARE = 0.001
 LARGEST = "the largest boxes"
 
-_GRID = 96
-# The points and first step of each climb.
-_EXPLORE = ((COARSE, 0.3), (COARSE, 0.3), (MEDIUM, 0.15))
-_FINISH = ((FINE, 0.05), (FINE, 0.02))
+_GRID = 96  # sizes along each axis at which a moved anchor is tried
+_ROUNDS = 16
+_EXPLORE = (Stage(COARSE, _ROUNDS, step=0.3), Stage(COARSE, _ROUNDS, step=0.3), Stage(MEDIUM, _ROUNDS, step=0.15))
+_FINISH = (Stage(FINE, _ROUNDS, step=0.05), Stage(FINE, _ROUNDS, step=0.02))
 _FINALISTS = 3
 
 
@@ -53,7 +54,8 @@ class _State:
     score: float
 
 
-def find_groups(sizes: Floats, classes: Ints, names: Sequence[str]) -> list[Group]:
+def find_groups(boxes: Boxes) -> list[Group]:
+    sizes, classes, names = boxes.sizes, boxes.classes, boxes.class_names
     by_class = np.split(np.argsort(classes, kind="stable"), np.cumsum(np.bincount(classes, minlength=len(names)))[:-1])
     groups = [Group(name, rows) for name, rows in zip(names, by_class, strict=True) if len(rows) >= MIN_GROUP]
     count = max(MIN_GROUP, math.ceil(LARGEST_SHARE * len(sizes)))
@@ -73,13 +75,13 @@ def protect(
     watched = uncovered(groups, count_matches(sizes, anchors) > 0)
     if not watched:
         return anchors
-    summary = Summary(fit_to)
+    histogram = SizeHistogram(fit_to)
     smaller = None
     if len(anchors) > 1:
-        smaller = Search(summary, seed, len(anchors)).best(len(anchors) - 1).astype(float) * summary.scale
+        smaller = Search(histogram, seed, len(anchors)).best(len(anchors) - 1).astype(float) * histogram.scale
     # Most groups are never at risk, so the search only minds those that it has seen fail.
     while True:
-        found = _Guard(sizes, watched, summary, decimals).search(anchors, smaller)
+        found = _Guard(sizes, watched, histogram, decimals).search(anchors, smaller)
         newly = [group for group in uncovered(groups, count_matches(sizes, found) > 0) if group not in watched]
         if not newly:
             return by_area(found)
@@ -87,13 +89,13 @@ def protect(
 
 
 class _Guard:
-    def __init__(self, sizes: Floats, groups: Sequence[Group], summary: Summary, decimals: int) -> None:
+    def __init__(self, sizes: Floats, groups: Sequence[Group], histogram: SizeHistogram, decimals: int) -> None:
         # The groups' boxes, one group after another.
         self._boxes = np.concatenate([sizes[group.rows] for group in groups])
         self._edges = np.cumsum([0, *(len(group.rows) for group in groups)])
         self._group = np.arange(len(groups)).repeat(np.diff(self._edges))
         self._needed = np.array([group.needed for group in groups])
-        self._summary = summary
+        self._histogram = histogram
         self._steps = 10**decimals
         self._axes = self._round(np.geomspace(self._boxes.min(axis=0), self._boxes.max(axis=0), _GRID)).T
 
@@ -132,8 +134,8 @@ class _Guard:
 
     def _state(self, anchors: Floats) -> _State:
         lacking = np.maximum(self._missing(count_matches(self._boxes, anchors) > 0), 0) / self._needed
-        points = self._summary.points(FINE)
-        score = (best_iou(points.sizes, anchors / self._summary.scale) * points.weight).sum()
+        points = self._histogram.points(FINE)
+        score = (best_iou(points.sizes, anchors / self._histogram.scale) * points.weight).sum()
         return _State(anchors, int((lacking == 0).sum()), float(lacking.sum()), float(score))
 
     def _moved(self, anchors: Floats, moving: int) -> Floats:
@@ -153,12 +155,12 @@ class _Guard:
         row, column = np.unravel_index(np.lexsort((distance.ravel(), -partial.ravel(), -complete.ravel()))[0], shape)
         return np.insert(others, moving, (axes[0][row], axes[1][column]), axis=0)
 
-    def _relaxed(self, runs: Floats, stages: Sequence[tuple[int, float]]) -> Floats:
+    def _relaxed(self, runs: Floats, stages: Sequence[Stage]) -> Floats:
         """Bounds are drawn again between climbs, since an anchor may have taken over boxes from another."""
-        scale = self._summary.scale
-        for points, step in stages:
+        scale = self._histogram.scale
+        for points, rounds, step in stages:
             low, high = np.array([self._bounds(anchors) for anchors in runs]).swapaxes(0, 1)
-            climbed, _ = climb(runs / scale, self._summary.points(points), 16, step, (low / scale, high / scale))
+            climbed, _ = climb(runs / scale, self._histogram.points(points), rounds, step, (low / scale, high / scale))
             runs = np.clip(self._round(climbed.astype(float) * scale), low, high)
         return runs
 

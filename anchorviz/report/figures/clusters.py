@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from anchorviz.analysis.explain import sample_rows
 from anchorviz.analysis.result import Result
 from anchorviz.report.figures import style
 from anchorviz.types import Floats
@@ -26,8 +27,8 @@ def caption(result: Result) -> str:
 
 def figure(result: Result, *, log: bool = True, image_names: bool = True) -> go.Figure:
     boxes, learned = result.boxes, result.learned
-    rows = style.sample(len(boxes), MOST_POINTS)
-    colours, classes = style.anchor_colours(learned.masks), result.labels.classes
+    rows = sample_rows(len(boxes), MOST_POINTS)
+    colours, classes = style.anchor_colours(learned.layout), result.labels.classes
     made = style.figure(500, **style.size_axes(boxes.sizes[rows], learned.anchors, result.current.anchors, log=log))
     for stride, mask in zip(result.model.strides, learned.masks, strict=True):
         for anchor in mask:

@@ -23,7 +23,7 @@ def figure(result: Result) -> go.Figure:
         xaxis={"title": "IoU of a box with its best anchor (further right is better)", "range": [0, 1]},
         yaxis={"title": "Share of boxes", "tickformat": ".0%"},
     )
-    for (name, which), colour in zip(result.anchor_sets.items(), (style.CURRENT, style.LEARNED), strict=True):
+    for (name, which), colour in zip(result.assessments.items(), (style.CURRENT, style.LEARNED), strict=True):
         counts, edges = np.histogram(np.minimum(which.matching.iou, 1), _BINS, (0, 1))
         hover = "IoU about %{x:.2f}: %{y:.1%}"
         made.add_bar(

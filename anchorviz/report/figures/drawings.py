@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from anchorviz.analysis.explain import sample_rows
 from anchorviz.analysis.result import Result
 from anchorviz.report.figures import style
 from anchorviz.types import Floats
@@ -24,8 +25,8 @@ def centred(sizes: Floats, colours: Sequence[str], *, span: float | None = None,
 def steps(result: Result) -> list[tuple[str, str, str]]:
     """From labelled boxes to anchors on feature maps: a drawing, a title and a line for each step."""
     model, sizes = result.model, result.boxes.sizes
-    colours = style.anchor_colours(result.learned.masks)
-    few = sizes[style.sample(len(sizes), _FEW)]
+    colours = style.anchor_colours(result.learned.layout)
+    few = sizes[sample_rows(len(sizes), _FEW)]
     return [
         (_image(result), "Labelled boxes", f"{len(sizes):,} boxes, scaled to the network's input."),
         (centred(few, [style.LEARNED] * len(few)), "Sizes only", "Where a box lies does not matter, only its shape."),
@@ -42,7 +43,7 @@ def _svg(shapes: Iterable[str]) -> str:
 
 def _box(centre: Floats, size: Floats, colour: str, filled: bool = False, width: float = 2) -> str:
     (x, y), (w, h) = centre - size / 2, size
-    paint = f'stroke="{colour}" stroke-width="{width}" fill="{colour}" fill-opacity="{0.25 * filled}"'
+    paint = f'stroke="{colour}" stroke-width="{width}" fill="{colour}" fill-opacity="{0.25 if filled else 0}"'
     return f'<rect x="{x:.1f}" y="{y:.1f}" width="{w:.1f}" height="{h:.1f}" {paint}/>'
 
 
@@ -51,7 +52,7 @@ def _image(result: Result) -> str:
     boxes, frame = result.boxes, np.array(result.model.input_size)
     counts = np.bincount(boxes.images)
     rows = np.flatnonzero(boxes.images == np.where(counts > 0, np.abs(counts - _FEW), np.inf).argmin())
-    rows = rows[style.sample(len(rows), 3 * _FEW)]
+    rows = rows[sample_rows(len(rows), 3 * _FEW)]
     scale = (_SIDE - 10) / frame.max()
     anywhere = np.random.default_rng(0).uniform(0.2, 0.8, (len(rows), 2)) * frame
     centres = np.where(np.isnan(boxes.centres[rows]), anywhere, boxes.centres[rows] % frame)
@@ -63,7 +64,7 @@ def _image(result: Result) -> str:
 
 
 def _cloud(result: Result, colours: Sequence[str]) -> str:
-    rows = style.sample(len(result.boxes), 300)
+    rows = sample_rows(len(result.boxes), 300)
     logs = np.log(result.boxes.sizes[rows])
     places = (logs - logs.min(axis=0)) / np.maximum(np.ptp(logs, axis=0), 1e-6) * (_SIDE - 16) + 8
     owners = result.learned.matching.best[rows]

@@ -15,10 +15,10 @@ def caption(result: Result, curve: Elbow) -> str:
     maps, k = len(result.model.strides), suggestion(result, curve)
     if k is None:
         return "These boxes have too few distinct sizes to suggest a K."
-    fixed = " keras-yolo3 itself takes only 9, or 6 in its tiny model." * (result.model.trainer == "keras")
+    refusal = "" if k in result.plan.task.valid_ks else f" {result.model.title} itself does not take K = {k}."
     return (
         f"Suggested K: {k}. The rule: go up in steps of {maps}, one anchor for each feature map, and stop when the "
-        f"next step gains under {100 * WORTHWHILE_GAIN:g} points of mean IoU for each added anchor.{fixed}"
+        f"next step gains under {100 * WORTHWHILE_GAIN:g} points of mean IoU for each added anchor.{refusal}"
     )
 
 

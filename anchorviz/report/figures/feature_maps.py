@@ -2,31 +2,28 @@
 
 import plotly.graph_objects as go
 
-from anchorviz.analysis.result import AnchorSet, Result
-from anchorviz.report import tables
+from anchorviz.analysis.result import Result
+from anchorviz.core.rules.rule import Assessment
+from anchorviz.core.search import MASKS
 from anchorviz.report.figures import style
 from anchorviz.text import size_text
 
 
-def rule(result: Result) -> str:
-    if result.model.rule == "ratio":
-        matching = "A map trains on every box within 4 times of one of its anchors, so a box can count on several."
-    else:
-        extra = f", and by every anchor above IoU {result.model.iou_thresh}" * bool(result.model.iou_thresh)
-        matching = f"A box is learned by its best anchor{extra}."
-    return f"Small anchors go to the finest map. {matching} Each drawing has its own scale."
+def caption(result: Result) -> str:
+    scheme = MASKS[result.plan.task.masks]
+    return f"{scheme.description} {result.model.rule.description} Each drawing has its own scale."
 
 
-def captions(result: Result) -> list[tuple[str, list[str]]]:
+def map_captions(result: Result) -> list[tuple[str, list[str]]]:
     """For each map, a title, and a line on each set of anchors."""
 
-    def line(name: str, which: AnchorSet, i: int) -> str:
-        sizes = ", ".join(size_text((w, h)) for w, h in which.rows[i])
+    def line(name: str, which: Assessment, i: int) -> str:
+        sizes = ", ".join(size_text((w, h)) for w, h in which.layout.rows[i])
         return f"{name}: {sizes}, for {which.map_shares[i]:.1%} of the boxes"
 
     return [
         (
-            f"Stride {stride}, grid {tables.grid_text(result.model, stride)}",
+            f"Stride {stride}, grid {size_text([side // stride for side in result.model.input_size])}",
             [line("Learned", result.learned, i), line(result.current_name, result.current, i)],
         )
         for i, stride in enumerate(result.model.strides)
@@ -35,8 +32,8 @@ def captions(result: Result) -> list[tuple[str, list[str]]]:
 
 def figure(result: Result, feature_map: int) -> go.Figure:
     """Each set shares a corner at the origin, the current one drawn to the left and the learned one to the right."""
-    learned, current = result.learned.rows[feature_map], result.current.rows[feature_map]
-    shades = style.anchor_colours(result.learned.masks)
+    learned, current = result.learned.layout.rows[feature_map], result.current.layout.rows[feature_map]
+    shades = style.anchor_colours(result.learned.layout)
     colours = [shades[anchor] for anchor in result.learned.masks[feature_map]]
     left, right = current[:, 0].max(), learned[:, 0].max()
     gap = 0.03 * (left + right)

@@ -4,28 +4,25 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from anchorviz.analysis.explain import Explanation
-from anchorviz.analysis.result import Result
-from anchorviz.core.measures import nearest
+from anchorviz.analysis.explain import Clustering, Explanation
 from anchorviz.report.figures import style
 from anchorviz.report.figures.clusters import current_marks, dots, learned_marks
 from anchorviz.types import Floats, Ints
 
-_POINTS = 1200
 _FRAME_MS = 300
 
 
-def animation(result: Result, explanation: Explanation) -> go.Figure:
+def animation(explanation: Explanation) -> go.Figure:
     """K-means round by round. Every frame is in the figure, so it plays in the browser alone."""
-    sizes, rounds = shown_sizes(result.boxes.sizes), explanation.rounds
-    colours = style.anchor_colours(result.learned.masks)
+    sizes, rounds = explanation.shown, explanation.rounds
+    colours = cluster_colours(explanation)
     scores = [step.mean_iou for step in rounds]
     frames = []
     for i, step in enumerate(rounds):
         name = f"Round {step.name} of {explanation.round_count}" if step.name.isdecimal() else "Refined result"
         line = {"color": style.LEARNED, "width": 3}
         traces = [
-            go.Scatter(marker=_coloured(nearest(sizes, step.anchors), colours)),
+            go.Scatter(marker=_coloured(step.owners, colours)),
             *learned_marks(step.anchors, colours),
             go.Scatter(
                 x=list(range(i + 1)), y=scores[: i + 1], xaxis="x2", yaxis="y2", mode="lines+markers", line=line
@@ -36,7 +33,7 @@ def animation(result: Result, explanation: Explanation) -> go.Figure:
     axes = style.size_axes(sizes, *(step.anchors for step in rounds))
     margin = (max(scores) - min(scores)) / 8 + 0.001
     made = style.figure(600, **axes, showlegend=False, title=frames[0].layout.title, margin={"t": 40})
-    made.add_traces([dots(sizes, _coloured(nearest(sizes, rounds[0].anchors), colours)), *frames[0].data[1:]])
+    made.add_traces([dots(sizes, _coloured(rounds[0].owners, colours)), *frames[0].data[1:]])
     made.frames = frames
     play = {"frame": {"duration": _FRAME_MS, "redraw": True}, "transition": {"duration": 0}, "fromcurrent": True}
     jump = {"frame": {"duration": 0, "redraw": True}, "transition": {"duration": 0}, "mode": "immediate"}
@@ -76,9 +73,9 @@ def animation(result: Result, explanation: Explanation) -> go.Figure:
     )
 
 
-def clustering(sizes: Floats, anchors: Floats, owner: Ints, colours: list[str]) -> go.Figure:
+def clustering(sizes: Floats, found: Clustering, colours: list[str]) -> go.Figure:
     made = style.figure(320, **style.size_axes(sizes), showlegend=False, margin={"t": 10})
-    return made.add_traces([dots(sizes, _coloured(owner, colours)), *learned_marks(anchors, colours)])
+    return made.add_traces([dots(sizes, _coloured(found.owners, colours)), *learned_marks(found.anchors, colours)])
 
 
 def against_stock(sizes: Floats, stock: Floats, extent: Floats) -> go.Figure:
@@ -86,8 +83,9 @@ def against_stock(sizes: Floats, stock: Floats, extent: Floats) -> go.Figure:
     return made.add_traces([dots(sizes, {"color": style.LEARNED, "size": 4}), current_marks(stock, "COCO default")])
 
 
-def shown_sizes(sizes: Floats) -> Floats:
-    return sizes[style.sample(len(sizes), _POINTS)]
+def cluster_colours(explanation: Explanation) -> list[str]:
+    """Clusters are on no feature map yet, so neighbours in area get different hues."""
+    return [style.hue(i) for i in range(len(explanation.rounds[-1].anchors))]
 
 
 def _coloured(owner: Ints, colours: list[str]) -> dict[str, Any]:

@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from anchorviz.types import Floats, Ints, Masks
+from anchorviz.core.layout import Layout
+from anchorviz.types import Floats
 
 # Okabe and Ito's palette, which stays distinct with colour blindness and on both light and dark.
 MAP_HUES = ("#1f82c0", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9")
 CURRENT = "#868c98"
 LEARNED = "#7c5cd6"
 """For the user's boxes and the learned anchors as a whole."""
+_LIGHTEST, _DARKEST = 0.45, -0.3  # the way from a hue to white, or below zero to black
 
 CONFIG = {
     "displaylogo": False,
@@ -31,19 +33,16 @@ def hue(feature_map: int) -> str:
     return MAP_HUES[feature_map % len(MAP_HUES)]
 
 
-def anchor_colours(masks: Masks) -> list[str]:
-    """For each learned anchor, a shade of its map's hue: the larger, the darker."""
-    colours = []
-    for feature_map, mask in enumerate(masks):
+def anchor_colours(layout: Layout) -> list[str]:
+    """For each anchor, a shade of its map's hue: the larger, the darker."""
+    colours, areas = [CURRENT] * len(layout), layout.anchors.prod(axis=1)
+    for feature_map, mask in enumerate(layout.masks):
         base = np.array(list(bytes.fromhex(hue(feature_map)[1:])))
-        for shade in np.linspace(0.45, -0.3, len(mask)) if len(mask) > 1 else [0]:
-            colours.append("#" + bytes((base + shade * (255 - base if shade > 0 else base)).astype(int).tolist()).hex())
+        shades = np.linspace(_LIGHTEST, _DARKEST, len(mask)) if len(mask) > 1 else np.zeros(1)
+        for anchor, shade in zip(sorted(mask, key=areas.__getitem__), shades, strict=True):
+            room = 255 - base if shade > 0 else base
+            colours[anchor] = "#" + bytes((base + shade * room).astype(int).tolist()).hex()
     return colours
-
-
-def sample(count: int, most: int) -> Ints:
-    """The same rows every time, for drawing only."""
-    return np.arange(count) if count <= most else np.sort(np.random.default_rng(0).choice(count, most, replace=False))
 
 
 def figure(height: int, **layout: Any) -> go.Figure:

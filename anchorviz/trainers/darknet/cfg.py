@@ -4,22 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from anchorviz.core.layout import Layout
+from anchorviz.core.rules.best_iou import BestIouRule
 from anchorviz.errors import InputError
-from anchorviz.trainers.config import (
-    NUMBER,
-    Current,
-    Edit,
-    apply,
-    as_characters,
-    checked_masks,
-    flat,
-    mean_area,
-    numbers,
-    pairs,
-    settled,
-)
-from anchorviz.trainers.detector import Anchors
-from anchorviz.types import Masks
+from anchorviz.trainers.config import ModelConfig, checked_masks, from_masks, mean_area, pairs, plausible_strides
+from anchorviz.trainers.syntax import NUMBER, Edit, apply, as_characters, flat, numbers, without_comments
+from anchorviz.types import Pairs
 
 _BOX_VALUES = {"yolo": 5, "gaussian_yolo": 9}
 _CONVOLUTIONS = ("convolutional", "conv")
@@ -50,13 +40,14 @@ def recognise(text: str) -> bool:
     return bool(re.search(r"^[ \t]*\[(yolo|gaussian_yolo|region|net)\]", text, re.MULTILINE | re.IGNORECASE))
 
 
-def parse(text: str, data: bytes) -> Current:
+def parse(text: str, data: bytes) -> ModelConfig:
     sections = _sections(text)
     anchors, heads, strides = _heads(sections)
     is_model = sum(section.kind in _CONVOLUTIONS for section in sections) > len(heads)
     if not is_model:
         strides = (
-            settled(sorted(map(int, re.findall(r"^# stride (\d{1,3})\b", text, re.MULTILINE)))[: len(heads)]) or None
+            plausible_strides(sorted(map(int, re.findall(r"^# stride (\d{1,3})\b", text, re.MULTILINE)))[: len(heads)])
+            or None
         )
     net = next((section for section in sections if section.kind in ("net", "network")), None)
     size = (int(net.number("width", 0)), int(net.number("height", 0))) if net else (0, 0)
@@ -65,7 +56,7 @@ def parse(text: str, data: bytes) -> Current:
     like = "yolov4" if iou_thresh < 1 else "yolov3"
     if len(heads) == 2:
         like = "yolov4-tiny" if "resize" in last.values else "yolov3-tiny"
-    return Current(
+    return ModelConfig(
         anchors=anchors,
         masks=tuple(head.mask for head in heads),
         strides=tuple(strides) if strides and len(strides) == len(heads) else None,
@@ -73,16 +64,26 @@ def parse(text: str, data: bytes) -> Current:
         detector=like if is_model else None,
         input_size=size if min(size) > 0 else None,
         resize=("letterbox" if net.number("letter_box", 0) else "stretch") if net else None,
-        iou_thresh=iou_thresh if iou_thresh < 1 else None,
-        max_boxes=int(last.number("max", 0)) or None,
+        rule=BestIouRule(iou_thresh if iou_thresh < 1 else None) if is_model else None,
+        max_boxes=(int(last.number("max", 0)) or None) if is_model else None,
         classes=int(last.number("classes", 0)) or None,
-        coarsest_first=last is heads[0].section,
-        syntax="darknet" if all(head.before for head in heads) else None,
+        coarsest_first=last is heads[0].section if is_model else None,
+        trainer="darknet" if all(head.before for head in heads) else None,
         data=data,
     )
 
 
-def patch(data: bytes, anchors: Anchors, masks: Masks) -> bytes:
+def parse_lines(text: str) -> ModelConfig | None:
+    """An `anchors =` line and any `mask =` lines, without their sections."""
+    text = without_comments(text)
+    line = re.search(r"^\s*anchors\s*=(?!\s*\[)(.*)", text, re.MULTILINE)
+    if line is None:
+        return None
+    masks = [numbers(mask) for mask in re.findall(r"^\s*mask\s*=(.*)", text, re.MULTILINE)]
+    return from_masks(numbers(line[1]), masks if len(masks) > 1 else [], ())
+
+
+def patch(data: bytes, layout: Layout) -> bytes:
     """Set `anchors`, `num` and `mask` in every [yolo] section, and `filters` in the layer before each."""
     edits: list[Edit] = []
 
@@ -92,13 +93,13 @@ def patch(data: bytes, anchors: Anchors, masks: Masks) -> bytes:
         if numbers(section.values[key]) != numbers(value):
             edits.append((*section.spans[key], value))
 
-    for head, mask in zip(_heads(_sections(as_characters(data)))[1], masks, strict=True):
+    for head, mask in zip(_heads(_sections(as_characters(data)))[1], layout.masks, strict=True):
         if head.before is None or head.before.kind not in _CONVOLUTIONS:
             raise InputError("A [yolo] section follows no [convolutional] layer, so this cfg cannot be patched safely.")
         if not (classes := int(head.section.number("classes", 0))):
             raise InputError("A [yolo] section has no classes= line, so this cfg cannot be patched safely.")
-        put(head.section, "anchors", flat(anchors))
-        put(head.section, "num", str(len(anchors)))
+        put(head.section, "anchors", flat(layout.anchors))
+        put(head.section, "num", str(len(layout)))
         put(head.section, "mask", ",".join(map(str, mask)))
         put(head.before, "filters", str((classes + _BOX_VALUES[head.section.kind]) * len(mask)))
     return apply(data, edits)
@@ -116,13 +117,14 @@ def _sections(text: str) -> list[_Section]:
     return sections[1:]
 
 
-def _heads(sections: list[_Section]) -> tuple[Anchors, list[_Head], list[int] | None]:
-    """The anchor list; the [yolo] layers, finest first; and their strides, if the layers settle them."""
+def _heads(sections: list[_Section]) -> tuple[Pairs, list[_Head], list[int] | None]:
+    """The anchor list; the [yolo] layers, finest first; and their strides, if they can be inferred."""
     layers = [section for section in sections if section.kind not in ("net", "network")]
     places = [i for i, layer in enumerate(layers) if layer.kind in _BOX_VALUES]
     if not places:
-        older = any(layer.kind == "region" for layer in layers)
-        raise InputError(f"This cfg has no [yolo] section{': [region] is YOLOv2, which is not supported' * older}.")
+        if any(layer.kind == "region" for layer in layers):
+            raise InputError("This cfg has no [yolo] section: [region] is YOLOv2, which is not supported.")
+        raise InputError("This cfg has no [yolo] section.")
     lists = {pairs(numbers(layers[i].values.get("anchors", ""))) for i in places}
     if len(lists) > 1:
         raise InputError("The [yolo] sections of this cfg list different anchors. Make them the same first.")
@@ -131,7 +133,7 @@ def _heads(sections: list[_Section]) -> tuple[Anchors, list[_Head], list[int] | 
     masks = checked_masks((numbers(layers[i].values.get("mask", everything)) for i in places), anchors)
     heads = [_Head(layers[i], layers[i - 1] if i else None, mask) for i, mask in zip(places, masks, strict=True)]
     walked = _walk(layers)
-    strides = settled([walked[i] for i in places])
+    strides = plausible_strides([walked[i] for i in places])
     order: Sequence[float] = strides or [mean_area(anchors[i] for i in mask) for mask in masks]
     return anchors, [heads[i] for i in sorted(range(len(heads)), key=order.__getitem__)], strides and sorted(strides)
 

@@ -7,21 +7,10 @@ from typing import Any
 
 import yaml
 
+from anchorviz.core.layout import Layout
 from anchorviz.errors import InputError
-from anchorviz.trainers.config import (
-    NUMBER,
-    Current,
-    Edit,
-    apply,
-    as_characters,
-    flat,
-    from_list,
-    from_rows,
-    plain,
-    settled,
-)
-from anchorviz.trainers.detector import Anchors
-from anchorviz.types import Masks
+from anchorviz.trainers.config import ModelConfig, from_list, from_rows, plausible_strides
+from anchorviz.trainers.syntax import NUMBER, Edit, apply, as_characters, flat, plain
 
 # A module's stride is args[position], or the default, times the factor.
 _STRIDED: dict[str, tuple[int | None, float, float]] = {
@@ -38,15 +27,15 @@ def recognise(text: str) -> bool:
     return bool(re.search(r"^ *(anchors|backbone|head)[ \t]*:", text, re.MULTILINE)) and "anchor_masks" not in text
 
 
-def parse(text: str, data: bytes) -> Current:
+def parse(text: str, data: bytes) -> ModelConfig:
     node, layers = _load(text)
     strides, maps = _strides(layers)
     if not layers:
-        strides = settled([int(n) for n in re.findall(r"#\s*P\d/(\d{1,3})\b", text)]) or None
+        strides = plausible_strides([int(n) for n in re.findall(r"#\s*P\d/(\d{1,3})\b", text)]) or None
     if isinstance(node, yaml.ScalarNode):
         if not (node.value.isdecimal() and int(node.value) > 0 and maps):
             raise InputError("anchors must be one list for each feature map, or a count in a whole model file.")
-        current = Current(per_map=int(node.value), maps=maps, strides=tuple(sorted(strides)) if strides else None)
+        config = ModelConfig(per_map=int(node.value), maps=maps, strides=tuple(sorted(strides)) if strides else None)
     else:
         rows = [[float(cell.value) for cell in row] for row in _cells(node)]
         if maps and maps != len(rows):
@@ -54,24 +43,24 @@ def parse(text: str, data: bytes) -> Current:
         if not layers and not strides and all(len(row) == 2 for row in rows):  # a list of pairs, not of maps
             return from_list([side for row in rows for side in row])
         # The trainers turn the rows round where their sizes run against the strides, and so does from_rows.
-        current = from_rows(rows, None)
+        config = from_rows(rows, None)
         if strides and len(strides) == len(rows):
             in_order = strides in (sorted(strides), sorted(strides, reverse=True))
-            current = replace(current, strides=tuple(sorted(strides))) if in_order else from_rows(rows, strides)
+            config = replace(config, strides=tuple(sorted(strides))) if in_order else from_rows(rows, strides)
     modules = {layer[2] for layer in layers}
     like = "yolov7" if modules & {"IDetect", "IAuxDetect", "SPPCSPC", "MP"} else "yolov5"
-    if current.strides == (8, 16, 32, 64):
+    if config.strides == (8, 16, 32, 64):
         like += "-p6"
     elif like == "yolov7" and "SP" in modules and "SPPCSPC" not in modules:
         like += "-tiny"
-    return replace(current, detector=like if layers else None, syntax="yaml", data=data)
+    return replace(config, detector=like if layers else None, trainer="yaml", data=data)
 
 
-def patch(data: bytes, anchors: Anchors, masks: Masks) -> bytes:
+def patch(data: bytes, layout: Layout) -> bytes:
     """Replace the anchors and nothing else. Rows follow the order of the detection layer's inputs."""
     text = as_characters(data)
     node, layers = _load(text)
-    rows = [[anchors[i] for i in mask] for mask in masks]
+    rows = [row.tolist() for row in layout.rows]
     if strides := _strides(layers)[0]:
         rows = [rows[sorted(strides).index(stride)] for stride in strides]
     start, stop = node.start_mark.index, node.end_mark.index
@@ -135,7 +124,7 @@ def _cells(node: Any) -> list[list[Any]]:
 
 
 def _strides(layers: list[list[Any]]) -> tuple[list[int] | None, int]:
-    """The stride of each input of the detection layer, if the layers settle them; and how many inputs it has."""
+    """The stride of each input of the detection layer, if they can be inferred; and how many inputs it has."""
     if not layers or not isinstance(layers[-1][0], list):
         return None, 0
     inputs = layers[-1][0]
@@ -155,7 +144,7 @@ def _strides(layers: list[list[Any]]) -> tuple[list[int] | None, int]:
             else:
                 unknown |= not _SAME_SIZE.fullmatch(module)
             strides.append(stride)
-        found = settled([strides[int(i)] for i in inputs[:maps]])
+        found = plausible_strides([strides[int(i)] for i in inputs[:maps]])
     except (ValueError, TypeError, LookupError, ArithmeticError):
         return None, maps
     # An unknown module is taken to keep the size. Had it downsampled, the finest stride would come out under 8.

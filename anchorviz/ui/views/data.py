@@ -4,49 +4,51 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from anchorviz.analysis.cautions import TINY_SIDE
+from anchorviz.analysis.breakdowns import TINY_SIDE, is_tiny
 from anchorviz.analysis.result import Result
 from anchorviz.analysis.selection import Selection
 from anchorviz.labels import Labels
 from anchorviz.labels.formats import TITLES
 from anchorviz.report.figures import data
 from anchorviz.report.spreadsheet import text_csv
+from anchorviz.report.tables import Table
 from anchorviz.text import count_text
 from anchorviz.types import Size
 from anchorviz.ui import widgets
-from anchorviz.ui.session import Visit
+from anchorviz.ui.session import Session
 
 
-def render_result(visit: Visit, result: Result) -> None:
-    render(visit, result.labels, result.boxes)
+def render_result(session: Session, result: Result) -> None:
+    render(session, result.labels, result.boxes)
 
 
-def render(visit: Visit, labels: Labels, boxes: Selection | None) -> None:
+def render(session: Session, labels: Labels, boxes: Selection | None) -> None:
     facts, classes = st.columns(2)
     with facts:
         st.markdown("**What was read**")
-        widgets.table(visit.memo("facts", lambda: _facts(labels, visit.image_size), visit.image_size))
+        given = session.chosen.get("image_size")
+        widgets.table(Table(session.memo("facts", lambda: _facts(labels, given), given)))
     with classes:
-        cut = f", the {data.MOST_CLASSES} most common of {len(labels.classes):,}" * (
-            len(labels.classes) > data.MOST_CLASSES
-        )
-        st.markdown(f"**Boxes in each class**{cut}")
-        widgets.chart(visit.memo("classes", lambda: data.classes(labels.boxes["label"])), "classes-chart")
+        title = "**Boxes in each class**"
+        if len(labels.classes) > data.MOST_CLASSES:
+            title += f", the {data.MOST_CLASSES} most common of {len(labels.classes):,}"
+        st.markdown(title)
+        widgets.chart(session.memo("classes", lambda: data.classes(labels.boxes["label"])), "classes-chart")
     if boxes is not None:
-        _sizes(visit, boxes)
-    _listed(visit, "Problems", "problems")
-    _listed(visit, "Skipped files", "skipped")
+        _sizes(session, boxes)
+    _listed(session, "Problems", "problems")
+    _listed(session, "Skipped files", "skipped")
 
 
-def _listed(visit: Visit, title: str, name: str) -> None:
+def _listed(session: Session, title: str, name: str) -> None:
     def rows() -> pd.DataFrame:
-        return getattr(visit.labels, name)
+        return getattr(session.labels, name)
 
     if len(rows()):
         st.markdown(f"**{title}**, by reason")
-        widgets.table(visit.memo(name, lambda: _by_reason(rows())))
+        widgets.table(Table(session.memo(name, lambda: _by_reason(rows()))))
         with st.expander("Each one"):
-            widgets.table(rows())
+            widgets.table(Table(rows()))
         widgets.download(f"{title} as CSV", lambda: text_csv(rows()), f"{name}.csv")
 
 
@@ -69,14 +71,14 @@ def _facts(labels: Labels, given: Size | None) -> pd.DataFrame:
     return pd.DataFrame(facts.items(), columns=["Item", "Found"])
 
 
-def _sizes(visit: Visit, boxes: Selection) -> None:
+def _sizes(session: Session, boxes: Selection) -> None:
     width, height = boxes.sizes.T
-    size, aspect, tiny = visit.memo(
+    size, aspect, tiny = session.memo(
         "histograms",
         lambda: (
             data.histogram(np.sqrt(width * height), "Size: square root of the area (input pixels)"),
             data.histogram(width / height, "Aspect ratio (width / height)"),
-            int((np.minimum(width, height) < TINY_SIDE).sum()),
+            int(is_tiny(boxes.sizes).sum()),
         ),
         boxes,
     )

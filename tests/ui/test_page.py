@@ -6,16 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from streamlit import net_util
 from streamlit.testing.v1 import AppTest
 
-from anchorviz.cli import serve as cli
 from anchorviz.core import classic, refined
 from anchorviz.ui import intake
 from tests.datasets import cloud, coco_of
 from tests.model_files import DARKNET, FOUR_ROWS, model_yaml
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 TABS = [
     "Clusters",
     "Elbow",
@@ -108,13 +106,13 @@ def test_what_is_sent_does_not_grow_with_the_set():
 def test_nonsense_in_the_url_falls_back_to_the_defaults():
     app = start(example="everyday", k="-4", detector="<b>", width="1e9", guard="maybe", strides="x", path="/")
     assert not app.exception
-    assert app.query_params == {"example": "everyday"}
+    assert app.query_params == {"example": "everyday", "v": "2"}
 
 
 def test_uploaded_names_stay_out_of_the_url():
     app = start("a.json", json.dumps(coco_of(cloud(50), [0, 1] * 25)), example="everyday", k="6")
     app.multiselect(key="classes").select("van").run()
-    assert app.query_params == {"k": "6"}
+    assert app.query_params == {"k": "6", "v": "2"}
 
 
 def test_pasted_anchors_and_the_question_about_strides():
@@ -124,10 +122,10 @@ def test_pasted_anchors_and_the_question_about_strides():
     app.text_area(key="pasted").input("anchors:" + FOUR_ROWS).run()
     press(app, "4, 8, 16, 32")
     press(app, "Learn anchors")
-    assert app.session_state["visit"].result.model.strides == (4, 8, 16, 32)
+    assert app.session_state["session"].result.model.strides == (4, 8, 16, 32)
     app.text_area(key="pasted").input("").run()
     press(app, "Learn anchors")
-    assert len(app.session_state["visit"].result.anchors) == 9
+    assert len(app.session_state["session"].result.anchors) == 9
 
 
 def test_the_repository_and_the_package_have_the_same_safe_settings():
@@ -139,31 +137,19 @@ def test_the_repository_and_the_package_have_the_same_safe_settings():
     assert settings["client"]["showErrorDetails"] == "none"
 
 
-@pytest.mark.parametrize(
-    ("arguments", "address", "last_host"),
-    [
-        ([], "127.0.0.1", "127.0.0.1"),
-        (["--host", "0.0.0.0"], "0.0.0.0", "*"),
-        (["--host", "0.0.0.0", "--allow-host", "anchors.example"], "0.0.0.0", "anchors.example"),
-    ],
-)
-def test_the_command_line(arguments, address, last_host, monkeypatch):
-    passed = []
-    monkeypatch.setattr(cli.streamlit_cli, "main", passed.extend)
-    cli.main(arguments)
-    assert passed[2] == f"--server.address={address}"
-    assert passed[-2] == f"--server.allowedHosts={last_host}"
-    assert net_util.get_external_ip.__module__ == "anchorviz.ui.privacy"
-
-
 def test_a_config_gives_the_settings_back_when_it_is_taken_away():
     app = start(example="everyday", width="1280", k="12")
 
     def settings():
-        return [app.session_state[key] for key in ("detector", "width", "resize", "k")]
+        return [
+            app.session_state["detector"],
+            app.number_input[0].value,
+            app.session_state["resize"],
+            app.session_state["k"],
+        ]
 
     for text, right in (
-        (DARKNET["yolov3-tiny"], ["yolov3-tiny", 512, "stretch", 6]),
+        (DARKNET["yolov3-tiny"], ["yolov3-tiny", 512, "stretch", 12]),
         (model_yaml(), ["yolov5", 1280, "letterbox", 12]),
         ("10,13, 16", ["yolov5", 1280, "letterbox", 12]),
         ("", ["yolov5", 1280, "letterbox", 12]),

@@ -3,6 +3,8 @@ import pytest
 
 import anchorviz as av
 from anchorviz.core.measures import count_matches
+from anchorviz.core.rules.best_iou import COLLISIONS
+from anchorviz.core.rules.rule import RESCALED_IOU
 from anchorviz.report import tables
 from tests.datasets import SAMPLES, cloud, coco_of, labels_of, read
 
@@ -35,8 +37,8 @@ def test_the_guard_keeps_a_rare_class_learnable(rare_class):
     assert guarded.fit.mean_iou >= av.evaluate(guarded.boxes.sizes, eight).mean_iou - 0.0005
     assert "class b" in guarded.cautions[0]
     assert any("class b" in caution for caution in plain.cautions)
-    assert set(tables.unmatched(plain)["Status"]) == {"loses its match"}
-    assert tables.class_fit(plain).loc[0, ["Class", "Note"]].tolist() == ["b", tables.WORSE]
+    assert set(tables.unmatched(plain).rows["Status"]) == {"loses its match"}
+    assert tables.class_fit(plain).rows.loc[0, ["Class", "Note"]].tolist() == ["b", tables.WORSE]
 
 
 def test_best_iou_detectors_and_classic_have_no_guard(rare_class):
@@ -79,7 +81,7 @@ def test_scale_augmentation_can_erase_the_gain_and_learning_from_it_wins_some_ba
     labels = labels_of(cloud(1000, (38, 57), 0.08))
     plain, augmented = av.analyze(labels, "yolov7"), av.analyze(labels, "yolov7", augment=True)
     assert (plain.verdict, "rescales" in plain.reason) == ("keep", True)
-    assert augmented.learned.rescaled_iou > plain.learned.rescaled_iou + 0.1
+    assert augmented.learned.measures[RESCALED_IOU] > plain.learned.measures[RESCALED_IOU] + 0.1
     assert any("size range" in caution for caution in plain.cautions)
 
 
@@ -103,7 +105,7 @@ def test_the_order_of_rows_changes_nothing():
 def test_figures_are_those_of_the_rounded_anchors(name, example):
     result, stock = av.analyze(example, name), av.DETECTORS[name]
     sizes = av.input_sizes(example, stock.input_size, stock.resize)
-    assert np.array_equal(result.anchors, result.anchors.round(stock.decimals))
+    assert np.array_equal(result.anchors, result.anchors.round(stock.trainer.decimals))
     assert len(result.anchors) == len(stock.anchors)
     assert result.fit.mean_iou == pytest.approx(av.evaluate(sizes, result.anchors).mean_iou)
     assert result.stock_fit.mean_iou == pytest.approx(av.evaluate(sizes, stock.anchors).mean_iou)
@@ -126,9 +128,12 @@ def test_flagged_boxes_are_left_out_unless_asked_for():
 def test_discarded_boxes_and_input_sizes():
     labels = labels_of(np.vstack([cloud(46), [(2, 30), (1.5, 30), (300, 10), (2.5, 20)]]), images=2)
     result = av.analyze(labels, "yolov7")
-    assert tables.discarded(result)["Boxes"].tolist() == [2, 2]
-    assert tables.discarded(av.analyze(labels, "keras")).iloc[-1][["Boxes", "Setting"]].tolist() == [10, "max_boxes"]
-    by_input = tables.input_sizes(result).set_index("Input size")
+    assert tables.discarded(result).rows["Boxes"].tolist() == [2, 2]
+    assert tables.discarded(av.analyze(labels, "keras")).rows.iloc[-1][["Boxes", "Setting"]].tolist() == [
+        10,
+        "max_boxes",
+    ]
+    by_input = tables.input_sizes(result).rows.set_index("Input size")
     assert by_input["Boxes under 3 px"][[640, 1280]].tolist() == [0.06, 0]
     at_1280 = av.analyze(labels, "yolov7", input_size=1280).stock_fit.mean_iou
     assert by_input["COCO default IoU"][1280] == pytest.approx(at_1280)
@@ -137,8 +142,8 @@ def test_discarded_boxes_and_input_sizes():
 def test_long_files_leave_per_image_measures_out():
     rows = "".join(f"0 .5 .5 {w / 640} {h / 640}\n" for w, h in cloud(300))
     result = av.analyze(read({"all.txt": rows}), "yolov3")
-    assert (result.learned.lost, result.held_out.source) == (None, "5 folds by box")
-    assert "max" not in tables.discarded(result)["Setting"].tolist()
+    assert (COLLISIONS in result.learned.measures, result.held_out.source) == (False, "5 folds by box")
+    assert "max" not in tables.discarded(result).rows["Setting"].tolist()
 
 
 @pytest.mark.parametrize(
@@ -148,7 +153,7 @@ def test_long_files_leave_per_image_measures_out():
         ({"k": 7}, "multiple of 3, such as 6 or 9"),
         ({"detector": "yolov3", "k": 2}, "at least 3"),
         ({"detector": "keras", "k": 12}, "keras-yolo3 takes 9"),
-        ({"masks": "size"}, "uneven masks"),
+        ({"masks": "size"}, "does not take masks"),
         ({"detector": "paddle", "resize": "letterbox"}, "must be stretch"),
         ({"input_size": 600}, "use 608"),
         ({"input_size": (640, 384)}, "long side"),

@@ -5,6 +5,7 @@ import pytest
 import yaml
 
 import anchorviz as av
+from anchorviz.core.rules.best_iou import COLLISIONS
 from tests.model_files import DARKNET, FOUR_ROWS, THREE_ROWS, model_yaml
 
 P6 = model_yaml(FOUR_ROWS, (2, 3, 4, 5))
@@ -45,7 +46,7 @@ def test_a_darknet_cfg_is_patched_and_otherwise_unchanged(name, k, masks, filter
 
 def test_an_anchor_in_no_mask_loses_its_boxes(example):
     broken, mended = (
-        av.analyze(example, current=av.parse_current(DARKNET[name])).current.lost
+        av.analyze(example, current=av.parse_current(DARKNET[name])).current.measures[COLLISIONS]
         for name in ("yolov4-tiny", "yolov3-tiny")
     )
     assert broken > mended + 0.3

@@ -73,12 +73,12 @@ def from_keras(text, strides):
 )
 def test_exports_parse_back_to_the_same_anchors_on_the_same_strides(detector, options, parse, strides, example):
     result = av.analyze(example, detector, **options)
-    text = av.export(result, result.model.trainer)
-    right = {stride: row.tolist() for stride, row in zip(result.model.strides, result.learned.rows, strict=True)}
+    text = av.export(result, result.model.trainer.name)
+    right = {stride: row.tolist() for stride, row in zip(result.model.strides, result.learned.layout.rows, strict=True)}
     assert parse(text, strides) == right
     for pasted in (text, av.export(result, "csv")):
         again = av.analyze(example, detector, current=av.parse_current(pasted), **options)
-        assert dict(zip(again.model.strides, (row.tolist() for row in again.current.rows), strict=True)) == right
+        assert dict(zip(again.model.strides, (row.tolist() for row in again.current.layout.rows), strict=True)) == right
         assert again.current_fit == result.fit
         assert again.stock_fit == result.stock_fit
 

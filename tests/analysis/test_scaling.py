@@ -4,6 +4,9 @@ import sys
 import pytest
 
 import anchorviz as av
+from anchorviz.analysis.plan import make_plan
+from anchorviz.analysis.selection import select_for_learning
+from anchorviz.analysis.settings import Settings
 from anchorviz.labels.examples import EXAMPLES
 from tests.datasets import SAMPLES, coco, read
 
@@ -65,3 +68,23 @@ def test_examples_keep_to_their_ranges(name):
 def test_the_api_imports_without_streamlit():
     code = "import sys, anchorviz; print('streamlit' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize(
+    ("options", "centre"),
+    [
+        ({}, [100, 140 + 50]),  # a third of the size, under 140 pixels of padding
+        ({"resize": "stretch"}, [100, 150 * 640 / 1080]),
+        ({"tile": 320}, [600, 300]),
+    ],
+)
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.txt": f"0 {300 / 1920} {150 / 1080} {120 / 1920} {60 / 1080}"},
+        {"a.json": coco([("a", 0, 240, 120, 120, 60)], size=(1920, 1080))},
+    ],
+)
+def test_positions_by_hand(files, options, centre):
+    plan = make_plan(Settings(image_size=(1920, 1080), **options))
+    assert select_for_learning(read(files), plan).centres.tolist() == [pytest.approx(centre)]

@@ -1,0 +1,63 @@
+"""Settings as the query of a link, and back. `docs/sharing.md` describes the format."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from anchorviz.analysis.kinds import Names
+from anchorviz.analysis.plan import chosen_detector, fallbacks
+from anchorviz.analysis.settings import SETTINGS, Settings
+from anchorviz.errors import InputError
+
+Query = Mapping[str, Sequence[str]]
+
+VERSION = "2"
+_VERSION_KEY = "v"
+_RENAMED_SINCE_1 = {"flagged": "include_ignored", "class": "classes"}
+
+
+def write_query(chosen: Mapping[str, Any], example: str | None) -> dict[str, list[str]]:
+    """The example and the settings that were chosen, but nothing that comes from an upload."""
+    query = {"example": [example]} if example else {}
+    for name, setting in SETTINGS.items():
+        if name not in chosen:
+            continue
+        if isinstance(setting.kind, Names):
+            if example:
+                query[name] = list(chosen[name])
+        elif not setting.private:
+            query[name] = [setting.kind.text(chosen[name])]
+    return query | {_VERSION_KEY: [VERSION]} if query else {}
+
+
+def read_query(query: Query) -> dict[str, Any]:
+    """The settings in a link of any version. A value that is not valid is passed over."""
+    if _VERSION_KEY not in query:
+        query = _from_version_1(query)
+    chosen: dict[str, Any] = {}
+    for name, setting in SETTINGS.items():
+        if not query.get(name):
+            continue
+        if isinstance(setting.kind, Names):
+            if "example" in query:
+                chosen[name] = setting.kind.check(name, query[name])
+        elif not setting.private:
+            with suppress(InputError):
+                chosen[name] = setting.kind.parse(name, query[name][-1])
+    return chosen
+
+
+def _from_version_1(old: Query) -> Query:
+    """Version 1 has no version key, other names, and a key of its own for each side and each end of a range."""
+    query = {_RENAMED_SINCE_1.get(key, key): values for key, values in old.items()}
+    last = {key: values[-1] for key, values in old.items() if values}
+    detector = read_query({_VERSION_KEY: [VERSION], "detector": old.get("detector", [])})
+    settings = Settings(**detector)
+    if last.keys() & {"width", "height"}:
+        width, height = fallbacks(settings)["input_size"]
+        width = last.get("width", width)
+        height = width if chosen_detector(settings).trainer.long_side_only else last.get("height", height)
+        query["input_size"] = [f"{width}x{height}"]
+    if last.keys() & {"smallest", "largest"}:
+        query["size_range"] = [f"{last.get('smallest', 0)},{last.get('largest', 'inf')}"]
+    return query

@@ -1,0 +1,41 @@
+"""Boxes as the network sees them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from anchorviz.types import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Boxes:
+    sizes: Floats
+    """(N, 2) width and height in input pixels."""
+    centres: Floats
+    """(N, 2) in input pixels, NaN where the labels give no position. With tiles, they run on past the first tile."""
+    images: Ints
+    """(N,) a number for each box's image."""
+    classes: Ints
+    """(N,) positions in `class_names`."""
+    class_names: Sequence[str]
+    per_image: bool
+    """Whether `images` really tells which boxes share an image."""
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @property
+    def has_positions(self) -> bool:
+        return not np.isnan(self.centres).any()
+
+    def take(self, rows: Ints, sizes: Floats | None = None) -> "Boxes":
+        """Some of the boxes, with other sizes if those are given."""
+        return Boxes(
+            sizes=self.sizes.take(rows, axis=0) if sizes is None else sizes,
+            centres=self.centres.take(rows, axis=0),
+            images=self.images[rows],
+            classes=self.classes[rows],
+            class_names=self.class_names,
+            per_image=self.per_image,
+        )

@@ -1,0 +1,64 @@
+"""A layout: the anchors of each stride."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from anchorviz.types import Floats, Masks, Pairs
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The anchors may come in any order, and a mask may name any of them. A config can leave one in no mask."""
+
+    pairs: Pairs
+    masks: Masks
+    strides: tuple[int, ...]
+    """Rising: the finest feature map comes first."""
+
+    @staticmethod
+    def of(anchors: Iterable[Sequence[float]] | Floats, masks: Masks, strides: Sequence[int]) -> "Layout":
+        return Layout(tuple((float(w), float(h)) for w, h in anchors), masks, tuple(strides))
+
+    @staticmethod
+    def even(anchors: Pairs | Floats, strides: Sequence[int]) -> "Layout":
+        """The anchors dealt out in the order given."""
+        return Layout.of(anchors, even_masks(len(anchors), len(strides)), strides)
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    @cached_property
+    def anchors(self) -> Floats:
+        """(K, 2) width and height in input pixels."""
+        return np.array(self.pairs)
+
+    @property
+    def rows(self) -> list[Floats]:
+        """The anchors of each feature map."""
+        return [self.anchors[list(mask)] for mask in self.masks]
+
+    @property
+    def counts(self) -> tuple[int, ...]:
+        """How many anchors each feature map has."""
+        return tuple(map(len, self.masks))
+
+    def map_of(self, anchor: int) -> int | None:
+        """The finest feature map whose mask holds this anchor."""
+        return next((i for i, mask in enumerate(self.masks) if anchor in mask), None)
+
+    def in_map_order(self) -> "Layout":
+        """The same anchors on the same maps, listed map by map, for a syntax that has no masks."""
+        return Layout.of(np.vstack(self.rows), consecutive_masks(self.counts), self.strides)
+
+
+def consecutive_masks(counts: Iterable[int]) -> Masks:
+    return tuple(tuple(range(start, stop)) for start, stop in pairwise(accumulate(counts, initial=0)))
+
+
+def even_masks(k: int, maps: int) -> Masks:
+    """As even as can be. The finer maps take what is over."""
+    return consecutive_masks(map(len, np.array_split(np.arange(k), maps)))

@@ -1,0 +1,73 @@
+"""The best-IoU rule of YOLOv3 and v4: a box trains its best anchor, in the grid cell of its centre."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from anchorviz.core.boxes import Boxes
+from anchorviz.core.layout import Layout
+from anchorviz.core.measures import Fit, blocks, iou
+from anchorviz.core.rules.rule import ABOVE_HALF, MEAN_IOU, RESCALED_IOU, Assessment, Measure, Rule
+from anchorviz.types import Bools
+
+COLLISIONS = Measure(
+    "Lost to collisions",
+    "{:.1%}",
+    "The share of boxes whose every anchor, in their grid cell, is taken by another box.",
+)
+_NOTICEABLE_LOSS = 0.001
+
+
+@dataclass(frozen=True)
+class BestIouRule(Rule):
+    iou_thresh: float | None = None
+    """Anchors above this IoU take the box too."""
+
+    @property
+    def description(self) -> str:
+        if self.iou_thresh is None:
+            return "A box is learned by its best anchor."
+        return f"A box is learned by its best anchor, and by every anchor above IoU {self.iou_thresh}."
+
+    @property
+    def key_measures(self) -> tuple[Measure, ...]:
+        return MEAN_IOU, ABOVE_HALF, COLLISIONS, RESCALED_IOU
+
+    def positives(self, boxes: Boxes, layout: Layout) -> Bools:
+        parts = []
+        for _, block in blocks(boxes.sizes):
+            ious = iou(layout.anchors, block)
+            is_best = np.arange(len(layout))[:, None] == ious.argmax(axis=0)
+            parts.append(is_best if self.iou_thresh is None else is_best | (ious > self.iou_thresh))
+        return np.concatenate(parts, axis=1)
+
+    def own_measures(self, boxes: Boxes, layout: Layout, fit: Fit, positives: Bools) -> dict[Measure, float]:
+        measures = super().own_measures(boxes, layout, fit, positives)
+        if boxes.per_image and boxes.has_positions:
+            measures[COLLISIONS] = lost_to_collisions(boxes, layout, positives)
+        return measures
+
+    def drawback(self, current: Assessment, learned: Assessment) -> str | None:
+        if COLLISIONS not in learned.measures:
+            return None
+        before, after = current.measures[COLLISIONS], learned.measures[COLLISIONS]
+        if after <= before + _NOTICEABLE_LOSS:
+            return None
+        return f"the learned anchors lose more boxes to collisions, {after:.1%} against {before:.1%}"
+
+
+def lost_to_collisions(boxes: Boxes, layout: Layout, positives: Bools) -> float:
+    """The share of boxes left with no slot. A slot is one anchor in one cell of one image, and holds one box.
+
+    The trainer keeps whichever box comes last. Here a fixed shuffle decides, so no size or class is favoured.
+    """
+    order = np.random.default_rng(0).permutation(len(boxes))
+    has_slot = np.zeros(len(boxes), bool)
+    for mask, stride in zip(layout.masks, layout.strides, strict=True):
+        cells = np.maximum(boxes.centres // stride, 0).astype(np.int64)
+        columns, rows = cells.max(axis=0) + 1
+        cell = (boxes.images.astype(np.int64) * rows + cells[:, 1]) * columns + cells[:, 0]
+        for anchor in mask:
+            claims = order[positives[anchor, order]]
+            has_slot[claims[np.unique(cell[claims], return_index=True)[1]]] = True
+    return float(1 - has_slot.mean())

@@ -1,0 +1,60 @@
+"""keras-yolo3 and its forks. Their anchors file is plain pairs, which `pasted` reads."""
+
+from dataclasses import dataclass, replace
+
+from anchorviz.core.augmentation import Augmentation
+from anchorviz.core.layout import Layout
+from anchorviz.core.rules.best_iou import BestIouRule
+from anchorviz.errors import InputError
+from anchorviz.trainers import coco_defaults
+from anchorviz.trainers.detector import Detector, Handover, Trainer
+from anchorviz.trainers.syntax import flat, lines
+
+
+@dataclass(frozen=True)
+class Keras(Trainer):
+    name = "keras"
+    title = "keras-yolo3"
+    file_name = "yolo_anchors.txt"
+    language = "text"
+    advice = (
+        "Save this as the file that anchors_path names, in both train.py and yolo.py. Only its first line is read. "
+        "With six anchors, change the mask [1,2,3] to [0,1,2] in three places in yolo3/model.py."
+    )
+    max_boxes_setting = "max_boxes"
+
+    def preset_for(self, preset: Detector, k: int) -> Detector:
+        return next((each for each in PRESETS if len(each.layout) == k), preset)
+
+    def check_k(self, model: Detector, k: int) -> None:
+        _check_shape(k, model.strides)
+
+    def check_layout(self, layout: Layout) -> None:
+        _check_shape(len(layout), layout.strides)
+        super().check_layout(layout)
+
+    def write(self, handover: Handover) -> str:
+        return lines(flat(handover.layout.in_map_order().anchors))
+
+
+def _check_shape(k: int, strides: tuple[int, ...]) -> None:
+    if (k, strides) not in ((len(preset.layout), preset.strides) for preset in PRESETS):
+        raise InputError(
+            "keras-yolo3 takes 9 anchors on strides 8, 16 and 32, or 6 on strides 16 and 32 for its tiny model; "
+            f"this is K = {k} on {len(strides)} feature maps."
+        )
+
+
+_KERAS = Detector(
+    name="keras",
+    title="keras-yolo3",
+    trainer=Keras(),
+    rule=BestIouRule(),
+    layout=coco_defaults.YOLOV3,
+    input_size=(416, 416),
+    resize="letterbox",
+    augmentation=Augmentation((0.25, 2.0), min_side=1),
+    max_boxes=20,
+)
+_TINY = replace(_KERAS, name="keras-tiny", title="keras-yolo3 tiny", layout=coco_defaults.TINY)
+PRESETS = (_KERAS, _TINY)
