@@ -70,7 +70,7 @@ def test_suggested_k(name, k, real):
         ("bccd", "yolov5", "trial", (0.70, 0.75)),
         ("voc2007_trainval", "yolov5", "trial", (0.62, 0.67)),
         ("coco_val2017", "yolov5", "keep", None),
-        ("chess", "yolov7", "keep", (0.65, 0.65)),
+        ("chess", "mmyolo-yolov7", "keep", (0.65, 0.65)),
     ],
 )
 def test_verdicts(name, detector, verdict, rescaled, real):

@@ -137,6 +137,26 @@ class Whole(Kind):
 
 
 @dataclass(frozen=True)
+class Number(Kind):
+    low: float
+    high: float
+
+    @property
+    def expected(self) -> str:
+        return f"a number from {self.low:g} to {self.high:g}"
+
+    def _convert(self, value: Any) -> float:
+        _require(self.low <= _number(value) <= self.high)
+        return float(value)
+
+    def _from_text(self, text: str) -> float:
+        return float(text)
+
+    def text(self, value: float) -> str:
+        return repr(value).removesuffix(".0")
+
+
+@dataclass(frozen=True)
 class PixelSize(Kind):
     """A width and a height. One number stands for both."""
 

@@ -8,12 +8,17 @@ from anchorviz.analysis.kinds import Names
 from anchorviz.analysis.plan import chosen_detector, fallbacks
 from anchorviz.analysis.settings import SETTINGS, Settings
 from anchorviz.errors import InputError
+from anchorviz.trainers import DETECTORS
 
 Query = Mapping[str, Sequence[str]]
 
 VERSION = "2"
 _VERSION_KEY = "v"
 _RENAMED_SINCE_1 = {"flagged": "include_ignored", "class": "classes"}
+_SCALE_RANGES_IN_1 = {
+    **dict.fromkeys(("yolov7", "yolov7-p6"), "0.1,2"),
+    **dict.fromkeys(("yolov3", "yolov3-tiny", "yolov4"), "0.7,1.4"),
+}
 
 
 def write_query(chosen: Mapping[str, Any], example: str | None) -> dict[str, list[str]]:
@@ -60,4 +65,20 @@ def _from_version_1(old: Query) -> Query:
         query["input_size"] = [f"{width}x{height}"]
     if last.keys() & {"smallest", "largest"}:
         query["size_range"] = [f"{last.get('smallest', 0)},{last.get('largest', 'inf')}"]
+    if "example" in query:
+        return _defaults_in_1(chosen_detector(settings).name, last.get("augment") == "true") | query
     return query
+
+
+def _defaults_in_1(detector: str, augment: bool) -> dict[str, Sequence[str]]:
+    """A link to an example stands for its anchors, so it keeps those defaults of its time that decide them."""
+    defaults = {}
+    if DETECTORS[detector].rule.default_masks != "even":
+        defaults["masks"] = "even"
+    if detector in ("keras", "keras-tiny"):
+        defaults["resize"] = "letterbox"
+    if augment:
+        defaults["jitter"] = "0"
+        if detector in _SCALE_RANGES_IN_1:
+            defaults["scale_range"] = _SCALE_RANGES_IN_1[detector]
+    return {name: [value] for name, value in defaults.items()}

@@ -5,6 +5,7 @@ from typing import Any
 
 from anchorviz.analysis.kinds import Strides
 from anchorviz.analysis.settings import SETTINGS, Preset, Settings
+from anchorviz.core.augmentation import Augmentation
 from anchorviz.core.climb import MAX_K
 from anchorviz.core.layout import Layout, even_masks
 from anchorviz.core.search import Task
@@ -53,6 +54,7 @@ def make_plan(given: Settings) -> Plan:
         layout=_current_layout(config, preset, settings.strides),
         input_size=settings.input_size,
         resize=settings.resize,
+        augmentation=_augmentation(settings, preset.augmentation),
         rule=config.rule or preset.rule,
         max_boxes=config.max_boxes or preset.max_boxes,
     )
@@ -107,6 +109,12 @@ def _strides(settings: Settings, preset: Detector) -> tuple[int, ...]:
             f"The current anchors are on {config.maps} feature maps, but there are {len(strides)} strides."
         )
     return Strides().check("strides", strides)
+
+
+def _augmentation(settings: Settings, preset: Augmentation) -> Augmentation:
+    assert settings.scale_range
+    jitter = preset.jitter and replace(preset.jitter, amount=settings.jitter or 0)
+    return replace(preset, scale_range=settings.scale_range, jitter=jitter)
 
 
 def _current_layout(config: ModelConfig, preset: Detector, strides: tuple[int, ...]) -> Layout:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from anchorviz.analysis.kinds import Choice, Config, Kind, Names, PixelSize, Span, Strides, Switch, Whole
+from anchorviz.analysis.kinds import Choice, Config, Kind, Names, Number, PixelSize, Span, Strides, Switch, Whole
 from anchorviz.core.climb import MAX_K
 from anchorviz.core.clustering import METHODS
 from anchorviz.core.search import MASKS
@@ -70,6 +70,13 @@ def _setting(default: Any, kind: Kind, label: str, help: str, group: str | None,
 def _default_k(preset: Preset) -> int:
     per_map = preset.config.per_map or preset.detector.layout.counts[0]
     return len(preset.config.anchors) or per_map * preset.maps
+
+
+def _default_jitter(preset: Preset) -> float | None:
+    jitter = preset.detector.augmentation.jitter
+    if jitter is None:
+        return None
+    return jitter.amount if preset.config.jitter is None else preset.config.jitter
 
 
 def mask_choices(detector: Detector) -> dict[str, str]:
@@ -195,6 +202,23 @@ class Settings:
         "Learn from rescaled boxes",
         "Learn from the boxes as the trainer's scale augmentation leaves them.",
         MORE,
+    )
+    scale_range: tuple[float, float] | None = _setting(
+        None,
+        Span(0.01, 100),
+        "Training scale",
+        "The range by which training rescales each image. YOLOv7 from scratch uses 0.1 to 2.",
+        MORE,
+        fallback=lambda preset: preset.config.scale_range or preset.detector.augmentation.scale_range,
+    )
+    jitter: float | None = _setting(
+        None,
+        Number(0, 0.9),
+        "Jitter",
+        "The trainer's own jitter, by which training changes each image's aspect ratio.",
+        MORE,
+        fallback=_default_jitter,
+        applies=lambda detector: detector.augmentation.jitter is not None,
     )
     masks: str | None = _setting(
         None,

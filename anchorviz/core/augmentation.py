@@ -1,5 +1,10 @@
-"""Boxes as a trainer's scale augmentation leaves them."""
+"""Boxes as a trainer's scale augmentation leaves them.
 
+Nothing here is random. Each draw steps through its range by an irrational number, which covers the range evenly along
+any run of boxes: with the boxes in order of size, that leaves almost no sampling noise.
+"""
+
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +13,47 @@ from anchorviz.core.boxes import Boxes
 from anchorviz.types import Floats, Ints, Size
 
 _SAMPLES = 30_000  # a smaller set is copied until it has this many, so that each box is seen at many scales
-_GOLDEN = (5**0.5 - 1) / 2
+_SCALE_STEP = (5**0.5 - 1) / 2
+_JITTER_STEPS = (2**0.5, 3**0.5, 7**0.5, 11**0.5)
+_NARROWEST_CROP = 0.05  # of the image: from a jitter of 0.5 up, two edges could meet
+
+
+@dataclass(frozen=True)
+class Jitter(ABC):
+    """A change of an image's aspect ratio."""
+
+    amount: float
+
+    @property
+    def largest_factor(self) -> float:
+        return 1
+
+    @abstractmethod
+    def factors(self, count: int) -> Floats:
+        """(count, 2) what widths and heights are multiplied by."""
+
+    def _draws(self, count: int, which: int) -> Floats:
+        return _draws(count, -self.amount, self.amount, _JITTER_STEPS[which])
+
+
+class CropJitter(Jitter):
+    """Darknet's: each edge of the image moves by up to this share of its side, and what is left fills the input."""
+
+    @property
+    def largest_factor(self) -> float:
+        return 1 / max(1 - 2 * self.amount, _NARROWEST_CROP)
+
+    def factors(self, count: int) -> Floats:
+        crops = [1 - self._draws(count, edge) - self._draws(count, edge + 1) for edge in (0, 2)]
+        return 1 / np.maximum(np.stack(crops, axis=1), _NARROWEST_CROP)
+
+
+class AspectJitter(Jitter):
+    """keras-yolo3's: the aspect ratio is multiplied by the quotient of two draws around 1, by shrinking one side."""
+
+    def factors(self, count: int) -> Floats:
+        aspect = (1 + self._draws(count, 0)) / (1 + self._draws(count, 1))
+        return np.minimum(np.stack([aspect, 1 / aspect], axis=1), 1)
 
 
 @dataclass(frozen=True)
@@ -17,27 +62,32 @@ class Augmentation:
     """The range by which training rescales each image."""
     min_side: float = 0
     """Boxes with a side of this many input pixels or fewer are discarded."""
+    jitter: Jitter | None = None
 
     @property
     def largest_scale(self) -> float:
-        return self.scale_range[1]
+        return self.scale_range[1] * (self.jitter.largest_factor if self.jitter else 1)
 
     def apply(self, boxes: Boxes, input_size: Size) -> tuple[Boxes, Ints]:
         """Rescaled copies of the boxes, and the row that each came from."""
-        sizes, source = rescale(boxes.sizes, self.scale_range, input_size, self.min_side)
+        sizes, source = rescale(boxes.sizes, self.scale_range, input_size, self.min_side, self.jitter)
         return boxes.take(source, sizes), source
 
 
-def rescale(sizes: Floats, scales: tuple[float, float], input_size: Size, min_side: float) -> tuple[Floats, Ints]:
-    """Rescaled copies of the boxes, cut to the input and without those that become too small; and each one's source.
-
-    The factors follow the golden ratio, which covers the range evenly along any run of boxes: with `sizes` in order
-    of size, that leaves almost no sampling noise.
-    """
+def rescale(
+    sizes: Floats, scales: tuple[float, float], input_size: Size, min_side: float, jitter: Jitter | None = None
+) -> tuple[Floats, Ints]:
+    """Rescaled copies of the boxes, cut to the input and without those that become too small; and each one's source."""
     source = np.arange(len(sizes), dtype=np.int32).repeat(-(-_SAMPLES // len(sizes)))
-    factors = scales[0] + (scales[1] - scales[0]) * ((np.arange(len(source)) * _GOLDEN + 0.5) % 1)
     scaled = sizes[source]
-    scaled *= factors[:, None]
+    scaled *= _draws(len(source), *scales, _SCALE_STEP)[:, None]
+    if jitter and jitter.amount:
+        scaled *= jitter.factors(len(source))
     np.minimum(scaled, input_size, out=scaled)
     kept = (scaled[:, 0] > min_side) & (scaled[:, 1] > min_side)
     return (scaled[kept], source[kept]) if kept.any() else (scaled, source)
+
+
+def _draws(count: int, low: float, high: float, step: float) -> Floats:
+    turns = np.arange(count) * step + 0.5
+    return low + (high - low) * (turns - np.floor(turns))

@@ -29,6 +29,8 @@ class ModelConfig:
     input_size: Size | None = None
     resize: str | None = None
     rule: Rule | None = None
+    scale_range: tuple[float, float] | None = None
+    jitter: float | None = None
     max_boxes: int | None = None
     classes: int | None = None
     coarsest_first: bool | None = None

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from anchorviz.core.augmentation import Augmentation
+from anchorviz.core.augmentation import AspectJitter, Augmentation
 from anchorviz.core.layout import Layout
 from anchorviz.core.rules.best_iou import BestIouRule
 from anchorviz.errors import InputError
@@ -52,8 +52,8 @@ _KERAS = Detector(
     rule=BestIouRule(),
     layout=coco_defaults.YOLOV3,
     input_size=(416, 416),
-    resize="letterbox",
-    augmentation=Augmentation((0.25, 2.0), min_side=1),
+    resize="stretch",  # it letterboxes only when it predicts
+    augmentation=Augmentation((0.25, 2.0), min_side=1, jitter=AspectJitter(0.3)),
     max_boxes=20,
 )
 _TINY = replace(_KERAS, name="keras-tiny", title="keras-yolo3 tiny", layout=coco_defaults.TINY)

@@ -79,7 +79,7 @@ def test_little_data_is_no_proof(options):
 
 def test_scale_augmentation_can_erase_the_gain_and_learning_from_it_wins_some_back():
     labels = labels_of(cloud(1000, (38, 57), 0.08))
-    plain, augmented = av.analyze(labels, "yolov7"), av.analyze(labels, "yolov7", augment=True)
+    plain, augmented = (av.analyze(labels, "yolov7", scale_range=(0.1, 2), augment=on) for on in (False, True))
     assert (plain.verdict, "rescales" in plain.reason) == ("keep", True)
     assert augmented.learned.measures[RESCALED_IOU] > plain.learned.measures[RESCALED_IOU] + 0.1
     assert any("size range" in caution for caution in plain.cautions)

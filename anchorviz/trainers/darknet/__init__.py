@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from anchorviz.core.augmentation import Augmentation
+from anchorviz.core.augmentation import Augmentation, CropJitter
 from anchorviz.core.rules.best_iou import BestIouRule
 from anchorviz.trainers import coco_defaults
 from anchorviz.trainers.config import ModelConfig
@@ -68,7 +68,7 @@ _YOLOV3 = Detector(
     layout=coco_defaults.YOLOV3,
     input_size=(416, 416),
     resize="stretch",
-    augmentation=Augmentation((0.7, 1.4), min_side=1),
+    augmentation=Augmentation(cfg.scale_range(random=1, resize=1), min_side=1, jitter=CropJitter(0.3)),
     max_boxes=200,
 )
 PRESETS = (
@@ -88,6 +88,6 @@ PRESETS = (
         name="yolov4-tiny",
         title="YOLOv4-tiny (Darknet)",
         layout=coco_defaults.TINY,
-        augmentation=Augmentation((0.67, 1.5), min_side=1),
+        augmentation=Augmentation(cfg.scale_range(random=0, resize=1.5), min_side=1, jitter=CropJitter(0.3)),
     ),
 )

@@ -1,5 +1,6 @@
 """Darknet's cfg: read as Darknet reads it, and patched in place."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,8 @@ _BOX_VALUES = {"yolo": 5, "gaussian_yolo": 9}
 _CONVOLUTIONS = ("convolutional", "conv")
 _DOWNSAMPLING = (*_CONVOLUTIONS, "maxpool", "max", "local_avgpool", "reorg", "reorg3d")
 _SAME_SIZE = (*_BOX_VALUES, "shortcut", "dropout", "sam", "activation", "batchnorm", "conv_lstm", "crnn")
+_RANDOM_FACTOR = 1.4  # what random=1 stands for
+_DEFAULT_JITTER = 0.2
 _LINE = re.compile(r"^[ \t]*(?:\[[ \t]*(\w+)[ \t]*\]|(\w+)[ \t]*=[ \t]*([^#;\r\n]*))", re.MULTILINE)
 
 
@@ -65,12 +68,27 @@ def parse(text: str, data: bytes) -> ModelConfig:
         input_size=size if min(size) > 0 else None,
         resize=("letterbox" if net.number("letter_box", 0) else "stretch") if net else None,
         rule=BestIouRule(iou_thresh if iou_thresh < 1 else None) if is_model else None,
+        scale_range=scale_range(last.number("random", 0), last.number("resize", 1)) if is_model else None,
+        jitter=last.number("jitter", _DEFAULT_JITTER) if is_model else None,
         max_boxes=(int(last.number("max", 0)) or None) if is_model else None,
         classes=int(last.number("classes", 0)) or None,
         coarsest_first=last is heads[0].section if is_model else None,
         trainer="darknet" if all(head.before for head in heads) else None,
         data=data,
     )
+
+
+def scale_range(random: float, resize: float) -> tuple[float, float]:
+    """Each key rescales by up to its value, either way; a `resize` under 1 only shrinks.
+
+    Two independent draws seldom both reach their end, so their logarithms add as standard deviations do.
+    """
+    if resize <= 0 or random < 0:
+        raise InputError("In a [yolo] section, resize= must be above zero, and random= zero or more.")
+    by_random = math.log(_RANDOM_FACTOR if random == 1 else random or 1)
+    down = math.hypot(by_random, math.log(resize))
+    up = math.hypot(by_random, math.log(max(resize, 1)))
+    return round(math.exp(-down), 2), round(math.exp(up), 2)
 
 
 def parse_lines(text: str) -> ModelConfig | None:

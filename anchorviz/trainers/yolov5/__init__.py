@@ -71,19 +71,13 @@ _YOLOV7 = replace(
     name="yolov7",
     title="YOLOv7",
     layout=coco_defaults.YOLOV4,
-    augmentation=Augmentation((0.1, 2.0), min_side=2),
+    augmentation=Augmentation((0.5, 1.6), min_side=2),  # as its README fine-tunes, with hyp.scratch.custom
     max_aspect=20,
 )
 PRESETS = (
     _YOLOV5,
     replace(_YOLOV5, name="yolov5-p6", title="YOLOv5 P6", input_size=(1280, 1280), layout=coco_defaults.P6),
     _YOLOV7,
-    replace(
-        _YOLOV7,
-        name="yolov7-tiny",
-        title="YOLOv7-tiny",
-        layout=coco_defaults.YOLOV3,
-        augmentation=Augmentation((0.5, 1.6), min_side=2),
-    ),
+    replace(_YOLOV7, name="yolov7-tiny", title="YOLOv7-tiny", layout=coco_defaults.YOLOV3),
     replace(_YOLOV7, name="yolov7-p6", title="YOLOv7 P6", input_size=(1280, 1280), layout=coco_defaults.P6),
 )
