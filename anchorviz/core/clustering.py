@@ -28,6 +28,8 @@ class Elbow:
     """Mean IoU for K = 1, 2, ... It ends early where the boxes have fewer distinct sizes."""
 
     mean_iou: Floats
+    suggested: int | None = None
+    """Where the curve is a detector's: the K to use, of those that its trainer takes."""
 
     @property
     def k(self) -> list[int]:

@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from anchorviz.core.augmentation import Augmentation
 from anchorviz.core.boxes import Boxes
-from anchorviz.core.clustering import Elbow, elbow, learn_anchors, too_few_sizes
+from anchorviz.core.climb import MAX_K
+from anchorviz.core.clustering import Elbow, elbow, learn_anchors, suggest_k, too_few_sizes
 from anchorviz.core.layout import Layout, consecutive_masks
 from anchorviz.core.points import SizeHistogram
 from anchorviz.core.rounding import round_anchors
@@ -76,8 +77,12 @@ class KMeansSearch(AnchorSearch):
         return MASKS[task.masks].learn(boxes, task)
 
     def elbow(self, boxes: Boxes, task: Task, progress: Progress) -> Elbow:
-        side = max(task.input_size)
-        return elbow(boxes.sizes, _ELBOW_K, task.method, task.seed, input_size=side, progress=progress)
+        maps = len(task.current.strides)
+        k_max = min(max(_ELBOW_K, task.k + maps), MAX_K)
+        sizes, side = task.sizes_to_fit(boxes), max(task.input_size)
+        curve = elbow(sizes, k_max, task.method, task.seed, input_size=side, progress=progress)
+        ks = [k for k in curve.k if k in task.valid_ks and k % maps == 0]
+        return replace(curve, suggested=suggest_k(ks, [curve.distance[k - 1] for k in ks]))
 
 
 def _cluster(boxes: Boxes, task: Task, lay_out: Callable[[Floats], Layout]) -> Proposal:

@@ -1,0 +1,27 @@
+import pytest
+
+import anchorviz as av
+from anchorviz.analysis.run import elbow_of
+from anchorviz.core.rules.rule import RESCALED_IOU
+from tests.datasets import cloud, labels_of
+
+NARROW = labels_of(cloud(80, spread=0.03))
+
+
+def test_the_elbow_follows_learning_from_rescaled_boxes():
+    result = av.analyze(NARROW, augment=True)
+    assert elbow_of(result).mean_iou[8] == pytest.approx(result.learned.measures[RESCALED_IOU], abs=0.003)
+
+
+def test_the_elbow_goes_past_the_chosen_k():
+    assert elbow_of(av.analyze(NARROW, k=18)).k[-1] == 21
+
+
+@pytest.mark.parametrize(("detector", "k"), [("yolov5", 3), ("yolov3", 3), ("keras", 6), ("keras-tiny", 6)])
+def test_the_suggested_k_is_one_that_the_trainer_takes(detector, k):
+    assert elbow_of(av.analyze(NARROW, detector)).suggested == k
+
+
+def test_suggest_refuses_no_maps():
+    with pytest.raises(av.InputError, match="maps"):
+        av.elbow(cloud(20), 3).suggest(0)
