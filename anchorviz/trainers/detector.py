@@ -32,6 +32,8 @@ class Detector:
     """Boxes of this aspect ratio or more are discarded."""
     max_boxes: int | None = None
     """Boxes past this many in one image are discarded."""
+    family: str | None = None
+    """Presets of one family are the same model with other heads."""
     search: AnchorSearch = field(default_factory=KMeansSearch)
 
     @property

@@ -65,6 +65,7 @@ _YOLOV5 = Detector(
     resize="letterbox",
     augmentation=Augmentation((0.5, 1.5), min_side=2),
     max_aspect=100,
+    family="yolov5",
 )
 _YOLOV7 = replace(
     _YOLOV5,
@@ -73,11 +74,13 @@ _YOLOV7 = replace(
     layout=coco_defaults.YOLOV4,
     augmentation=Augmentation((0.5, 1.6), min_side=2),  # as its README fine-tunes, with hyp.scratch.custom
     max_aspect=20,
+    family="yolov7",
 )
 PRESETS = (
     _YOLOV5,
+    replace(_YOLOV5, name="yolov5-p2", title="YOLOv5 P2", layout=coco_defaults.P2),
     replace(_YOLOV5, name="yolov5-p6", title="YOLOv5 P6", input_size=(1280, 1280), layout=coco_defaults.P6),
     _YOLOV7,
-    replace(_YOLOV7, name="yolov7-tiny", title="YOLOv7-tiny", layout=coco_defaults.YOLOV3),
+    replace(_YOLOV7, name="yolov7-tiny", title="YOLOv7-tiny", family=None, layout=coco_defaults.YOLOV3),
     replace(_YOLOV7, name="yolov7-p6", title="YOLOv7 P6", input_size=(1280, 1280), layout=coco_defaults.P6),
 )

@@ -51,6 +51,8 @@ def parse(text: str, data: bytes) -> ModelConfig:
     like = "yolov7" if modules & {"IDetect", "IAuxDetect", "SPPCSPC", "MP"} else "yolov5"
     if config.strides == (8, 16, 32, 64):
         like += "-p6"
+    elif like == "yolov5" and config.strides == (4, 8, 16, 32):
+        like += "-p2"
     elif like == "yolov7" and "SP" in modules and "SPPCSPC" not in modules:
         like += "-tiny"
     return replace(config, detector=like if layers else None, trainer="yaml", data=data)
