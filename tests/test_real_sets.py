@@ -107,3 +107,12 @@ def test_collisions_on_visdrone(real):
 def test_questions(name, message, expected):
     with pytest.raises(av.InputError, match=message):
         av.read_labels(SHARED / f"{name}.zip")
+
+
+def test_the_guard_gives_the_real_figure(real):
+    result = av.analyze(real("datasets/visdrone_val.zip"))
+    largest = result.boxes.sizes[np.argsort(result.boxes.sizes.prod(axis=1))[-39:]]
+    missed = int((ratio(result.anchors, largest) >= 4).all(axis=0).sum())
+    assert missed > 0
+    assert f"{39 - missed} of 39 in the largest boxes" in result.guard.sentence
+    assert any(f"{missed} of 39 in the largest boxes" in caution for caution in result.cautions)

@@ -1,4 +1,4 @@
-"""What a user should know beside the verdict."""
+"""What to do next, and what could change that. A caution that would change nothing is not given."""
 
 from collections.abc import Iterator
 
@@ -7,23 +7,37 @@ import numpy as np
 from anchorviz.analysis.breakdowns import TINY_SIDE, by_size, is_tiny
 from anchorviz.analysis.result import Findings
 from anchorviz.analysis.scaling import reach
-from anchorviz.core.measures import nearest
 from anchorviz.core.rules.guard import MIN_MATCHED
 from anchorviz.text import count_text, listed, size_text
-from anchorviz.trainers import DETECTORS
 
 SMALL_PRINT = (
     "Mean IoU is not mAP: only a training run shows what anchors are worth. "
     "Anchor-free models (YOLOX, YOLOv6, YOLOv8 and later, the ultralytics package) take no anchors."
 )
+_NEXT_STEPS = {
+    "switch": "Put these anchors in your config and train again.",
+    "trial": "Train once with these anchors and once without, and keep the better model.",
+    "keep": "Train with your config as it is.",
+}
 
-_MANY_TINY, _MANY_DISCARDED, _MANY_WORSE = 0.05, 0.02, 0.05
-_MUCH_WORSE = 0.05
-_PLAUSIBLE_REACH = (0.75, 1.02)
+_MANY_TINY, _MANY_DISCARDED, _MANY_WORSE = 0.05, 0.02, 0.05  # shares of the boxes
+_MUCH_WORSE = 0.05  # mean IoU
+_PLAUSIBLE_REACH = (0.75, 1.02)  # how much of an image's side the boxes of a whole set reach
+_MOST_NAMES = 20
 
 
-def cautions(found: Findings) -> tuple[str, ...]:
-    return (*_on_image_size(found), *_on_matching(found), *_on_fit(found), *_on_boxes(found))
+def next_step(found: Findings, verdict: str) -> str:
+    if (tiny := is_tiny(found.boxes.sizes).mean()) >= _MANY_TINY:
+        return (
+            f"First choose a larger input size, or tiles: {tiny:.1%} of the boxes are under {TINY_SIDE} pixels wide or "
+            "high at this one, which matters more than anchors."
+        )
+    return _NEXT_STEPS[verdict]
+
+
+def cautions(found: Findings, verdict: str) -> tuple[str, ...]:
+    on_learned = () if verdict == "keep" else tuple(_on_fit(found))
+    return (*_on_image_size(found), *_on_matching(found), *on_learned, *_on_discards(found))
 
 
 def _on_image_size(found: Findings) -> Iterator[str]:
@@ -36,56 +50,39 @@ def _on_image_size(found: Findings) -> Iterator[str]:
                 f"but the boxes reach to {size_text(np.round(extent).tolist())}."
             )
     if outside := len(found.boxes.outside):
-        yield f"Left out, as outside an image of the size given: {count_text(outside, 'box', 'boxes')}."
+        yield f"Check the image size: {count_text(outside, 'box', 'boxes')} outside it had to be left out."
 
 
 def _on_matching(found: Findings) -> Iterator[str]:
-    if guard := found.guard:
-        sentences = []
-        if guard.protected:
-            cost = f"{guard.cost:.4f}" if guard.cost >= 0.0001 else "under 0.0001"
-            sentences.append(
-                f"The guard moved anchors to keep {listed(guard.protected)} learnable, at a cost of {cost} mean IoU."
-            )
-        if guard.unprotected:
-            sentences.append(
-                f"{len(found.anchors)} anchors cannot also cover {listed(guard.unprotected, 20)}: try a larger K."
-            )
-        yield " ".join(sentences)
-    elif found.learned.uncovered:
-        groups = listed(found.learned.uncovered)
-        yield f"The learned anchors match under {MIN_MATCHED:.0%} of {groups}; the rest is never learned."
+    guard, uncovered = found.guard, found.learned.uncovered
+    if guard and uncovered:
+        yield f"{len(found.anchors)} anchors cannot also cover {listed(uncovered, _MOST_NAMES)}: try a larger K."
+    elif uncovered:
+        yield (
+            f"The learned anchors match under {MIN_MATCHED:.0%} of {listed(uncovered)}, and the rest is never learned: "
+            "use the refined method with the guard on."
+        )
+    if guard:
+        counts = [(name, *guard.matched[name]) for name in guard.protected]
+        missed = [f"{total - matched:,} of {total:,} in {name}" for name, matched, total in counts if matched < total]
+        if missed:
+            yield f"No anchor matches {listed(missed)}, so those are never learned. If they matter, try a larger K."
     yield from found.model.rule.cautions(found.learned)
-    yield from found.model.trainer.cautions(found.model, found.settings.config, found.current.fit)
 
 
 def _on_fit(found: Findings) -> Iterator[str]:
     bands = by_size(found).sort_index()
     worse = bands[bands["change"] <= -_MUCH_WORSE]
     if (share := worse["boxes"].sum() / len(found.boxes)) >= _MANY_WORSE:
-        names = listed(worse["group"].tolist())
-        yield f"Some sizes fit clearly worse: {names} input pixels, which is {share:.0%} of the boxes."
-    if (stride := _only_stride(found)) is not None:
         yield (
-            f"All learned anchors fall in the size range of the stride-{stride} feature map, yet they are spread over "
-            "every map. This is where users most often report losses."
+            f"Some sizes fit clearly worse: {listed(worse['group'].tolist())} input pixels, which is {share:.0%} of "
+            "the boxes. If those matter most, compare their accuracy before you change."
         )
 
 
-def _on_boxes(found: Findings) -> Iterator[str]:
-    if (tiny := float(is_tiny(found.boxes.sizes).mean())) >= _MANY_TINY:
-        yield (
-            f"{tiny:.1%} of the boxes have a side under {TINY_SIDE} input pixels. For those, a larger input or tiles "
-            "matter more than anchors."
-        )
-    if (discarded := float(found.model.always_discards(found.boxes.sizes).mean())) >= _MANY_DISCARDED:
-        yield f"The trainer discards {discarded:.1%} of the boxes as too small or too thin, whatever the anchors."
-
-
-def _only_stride(found: Findings) -> int | None:
-    """A map's size range is the sizes whose closest stock anchor is on that map."""
-    stock = DETECTORS[found.model.name].layout
-    if stock.strides != found.model.strides:
-        return None
-    closest = set(nearest(found.anchors, stock.anchors).tolist())
-    return next((stride for stride, mask in zip(stock.strides, stock.masks, strict=True) if closest <= set(mask)), None)
+def _on_discards(found: Findings) -> Iterator[str]:
+    model, sizes = found.model, found.boxes.sizes
+    if (discarded := model.always_discards(sizes).mean()) >= _MANY_DISCARDED:
+        is_thinness = model.too_thin(sizes).mean() > discarded / 2
+        cause, fix = ("thin", "raise its limit on aspect ratio") if is_thinness else ("small", "raise the input size")
+        yield f"The trainer discards {discarded:.1%} of the boxes, most as too {cause}, whatever the anchors: {fix}."

@@ -4,15 +4,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from anchorviz.analysis.held_out import HeldOut
-from anchorviz.analysis.plan import Plan
+from anchorviz.analysis.plan import Plan, make_plan
 from anchorviz.analysis.selection import Selection
-from anchorviz.analysis.settings import Settings
+from anchorviz.analysis.settings import SETTINGS, Settings
 from anchorviz.core.measures import Fit
 from anchorviz.core.rules.rule import Assessment
 from anchorviz.labels import Labels
+from anchorviz.text import listed
 from anchorviz.trainers import DETECTORS
 from anchorviz.trainers.detector import Detector
 from anchorviz.types import Floats
+
+_SMALLEST_COST = 0.0001
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,17 @@ class GuardReport:
     unprotected: tuple[str, ...]
     cost: float
     """In mean IoU."""
+    matched: dict[str, tuple[int, int]]
+    """For each of those groups, how many of its boxes have a match, and how many it has."""
+
+    @property
+    def sentence(self) -> str:
+        """What the guard achieved. Empty if it protected nothing."""
+        if not self.protected:
+            return ""
+        groups = [f"{self.matched[name][0]:,} of {self.matched[name][1]:,} in {name}" for name in self.protected]
+        cost = f"{self.cost:.4f}" if self.cost >= _SMALLEST_COST else f"under {_SMALLEST_COST}"
+        return f"The guard moved anchors to match {listed(groups)}, at a cost of {cost} mean IoU."
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +81,17 @@ class Findings:
         return self.model.rule.match(self.boxes, DETECTORS[self.model.name].layout).fit
 
     @property
+    def name(self) -> str:
+        """For a file name: the detector, the input size, K, and each other setting that is not at its default."""
+        defaults = vars(make_plan(Settings(detector=self.model.name)).settings)
+        parts = [self.model.name, SETTINGS["input_size"].kind.text(self.model.input_size), f"k{len(self.anchors)}"]
+        for name, value in vars(self.settings).items():
+            setting = SETTINGS[name]
+            if name not in ("detector", "input_size", "k") and setting.applies(self.model) and value != defaults[name]:
+                parts.append(name if setting.private else f"{name}_{setting.kind.text(value).replace(',', '_')}")
+        return "-".join(parts)
+
+    @property
     def class_count(self) -> int:
         """How many classes the model needs. Those that only flagged boxes have, such as DontCare, are not trained."""
         boxes = self.labels.boxes
@@ -94,5 +119,6 @@ class Result(Findings):
     verdict: str
     """One of "switch", "trial" and "keep"."""
     reason: str
+    next_step: str
     cautions: tuple[str, ...]
     """What else a user should know before training. Like `reason`, these may hold class names: show them as text."""

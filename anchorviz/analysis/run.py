@@ -4,7 +4,7 @@ import inspect
 from dataclasses import fields
 from typing import Any
 
-from anchorviz.analysis.cautions import cautions
+from anchorviz.analysis.cautions import cautions, next_step
 from anchorviz.analysis.held_out import held_out_gain
 from anchorviz.analysis.plan import Plan, make_plan
 from anchorviz.analysis.result import Findings, GuardReport, Result
@@ -13,6 +13,7 @@ from anchorviz.analysis.settings import Settings
 from anchorviz.analysis.verdict import decide
 from anchorviz.core.boxes import Boxes
 from anchorviz.core.clustering import Elbow
+from anchorviz.core.rules.guard import find_groups
 from anchorviz.core.rules.rule import MEAN_IOU, RESCALED_IOU, Assessment
 from anchorviz.core.search import Proposal
 from anchorviz.errors import InputError
@@ -76,7 +77,13 @@ def run(labels: Labels, settings: Settings, progress: Progress = no_progress) ->
     guard = _guard_report(plan, boxes, rescaled, proposal, learned)
     found = Findings(labels, plan, boxes, learned, current, guard, held_out)
     verdict, reason = decide(found)
-    return Result(**vars(found), verdict=verdict, reason=reason, cautions=cautions(found))
+    return Result(
+        **vars(found),
+        verdict=verdict,
+        reason=reason,
+        next_step=next_step(found, verdict),
+        cautions=cautions(found, verdict),
+    )
 
 
 def elbow_of(result: Result, progress: Progress = no_progress) -> Elbow:
@@ -92,4 +99,9 @@ def _guard_report(
     before = plan.model.rule.assess(boxes, rescaled, proposal.unguarded)
     protected = tuple(name for name in before.uncovered if name not in learned.uncovered)
     aim = RESCALED_IOU if plan.settings.augment else MEAN_IOU
-    return GuardReport(protected, learned.uncovered, before.measures[aim] - learned.measures[aim])
+    matched = {
+        group.name: (int(learned.matched[group.rows].sum()), len(group.rows))
+        for group in find_groups(boxes)
+        if group.name in (*protected, *learned.uncovered)
+    }
+    return GuardReport(protected, learned.uncovered, before.measures[aim] - learned.measures[aim], matched)

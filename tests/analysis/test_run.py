@@ -35,7 +35,7 @@ def test_the_guard_keeps_a_rare_class_learnable(rare_class):
     assert guarded.guard.cost == pytest.approx(plain.fit.mean_iou - guarded.fit.mean_iou)
     eight = np.vstack([av.learn_anchors(COMMON, 8), av.learn_anchors(RARE, 1)])
     assert guarded.fit.mean_iou >= av.evaluate(guarded.boxes.sizes, eight).mean_iou - 0.0005
-    assert "class b" in guarded.cautions[0]
+    assert f"{round(25 * matched(RARE, guarded))} of 25 in class b" in guarded.guard.sentence
     assert any("class b" in caution for caution in plain.cautions)
     assert set(tables.unmatched(plain).rows["Status"]) == {"loses its match"}
     assert tables.class_fit(plain).rows.loc[0, ["Class", "Note"]].tolist() == ["b", tables.WORSE]
@@ -82,7 +82,6 @@ def test_scale_augmentation_can_erase_the_gain_and_learning_from_it_wins_some_ba
     plain, augmented = (av.analyze(labels, "yolov7", scale_range=(0.1, 2), augment=on) for on in (False, True))
     assert (plain.verdict, "rescales" in plain.reason) == ("keep", True)
     assert augmented.learned.measures[RESCALED_IOU] > plain.learned.measures[RESCALED_IOU] + 0.1
-    assert any("size range" in caution for caution in plain.cautions)
 
 
 def test_it_learns_from_train_and_checks_on_val():
@@ -193,3 +192,15 @@ def test_sizes_that_fit_worse_are_pointed_out():
     clumps = [cloud(320, typical, 0.05) for typical in ((300, 60), (60, 300), (400, 400))]
     result = av.analyze(labels_of(np.vstack([*clumps, cloud(60, (10, 13), 0.02)])), "yolov3", 3, input_size=640)
     assert any("clearly worse: 8 to 16" in caution for caution in result.cautions)
+
+
+def test_a_larger_input_is_the_next_step_where_many_boxes_are_tiny():
+    labels = labels_of(np.vstack([cloud(90), cloud(10, (2.2, 9), 0.02)]))
+    assert av.analyze(labels).next_step.startswith("First choose a larger input size, or tiles: 10.0%")
+    assert "input size" not in av.analyze(labels, input_size=1280).next_step
+
+
+def test_a_name_says_the_settings_but_holds_no_text_of_the_user(example):
+    assert av.analyze(example).name == "yolov5-640-k9"
+    result = av.analyze(example, "yolov3", 6, input_size=(608, 320), classes="aircraft", seed=3, tile=512)
+    assert result.name == "yolov3-608x320-k6-classes-tile_512-seed_3"
