@@ -1,10 +1,10 @@
 """A widget for each kind of setting.
 
 Number fields have no limits of their own: Streamlit would keep a value past them in the browser, and the page would go
-on as if nothing had changed.
+on as if nothing had changed. A field that may be left empty is a text field, since a number field that starts with a
+value cannot be emptied.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +16,7 @@ from anchorviz.analysis.plan import valid_ks
 from anchorviz.analysis.settings import SETTINGS, Setting
 from anchorviz.errors import InputError
 from anchorviz.trainers.detector import Detector
-from anchorviz.ui import options
+from anchorviz.ui import options, widgets
 from anchorviz.ui.session import Session
 
 _MOST_BUTTONS = 3
@@ -35,10 +35,8 @@ class Field:
         return SETTINGS[self.name]
 
     def bind(self, shown: Any, to_value: Callable[[Any], Any] = lambda shown: shown, part: str = "") -> dict[str, Any]:
-        """The arguments that make a widget show `shown` and choose what is entered."""
-        key = self.name + part
-        if key not in st.session_state or st.session_state[key] != shown:
-            st.session_state[key] = shown
+        """The arguments that make a widget choose what is entered. Its default must be `shown`."""
+        key = widgets.key_showing(self.name + part, shown)
 
         def take() -> None:
             options.choose(self.session, **{self.name: to_value(st.session_state[key])})
@@ -47,9 +45,10 @@ class Field:
 
     def bind_pair(self, shown: tuple[Any, Any], to_value: Callable[[Any, Any], Any]) -> list[dict[str, Any]]:
         def both(_: Any) -> Any:
-            return to_value(*(st.session_state[f"{self.name}-{i}"] for i in (0, 1)))
+            return to_value(*(st.session_state[part["key"]] for part in parts))
 
-        return [self.bind(each, both, f"-{i}") for i, each in enumerate(shown)]
+        parts = [self.bind(each, both, f"-{i}") for i, each in enumerate(shown)]
+        return parts
 
 
 def draw(field: Field) -> None:
@@ -58,7 +57,7 @@ def draw(field: Field) -> None:
 
 
 def _switch(field: Field) -> None:
-    st.toggle(field.setting.label, **field.bind(field.value))
+    st.toggle(field.setting.label, field.value, **field.bind(field.value))
 
 
 def _choice(field: Field) -> None:
@@ -67,11 +66,13 @@ def _choice(field: Field) -> None:
     titles = setting.choices(field.detector) if setting.choices else {name: name for name in setting.kind.options}
     titles = {**titles, field.value: titles.get(field.value, field.value)}  # a refused value needs a field to change it
     if len(titles) > _MOST_BUTTONS:
-        st.selectbox(setting.label, list(titles), format_func=titles.__getitem__, **field.bind(field.value))
+        index = list(titles).index(field.value)
+        st.selectbox(setting.label, list(titles), index, titles.__getitem__, **field.bind(field.value))
     elif len(titles) > 1:
         st.segmented_control(
             setting.label,
             list(titles),
+            default=field.value,
             format_func=titles.__getitem__,
             required=True,
             width="stretch",
@@ -80,8 +81,8 @@ def _choice(field: Field) -> None:
 
 
 def _whole(field: Field) -> None:
-    shown = field.value and min(field.value, _LARGEST_IN_A_BROWSER)
-    st.number_input(field.setting.label, step=1, **field.bind(shown))
+    shown = min(field.value, _LARGEST_IN_A_BROWSER)
+    st.number_input(field.setting.label, value=shown, step=1, **field.bind(shown))
 
 
 def _k(field: Field) -> None:
@@ -89,7 +90,8 @@ def _k(field: Field) -> None:
     valid = valid_ks(field.detector)
     step = valid[1] - valid[0] if len(valid) > 1 else 1
     if len(valid) <= _MOST_BUTTONS and field.value in valid:
-        st.segmented_control(field.setting.label, valid, required=True, **field.bind(field.value, part="-buttons"))
+        bound = field.bind(field.value, part="-buttons")
+        st.segmented_control(field.setting.label, valid, default=field.value, required=True, **bound)
         return
 
     def stepped(k: int) -> int:
@@ -99,40 +101,45 @@ def _k(field: Field) -> None:
             return next((each for each in reversed(valid) if each < field.value), valid[0])
         return k
 
-    st.number_input(field.setting.label, step=step, **field.bind(field.value, stepped))
-
-
-def _side(field: Field, step: int = 32) -> None:
-    """A square, by its side."""
-    bound = field.bind(field.value and field.value[0], lambda side: None if side is None else (side, side))
-    is_optional = field.setting.fallback is None
-    st.number_input(field.setting.label, value=None if is_optional else "min", step=step, placeholder="None", **bound)
+    st.number_input(field.setting.label, value=field.value, step=step, **field.bind(field.value, stepped))
 
 
 def _input_size(field: Field) -> None:
-    step = field.detector.strides[-1]
+    step, (width, height) = field.detector.strides[-1], field.value
     if field.detector.trainer.long_side_only:
-        _side(field, step)
+        st.number_input(field.setting.label, value=width, step=step, **field.bind(width, lambda side: (side, side)))
         return
-    parts = field.bind_pair(field.value, lambda width, height: (width, height))
-    for column, side, part in zip(st.columns(2), ("width", "height"), parts, strict=True):
-        column.number_input(f"Input {side}", step=step, **part)
+    parts = field.bind_pair((width, height), lambda width, height: (width, height))
+    for column, side, shown, part in zip(st.columns(2), ("width", "height"), field.value, parts, strict=True):
+        column.number_input(f"Input {side}", value=shown, step=step, **part)
 
 
 def _span(field: Field) -> None:
+    """An end that is left empty is the one that the setting has anyway. Text that is no number is chosen as it is."""
     kind = field.setting.kind
     assert isinstance(kind, kinds.Span)
-    open_ends = (kind.low, kind.high) if math.isinf(kind.high) else (None, None)
+    open_ends = options.unchosen(field.session)[field.name] or (kind.low, kind.high)
+    is_optional = field.setting.fallback is None
 
-    def to_value(*ends: float | None) -> tuple[float | None, ...] | None:
-        span = tuple(open_end if end is None else end for end, open_end in zip(ends, open_ends, strict=True))
-        return None if span == open_ends or None in span else span
+    def to_end(text: str, open_end: float) -> float | str:
+        try:
+            return float(text) if text.strip() else open_end
+        except ValueError:
+            return text
 
-    least, most = field.value or open_ends
-    shown = None if least == open_ends[0] else least, None if most == open_ends[1] else most
-    parts = field.bind_pair(shown, to_value)
-    for column, end, part in zip(st.columns(2), ("from", "to"), parts, strict=True):
-        column.number_input(f"{field.setting.label} {end}", value=None, format="%g", placeholder="Any", **part)
+    def to_text(end: float | str, open_end: float) -> str:
+        if is_optional and end == open_end:
+            return ""
+        return end if isinstance(end, str) else f"{end:g}"
+
+    def to_value(*texts: str) -> tuple[float | str, ...] | None:
+        span = tuple(map(to_end, texts, open_ends))
+        return None if span == open_ends else span
+
+    least, most = map(to_text, field.value or open_ends, open_ends)
+    parts = field.bind_pair((least, most), to_value)
+    for column, end, shown, part in zip(st.columns(2), ("from", "to"), (least, most), parts, strict=True):
+        column.text_input(f"{field.setting.label} {end}", shown, placeholder="Any", **part)
 
 
 def _names(field: Field) -> None:
@@ -145,10 +152,9 @@ def _names(field: Field) -> None:
                 return tuple(names)
             return tuple(known) if field.name == "splits" else None  # left open, splits means the training split
 
-        bound = field.bind(list(field.value or ()), to_value)
-        st.multiselect(
-            field.setting.label, known, format_func=lambda name: name or "unassigned", placeholder="All", **bound
-        )
+        shown = [name for name in field.value or () if name in known]
+        bound = field.bind(shown, to_value)
+        st.multiselect(field.setting.label, known, shown, lambda name: name or "unassigned", placeholder="All", **bound)
 
 
 def _text(field: Field) -> None:
@@ -161,16 +167,16 @@ def _text(field: Field) -> None:
         except InputError:
             return text
 
-    shown = field.value if isinstance(field.value, str) else "" if field.value is None else kind.shown(field.value)
+    shown = field.value if isinstance(field.value, str) else "" if field.value is None else kind.text(field.value)
     in_use = getattr(field.detector, field.name, None)
-    st.text_input(field.setting.label, placeholder=in_use and kind.shown(in_use), **field.bind(shown, to_value))
+    placeholder = kind.text(in_use) if in_use else "None"
+    st.text_input(field.setting.label, shown, placeholder=placeholder, **field.bind(shown, to_value))
 
 
 _BY_KIND: dict[type, Callable[[Field], None]] = {
     kinds.Switch: _switch,
     kinds.Choice: _choice,
     kinds.Whole: _whole,
-    kinds.PixelSize: _side,
     kinds.Span: _span,
     kinds.Names: _names,
     kinds.Kind: _text,

@@ -20,6 +20,8 @@ def settings(session: Session) -> Settings:
     """Raises InputError if a field holds something that is not valid."""
     if session.config_error:
         raise InputError(f"Current anchors: {session.config_error}")
+    for name, value in session.chosen.items():
+        SETTINGS[name].kind.check(SETTINGS[name].label, value)  # so that the message names the field
     return Settings.of(session.chosen)
 
 
@@ -34,7 +36,7 @@ def detector(session: Session) -> Detector:
 
 def values(session: Session) -> dict[str, Any]:
     """What each field shows."""
-    return _unchosen(session) | session.chosen
+    return unchosen(session) | session.chosen
 
 
 def choose(session: Session, **changes: Any) -> None:
@@ -42,7 +44,7 @@ def choose(session: Session, **changes: Any) -> None:
     for name, value in changes.items():
         session.chosen.pop(name, None)
         session.before_config.pop(name, None)
-        if value is not None and value != _unchosen(session)[name]:
+        if value is not None and value != unchosen(session)[name]:
             session.chosen[name] = value
     if changes.keys() & {"detector", "strides"}:
         _drop_refused(session, keep=set(changes))
@@ -117,11 +119,11 @@ def _valid_part(chosen: dict[str, Any]) -> Settings:
     return Settings.of({name: value for name, value in chosen.items() if _is_valid(name, value)})
 
 
-def _unchosen(session: Session) -> dict[str, Any]:
+def unchosen(session: Session) -> dict[str, Any]:
     """What each setting is while it is not chosen."""
     given = _valid_part(session.chosen)
-    unchosen = vars(Settings()) | fallbacks(given)
-    return unchosen | {"splits": default_splits(session.labels)} if session.labels else unchosen
+    defaults = vars(Settings()) | fallbacks(given)
+    return defaults | {"splits": default_splits(session.labels)} if session.labels else defaults
 
 
 def _drop_refused(session: Session, keep: set[str] | None = None) -> None:

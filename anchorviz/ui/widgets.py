@@ -16,6 +16,23 @@ MOST_ROWS = 500
 _REDRAW_SECONDS = 0.1
 
 
+def key_showing(name: str, shown: object) -> str:
+    """A key for a widget whose default is `shown`. It changes when the program, not the user, changes the value.
+
+    A value put in `st.session_state` is sent only once. If that run is interrupted, the browser never gets it, and
+    sends the widget's default back as the user's choice.
+    """
+    versions: dict[str, int] = st.session_state.setdefault("widget versions", {})
+    key = f"{name}-v{versions.setdefault(name, 0)}"
+    if key not in st.session_state or _unordered(st.session_state[key]) != _unordered(shown):
+        versions[name] += 1
+    return f"{name}-v{versions[name]}"
+
+
+def _unordered(value: object) -> object:
+    return sorted(value) if isinstance(value, list) else value
+
+
 def notice(text: str, kind: str, *, lead: str = "") -> None:
     """Like `st.info` or `st.error`, but these would render any Markdown in a class or file name."""
     role = "alert" if kind == "error" else "status"

@@ -39,6 +39,10 @@ def press(app, label):
     next(button for button in app.button if button.label == label).click().run()
 
 
+def field(app, label):
+    return next(each for each in app.sidebar if getattr(each, "label", None) == label)
+
+
 def words(app):
     return " ".join(element.proto.body for element in app.get("html"))
 
@@ -90,7 +94,7 @@ def test_tabs_and_display_options_parse_and_cluster_nothing(monkeypatch):
         monkeypatch.setattr(owner, name, None)
     assert not app.toggle(key="log").set_value(False).run().exception
     open_tabs(app)
-    assert not app.number_input(key="k").set_value(6).run().exception
+    assert not field(app, "Anchors (K)").set_value(6).run().exception
     assert "settings have changed" in words(app)
 
 
@@ -111,7 +115,7 @@ def test_nonsense_in_the_url_falls_back_to_the_defaults():
 
 def test_uploaded_names_stay_out_of_the_url():
     app = start("a.json", json.dumps(coco_of(cloud(50), [0, 1] * 25)), example="everyday", k="6")
-    app.multiselect(key="classes").select("van").run()
+    field(app, "Classes").select("van").run()
     assert app.query_params == {"k": "6", "v": "2"}
 
 
@@ -142,10 +146,10 @@ def test_a_config_gives_the_settings_back_when_it_is_taken_away():
 
     def settings():
         return [
-            app.session_state["detector"],
+            field(app, "Detector").value,
             app.number_input[0].value,
-            app.session_state["resize"],
-            app.session_state["k"],
+            field(app, "Resize").value,
+            field(app, "Anchors (K)").value,
         ]
 
     for text, right in (
@@ -156,3 +160,9 @@ def test_a_config_gives_the_settings_back_when_it_is_taken_away():
     ):
         app.text_area(key="pasted").input(text).run()
         assert settings() == right
+
+
+def test_an_error_names_the_field_by_its_label():
+    app = start(example="everyday")
+    field(app, "Anchors (K)").set_value(99).run()
+    assert "Anchors (K) must be a whole number" in words(app)
