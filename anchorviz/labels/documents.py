@@ -9,7 +9,7 @@ import msgspec
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 
-from anchorviz.labels.text import decode
+from anchorviz.labels.text import decode, to_utf8
 
 # Python's own json module writes these, though JSON has no such values.
 _NOT_FINITE = re.compile(r"(?:NaN|-?Infinity)(?=\s*[,\]}])")
@@ -57,8 +57,7 @@ class Xml:
 def open_json(name: str, data: bytes) -> Json:
     try:
         try:
-            # ASCII is parsed in place: as text, a large file would be in memory three times.
-            outline = _OUTLINE.decode(data if data.isascii() else decode(data).encode())
+            outline = _OUTLINE.decode(to_utf8(data))
         except msgspec.DecodeError:
             outline = _OUTLINE.decode(_NOT_FINITE.sub("null", decode(data)).encode())
     except msgspec.DecodeError as error:

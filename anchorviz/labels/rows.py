@@ -58,8 +58,9 @@ class TextFile:
 
     @classmethod
     def of(cls, name: str, data: bytes) -> "TextFile":
-        text = decode(data)
-        data = (text if text.isascii() else text.translate(_LOOKALIKES)).encode().replace(b"\0", b"")
+        if not data.isascii():
+            data = decode(data).translate(_LOOKALIKES).encode()
+        data = data.replace(b"\0", b"")
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         return cls(name, data if data.endswith(b"\n") else data + b"\n")
