@@ -145,6 +145,121 @@ SAMPLES = {
 }
 
 
+def records(record, item):
+    """A record for each image, from its file name and an item for each of its boxes."""
+    return [record(f"{name}.jpg", [item(*box) for box in boxes]) for name, boxes in BOXES.items()]
+
+
+def json_lines(items):
+    return "".join(json.dumps(item, ensure_ascii=False) + "\n" for item in items)
+
+
+def via_region(c, x, y, w, h):
+    shape = {"name": "rect", "x": x, "y": y, "width": w, "height": h}
+    return {"shape_attributes": shape, "region_attributes": {"note": "", "class": NAMES[c]}}
+
+
+def via_row(name, *box):
+    cells = (json.dumps(part, separators=(",", ":")).replace('"', '""') for part in via_region(*box).values())
+    return '{},9,"{{}}",2,0,"{}","{}"'.format(name, *cells)
+
+
+def supervisely_file(name, objects):
+    return f"ds/ann/{name}.json", json.dumps({"tags": [], "size": {"height": H, "width": W}, "objects": objects})
+
+
+def sagemaker_record(name, boxes):
+    return {
+        "source-ref": f"s3://bucket/{name}",
+        "job": {"image_size": [{"width": W, "height": H, "depth": 3}], "annotations": boxes},
+        "job-metadata": {"class-map": dict(enumerate(NAMES)), "objects": [{"confidence": 0.09}] * len(boxes)},
+    }
+
+
+SAMPLES |= {
+    "wider-face": {
+        "gt.txt": "".join(
+            records(
+                lambda name, rows: f"0--Fair/{name}\n{len(rows)}\n{''.join(rows)}",
+                lambda c, x, y, w, h: f"{x} {y} {w} {h} 2 0 1 0 0 0 \n",
+            )
+        )
+    },
+    "bdd100k": {
+        "set.json": json.dumps(
+            records(
+                lambda name, labels: {"name": name, "labels": labels},
+                lambda c, x, y, w, h: {"category": NAMES[c], "box2d": {"x1": x, "y1": y, "x2": x + w, "y2": y + h}},
+            )
+        )
+    },
+    "crowdhuman": {
+        "set.odgt": json_lines(
+            records(
+                lambda name, boxes: {"ID": name.removesuffix(".jpg"), "gtboxes": boxes},
+                lambda c, *box: {"tag": "person", "fbox": box, "vbox": [0, 0, 9, 9], "extra": {"occ": 1}},
+            )
+        )
+    },
+    "via": {
+        "set.json": json.dumps(
+            dict(records(lambda name, regions: (f"{name}9", {"filename": name, "regions": regions}), via_region))
+        )
+    },
+    "via-csv": {
+        "set.csv": table(
+            "filename,file_size,file_attributes,region_count,region_id,region_shape_attributes,region_attributes\n",
+            via_row,
+        )
+    },
+    "supervisely": dict(
+        records(
+            supervisely_file,
+            lambda c, x, y, w, h: {
+                "classTitle": NAMES[c],
+                "geometryType": "rectangle",
+                "points": {"exterior": [[x, y], [x + w - 1, y + h - 1]], "interior": []},
+            },
+        )
+    ),
+    "sagemaker": {
+        "output.manifest": json_lines(
+            records(
+                sagemaker_record, lambda c, x, y, w, h: {"class_id": c, "left": x, "top": y, "width": w, "height": h}
+            )
+        )
+    },
+    "edge-impulse": {
+        "info.labels": json.dumps(
+            {
+                "version": 1,
+                "files": records(
+                    lambda name, boxes: {"path": name, "category": "training", "boundingBoxes": boxes},
+                    lambda c, x, y, w, h: {"label": NAMES[c], "x": x, "y": y, "width": w, "height": h},
+                ),
+            }
+        )
+    },
+    "ultralytics-ndjson": {
+        "set.ndjson": json_lines(
+            [
+                {"type": "dataset", "task": "detect", "class_names": dict(enumerate(NAMES))},
+                *records(
+                    lambda name, rows: {
+                        "type": "image",
+                        "file": name,
+                        "width": W,
+                        "height": H,
+                        "annotations": {"boxes": rows},
+                    },
+                    lambda c, x, y, w, h: [c, (x + w / 2) / W, (y + h / 2) / H, w / W, h / H],
+                ),
+            ]
+        )
+    },
+}
+
+
 def as_bytes(content):
     return (
         content

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from anchorviz.labels import limits, paths
 from anchorviz.labels.fields import Fields, Places
+from anchorviz.labels.geometry import Box
 from anchorviz.types import Bools, Floats, Ints
 
 NOT_A_NUMBER = "not a number"
@@ -21,9 +22,6 @@ NOT_A_BOX = "shape has no box (a point, line, mask or video track)"
 
 LARGEST_NORMALISED = 1.5
 """Coordinates that stay under this are from 0 to 1, give or take, and not pixels."""
-
-Box = tuple[float, float, float, float]
-"""Left, top, width and height."""
 
 _COLUMNS: dict[str, Any] = {
     "image": np.int32, "line": np.int32, "label": np.int32, "x": float, "y": float, "width": float, "height": float,
@@ -58,7 +56,7 @@ class Image:
         return None
 
     def beside(self, name: str) -> str:
-        return paths.folder(self.file) + "/" + name.replace("\\", "/")
+        return paths.join(paths.folder(self.file), name.replace("\\", "/"))
 
 
 class Collector:
@@ -72,7 +70,9 @@ class Collector:
         self.per_image = True
         """Whether it is known which boxes share an image."""
         self.has_positions = True
-        self._named: dict[tuple[str, str | None], int] = {}
+        self.numbered_classes = 0
+        """How many classes the class numbers and their names call for, with or without boxes."""
+        self._named: dict[tuple[str, str | None, str], int] = {}
         self._pending: list[tuple[Any, ...]] = []
         self._chunks: dict[str, list[Any]] = {name: [np.empty(0, kind)] for name, kind in _COLUMNS.items()}
         self._count = 0
@@ -85,9 +85,15 @@ class Collector:
 
     def image_named(self, file: str, name: str | None = None) -> int:
         """The image that `file` calls `name`, added on first mention."""
-        if (file, name) not in self._named:
-            self._named[file, name] = self.add_image(Image(file, name))
-        return self._named[file, name]
+        found = self._named.get((file, name, ""))
+        return self.image_like(Image(file, name)) if found is None else found
+
+    def image_like(self, image: Image) -> int:
+        """The image of this file, name and split, added on first mention."""
+        key = image.file, image.name, image.split
+        if key not in self._named:
+            self._named[key] = self.add_image(image)
+        return self._named[key]
 
     def label(self, value: object) -> int:
         name = "" if value is None else str(value)
@@ -173,42 +179,3 @@ class Collector:
         self._on_boxes(self._count)
         for (name, kind), column in zip(_COLUMNS.items(), columns, strict=True):
             self._chunks[name].append(np.asarray(column, kind))
-
-
-def number(value: object) -> float:
-    """A number as XML or JSON holds it, maybe as text with a decimal comma; NaN if it is none."""
-    try:
-        return float(value.replace(",", ".") if isinstance(value, str) else value)  # type: ignore[arg-type]
-    except (TypeError, ValueError, OverflowError):
-        return math.nan
-
-
-def flag(value: object) -> bool:
-    return number(value) > 0 or (isinstance(value, str) and value.strip().lower() in ("true", "yes"))
-
-
-def from_corners(xmin: Any, ymin: Any, xmax: Any, ymax: Any) -> tuple[Any, Any, Any, Any]:
-    return xmin, ymin, xmax - xmin, ymax - ymin
-
-
-def from_centre(cx: Any, cy: Any, width: Any, height: Any) -> tuple[Any, Any, Any, Any]:
-    return cx - width / 2, cy - height / 2, width, height
-
-
-def enclosing(points: Sequence[Sequence[object]]) -> Box:
-    xs, ys = [number(x) for x, _ in points], [number(y) for _, y in points]
-    if not xs or math.isnan(sum(xs) + sum(ys)):
-        return (math.nan,) * 4
-    return from_corners(min(xs), min(ys), max(xs), max(ys))
-
-
-def rotated(box: Box, degrees: float, pivot: tuple[float, float]) -> Box:
-    """The upright box around `box` once it is rotated clockwise about `pivot`."""
-    if not degrees:
-        return box
-    if not math.isfinite(degrees):
-        return (math.nan,) * 4
-    x, y, width, height = box
-    centre, turn = complex(*pivot), complex(math.cos(math.radians(degrees)), math.sin(math.radians(degrees)))
-    corners = [centre + (complex(a, b) - centre) * turn for a in (x, x + width) for b in (y, y + height)]
-    return enclosing([(corner.real, corner.imag) for corner in corners])

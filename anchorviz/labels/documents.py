@@ -1,23 +1,37 @@
-"""JSON and XML label files, opened just far enough to tell their format."""
+"""JSON, JSON Lines and XML label files, opened just far enough to tell their format."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import islice
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
 import msgspec
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
+from msgspec import Raw
 
+from anchorviz.labels import limits, paths
 from anchorviz.labels.text import decode, to_utf8
 
 # Python's own json module writes these, though JSON has no such values.
-_NOT_FINITE = re.compile(r"(?:NaN|-?Infinity)(?=\s*[,\]}])")
-_OUTLINE = msgspec.json.Decoder(dict[str, msgspec.Raw] | list[msgspec.Raw])
+_NOT_FINITE = re.compile(rb"(?:NaN|-?Infinity)(?=\s*[,\]}])")
+_TEXT_LINE = re.compile(rb"(\r\n?|\n)|[^\s][^\r\n]*")
+_STARTS_A_LIST = re.compile(rb"\s*\[")
+_FIRST_RECORDS = 20
 _LINE = "line number"  # no XML attribute can have this name
 
-MALFORMED = (AttributeError, IndexError, KeyError, TypeError, ValueError)
-"""What walking a JSON record raises when it is not laid out as its format says."""
+# A list's first items. The others are passed over without taking memory.
+_ListStart: Any = msgspec.defstruct(
+    "ListStart", [(f"item{i}", Raw, Raw()) for i in range(_FIRST_RECORDS)], array_like=True
+)
+
+
+class _AnyObject(msgspec.Struct, gc=False):
+    pass
 
 
 class Unreadable(Exception):
@@ -29,22 +43,34 @@ class Json:
     """A JSON file's top level, with the parts still unparsed: polygons and embedded images never become objects."""
 
     name: str
-    keys: dict[str, msgspec.Raw]
-    items: list[msgspec.Raw]
+    data: bytes
+    keys: dict[str, Raw] = field(default_factory=dict)
+    """Empty unless the file is one object."""
+    list_start: list[Raw] | None = None
+    """None unless the file is one list."""
 
     def get(self, key: str) -> Any:
-        return msgspec.json.decode(self.keys[key]) if key in self.keys else None
+        return parse(self.name, self.keys[key]) if key in self.keys else None
 
-    def records(self, key: str) -> list[msgspec.Raw]:
-        try:
-            return msgspec.json.decode(self.keys[key], type=list[msgspec.Raw])
-        except (KeyError, msgspec.ValidationError):
-            return []
+    def list_at(self, key: str) -> list[Raw]:
+        return _split_list(self.name, self.keys[key]) if key in self.keys else []
 
-    def item_keys(self) -> set[str]:
-        """The keys of the first few objects in a top-level list."""
-        first = [msgspec.json.decode(item) for item in self.items[:20]]
-        return {key for item in first if isinstance(item, dict) for key in item}
+    def records(self) -> Iterator[tuple[int, Raw]]:
+        """A list's items by position, the lines of JSON Lines by number, or the file's one object."""
+        if self.list_start is not None:
+            return enumerate(_split_list(self.name, Raw(self.data)), 1)
+        return iter([(1, Raw(self.data))]) if self.keys else _lines(self.data)
+
+    @cached_property
+    def first_records(self) -> list[Raw]:
+        if self.list_start is not None:
+            return self.list_start
+        return [record for _, record in islice(self.records(), _FIRST_RECORDS)]
+
+    @cached_property
+    def record_keys(self) -> set[str]:
+        """The keys that the first few records have between them."""
+        return set(self.keys) or {key for record in self.first_records for key in keys_of(record)}
 
 
 @dataclass(frozen=True)
@@ -54,15 +80,60 @@ class Xml:
     """Tags are in lower case and without a namespace."""
 
 
-def open_json(name: str, data: bytes) -> Json:
+def parse(file: str, part: Raw) -> Any:
+    limits.check_json_values(file, part)
+    return msgspec.json.decode(part)
+
+
+def keys_of(part: Raw) -> dict[str, Raw]:
+    """Nothing for what is no JSON object."""
     try:
-        try:
-            outline = _OUTLINE.decode(to_utf8(data))
-        except msgspec.DecodeError:
-            outline = _OUTLINE.decode(_NOT_FINITE.sub("null", decode(data)).encode())
+        return msgspec.json.decode(part, type=dict[str, Raw])
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return {}
+
+
+def open_json(name: str, data: bytes) -> Json:
+    data = to_utf8(data)
+    if paths.suffix(name) not in paths.JSON_LINES_SUFFIXES:
+        with suppress(msgspec.DecodeError):
+            return _open_one_value(name, data)
+    data = _NOT_FINITE.sub(b"null", data)
+    if paths.suffix(name) in paths.JSON_LINES_SUFFIXES and Json(name, data).record_keys:
+        return Json(name, data)
+    try:
+        return _open_one_value(name, data)
     except msgspec.DecodeError as error:
+        if "trailing characters" in str(error) and all(keys_of(line) for _, line in islice(_lines(data), 2)):
+            return Json(name, data)
         raise Unreadable(f"not valid JSON: {error}") from error
-    return Json(name, outline, []) if isinstance(outline, dict) else Json(name, {}, outline)
+
+
+def _open_one_value(name: str, data: bytes) -> Json:
+    if _STARTS_A_LIST.match(data):
+        items = msgspec.structs.astuple(msgspec.json.decode(data, type=_ListStart))
+        return Json(name, data, list_start=[item for item in items if len(item)])
+    return Json(name, data, msgspec.json.decode(data, type=dict[str, Raw]))
+
+
+def _split_list(file: str, part: Raw) -> list[Raw]:
+    if not _STARTS_A_LIST.match(memoryview(part)):
+        return []
+    if len(part) > limits.MAX_JSON_VALUES:
+        try:
+            msgspec.json.decode(part, type=list[_AnyObject])
+        except msgspec.ValidationError:
+            limits.check_json_values(file, part)  # objects were counted as the file was read, other items were not
+    return msgspec.json.decode(part, type=list[Raw])
+
+
+def _lines(data: bytes) -> Iterator[tuple[int, Raw]]:
+    line = 1
+    for match in _TEXT_LINE.finditer(data):
+        if match[1]:
+            line += 1
+        else:
+            yield line, Raw(match[0])
 
 
 def open_xml(name: str, data: bytes) -> Xml:
@@ -71,8 +142,10 @@ def open_xml(name: str, data: bytes) -> Xml:
     lines_above = text.count("\n", 0, len(text) - len(body))
 
     def element(tag: str, attributes: dict[str, Any]) -> Element:
-        attributes[_LINE] = lines_above + expat.CurrentLineNumber
-        return Element(tag.rpartition("}")[2].lower(), attributes)
+        tag = _plain_tag(tag)
+        if attributes or tag == "object":  # the others are no shapes, and take a fifth of the memory without one
+            attributes[_LINE] = lines_above + expat.CurrentLineNumber
+        return Element(tag, attributes) if attributes else Element(tag)
 
     parser: Any = DefusedXMLParser(target=TreeBuilder(element_factory=element))
     expat = parser.parser
@@ -85,5 +158,10 @@ def open_xml(name: str, data: bytes) -> Xml:
         raise Unreadable(f"not valid XML: {error}") from error
 
 
+@lru_cache(256)
+def _plain_tag(tag: str) -> str:
+    return tag.rpartition("}")[2].lower()
+
+
 def line_of(element: Element) -> int:
-    return int(element.attrib[_LINE])
+    return int(element.get(_LINE, 1))

@@ -121,13 +121,14 @@ def quoted_rows(files: Sequence[TextFile]) -> Iterator[Fields]:
         if separator == " ":
             yield from split_rows(alike)
             continue
-        records = (record for i, file in enumerate(alike) for record in _records(i, file))
+        records = ((i, line, row) for i, file in enumerate(alike) for line, row in csv_rows(file))
         while batch := list(islice(records, _BATCH_ROWS)):
             file, line, rows = zip(*batch, strict=True)
             yield Fields(alike, np.array(file), np.array(line), pa.array(rows, pa.list_(pa.string())))
 
 
-def _records(index: int, file: TextFile) -> Iterator[tuple[int, int, list[str]]]:
+def csv_rows(file: TextFile) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line and cells."""
     lines = io.TextIOWrapper(io.BytesIO(file.data), "utf-8", newline="")
     reader = csv.reader(lines, delimiter=file.separator, skipinitialspace=True)
     line = 1
@@ -136,7 +137,7 @@ def _records(index: int, file: TextFile) -> Iterator[tuple[int, int, list[str]]]
             if reader.line_num > line and any(cell.partition("\n")[2].count(file.separator) > 2 for cell in row):
                 raise csv.Error  # a cell may hold a line break, but this one has swallowed whole rows
             if "".join(row).strip() and not (row[0].startswith("#") and len(row) == 1):
-                yield index, line, row
+                yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{file.name}, line {line}: a quote is never closed, or a cell is far too long.") from error

@@ -1,11 +1,18 @@
 """How much input is taken. Each limit is checked before the memory that it protects is spent."""
 
+import msgspec
+
 from anchorviz.errors import InputError
 
 MAX_UPLOAD_BYTES = 1 << 30
 MAX_UNPACKED_BYTES = 4 << 30
 MAX_FILES = 1_000_000
 MAX_BOXES = 20_000_000
+MAX_LINE_BYTES = 8 << 20
+MAX_XML_ELEMENTS = 5_000_000
+MAX_JSON_OBJECTS = 25_000_000
+MAX_JSON_VALUES = 5_000_000
+"""In one record, which is parsed as a whole."""
 
 
 def check_files(count: int) -> None:
@@ -24,3 +31,26 @@ def check_unpacked(size: int) -> None:
 def check_boxes(count: int) -> None:
     if count > MAX_BOXES:
         raise InputError(f"This holds more than {MAX_BOXES:,} boxes, which is the limit. Give a part of the set.")
+
+
+def check_line(file: str, size: int) -> None:
+    if size > MAX_LINE_BYTES:
+        raise InputError(f"{file} has a line of more than {MAX_LINE_BYTES >> 20} MiB, which is the limit.")
+
+
+def check_xml_elements(file: str, count: int) -> None:
+    _check_document(file, count, MAX_XML_ELEMENTS, "XML elements")
+
+
+def check_json_objects(file: str, count: int) -> None:
+    _check_document(file, count, MAX_JSON_OBJECTS, "JSON objects")
+
+
+def check_json_values(file: str, record: msgspec.Raw) -> None:
+    if len(record) > MAX_JSON_VALUES:
+        _check_document(file, bytes(record).count(b","), MAX_JSON_VALUES, "values in one record")
+
+
+def _check_document(file: str, count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InputError(f"{file} has more than {limit:,} {what}, which is the limit. Export the set in parts.")

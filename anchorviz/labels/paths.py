@@ -13,7 +13,9 @@ Key = tuple[str, ...]
 IMAGE_SUFFIXES = frozenset({"jpg", "jpeg", "jfif", "mpo", "png", "bmp", "gif", "tif", "tiff", "webp", "avif"})
 TABLE_SUFFIXES = frozenset({"txt", "csv", "tsv"})
 SIDECAR_SUFFIXES = frozenset({"yaml", "yml", "names", "labels", "ini"})
-TEXT_SUFFIXES = TABLE_SUFFIXES | SIDECAR_SUFFIXES | {"xml", "json"}
+JSON_LINES_SUFFIXES = frozenset({"jsonl", "ndjson", "manifest", "odgt"})
+DOCUMENT_SUFFIXES = JSON_LINES_SUFFIXES | {"xml", "json"}
+TEXT_SUFFIXES = TABLE_SUFFIXES | SIDECAR_SUFFIXES | DOCUMENT_SUFFIXES
 ARCHIVE_SUFFIXES = frozenset({"zip", "tar", "tgz", "gz", "bz2", "xz", "7z", "rar"})
 
 SPLITS = ("train", "val", "test", "trainval", "")
@@ -36,6 +38,10 @@ def suffix(path: str) -> str:
 
 def folder(path: str) -> str:
     return path.rpartition("/")[0]
+
+
+def join(above: str, name: str) -> str:
+    return f"{above}/{name}" if above else name
 
 
 def upwards(path: str) -> Iterator[str]:

@@ -89,7 +89,7 @@ class Scan:
                     raise Unreadable(LFS_POINTER)
                 if head and not head.strip(b"\0"):
                     raise Unreadable("file holds only NUL bytes")
-                if ending in _BOX_MARKS:
+                if ending in paths.DOCUMENT_SUFFIXES or (ending == "labels" and decode(head).lstrip().startswith("{")):
                     self._take_document(entry, ending, head, stream)
                 elif ending in paths.TABLE_SUFFIXES:
                     self._take_table(entry, head, stream)
@@ -118,12 +118,11 @@ class Scan:
         if len(head) == _HEAD_BYTES and not decode(head).lstrip().startswith(("{", "[", "<")):
             raise Unreadable(f"not valid {ending.upper()}")
         may_pass_limit = entry.size > limits.MAX_BOXES * _SHORTEST_BOX_BYTES
-        data = self._whole(entry, head, stream, _BOX_MARKS[ending] if may_pass_limit else None)
+        data = self._whole(entry, head, stream, _BOX_MARKS.get(ending) if may_pass_limit else None)
         document: Json | Xml = (open_xml if ending == "xml" else open_json)(entry.name, data)
         kind = formats.recognise_document(document)
-        if kind == "coco" and self._wanted != "coco" and coco.has_scores(document):
-            kind = DETECTIONS
-        if kind == DETECTIONS:
+        has_scores = formats.DOCUMENTS[kind].has_scores if kind in formats.DOCUMENTS else None
+        if kind == DETECTIONS or (has_scores and self._wanted != kind and has_scores(document)):
             self.scored_documents.append(entry.name)
         elif kind is None:
             if names := coco.bare_categories(document):

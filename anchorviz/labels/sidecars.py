@@ -10,10 +10,11 @@ import pandas as pd
 import yaml
 
 from anchorviz.labels import paths
-from anchorviz.labels.collector import Collector, number
+from anchorviz.labels.collector import Collector
 from anchorviz.labels.fields import Fields
 from anchorviz.labels.paths import ImageIndex
 from anchorviz.labels.rows import TextFile
+from anchorviz.labels.values import number
 from anchorviz.types import Bools, Ints
 
 T = TypeVar("T")
@@ -68,8 +69,6 @@ class Sidecars:
         self.names: Nearest[Names] = Nearest("class names", self.notes)
         self.keypoint_values: Nearest[int] = Nearest("kpt_shape", self.notes)
         """How many values follow the box in a pose row."""
-        self.numbered_classes = 0
-        """How many classes the class numbers and their names call for, with or without boxes."""
 
     @staticmethod
     def is_names_file(name: str) -> bool:
@@ -106,10 +105,10 @@ class Sidecars:
                 self.split_paths.append((paths.folder(file.name), split, path.replace("\\", "/")))
         return True
 
-    def class_name(self, label_folder: str, index: int, first: int = 0) -> str:
+    def class_name(self, into: Collector, label_folder: str, index: int, first: int = 0) -> str:
         """The name of a class number, where the first name stands for the number `first`."""
         names = self.names.get(label_folder) or {}
-        self.numbered_classes = max(self.numbered_classes, index - first + 1, len(names))
+        into.numbered_classes = max(into.numbered_classes, index - first + 1, len(names))
         return names.get(index - first, str(index))
 
     def numbered_labels(self, into: Collector, fields: Fields, ids: Ints, first: int = 0) -> Ints:
@@ -117,7 +116,7 @@ class Sidecars:
         folder_of_file, folders = pd.factorize(np.array([paths.folder(name) for name in fields.names], object))
         codes, pairs = pd.factorize(folder_of_file[fields.file].astype(np.int64) << 32 | ids)
         numbers = [divmod(pair, 1 << 32) for pair in pairs.tolist()]
-        return into.labels_of(codes, [self.class_name(folders[f], n, first) for f, n in numbers])
+        return into.labels_of(codes, [self.class_name(into, folders[f], n, first) for f, n in numbers])
 
 
 def class_numbers(fields: Fields, column: int) -> tuple[Ints, Bools]:

@@ -99,7 +99,7 @@ def build_labels(format: str, rows: Collector, sidecars: Sidecars, skipped: Sequ
         file_count=len(rows.files),
         per_image=per_image,
         notes=tuple(sidecars.notes),
-        numbered_classes=sidecars.numbered_classes if format in ("yolo", "keras") else 0,
+        numbered_classes=rows.numbered_classes if format in ("yolo", "keras", "ultralytics-ndjson") else 0,
     )
 
 

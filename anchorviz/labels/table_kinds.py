@@ -16,6 +16,8 @@ def recognise(file: TextFile) -> str:
         return "yolo"
     if size_table.is_named_so(file.name):
         return IMAGE_SIZES
+    if kind := formats.recognise_file(file):
+        return kind
     rows: list[Row] = []
     first_rows = file.first_rows()
     for row in first_rows:

@@ -58,7 +58,10 @@ AS_SAVED = {
         lambda text: re.sub(r"(\d)\.(\d)", r"\1,\2", re.sub("[ ,]", ";", text)),
     ),
     "upper case": ([*CSVS, "voc"], str.upper),
-    "scientific": (TABLES, lambda text: re.sub(r"(?<![\w.])\d[\d.]*(?=[ ,])", lambda n: f"{float(n[0]):.9e}", text)),
+    "scientific": (
+        [name for name in TABLES if name not in ("wider-face", "via-csv")],
+        lambda text: re.sub(r"(?<![\w.])\d[\d.]*(?=[ ,])", lambda n: f"{float(n[0]):.9e}", text),
+    ),
     "0.0 as a class": (["yolo"], lambda text: re.sub(r"(?m)^\d", r"\g<0>.0", text)),
     "header": (["yolo"], lambda text: "class x_center y_center width height\n" + text),
 }

@@ -44,6 +44,39 @@ ONE_BOX = {
             {"image": "a.jpg", "annotations": [{"coordinates": {"x": 200, "y": 100, "width": 200, "height": 100}}]}
         ]
     },
+    "wider-face": {"gt.txt": "a/b.jpg\n1\n100 50 200 100 0 0 0 0 0 0"},
+    "bdd100k": {"a.json": [{"name": "a", "labels": [{"box2d": {"x1": 100, "y1": 50, "x2": 300, "y2": 150}}]}]},
+    "crowdhuman": {"a.odgt": {"ID": "a", "gtboxes": [{"fbox": [100, 50, 200, 100], "vbox": [1, 1, 9, 9]}]}},
+    "via": {
+        "a.json": {
+            "a": {
+                "filename": "a.jpg",
+                "regions": [{"shape_attributes": {"name": "rect", "x": 100, "y": 50, "width": 200, "height": 100}}],
+            }
+        }
+    },
+    "via-csv": {
+        "a.csv": "#filename,region_shape_attributes\n"
+        'a.jpg,"{""name"":""ellipse"",""cx"":200,""cy"":100,""rx"":100,""ry"":50}"'
+    },
+    "supervisely": {
+        "a.json": {"size": {}, "objects": [{"classTitle": "a", "points": {"exterior": [[100, 50], [299, 149]]}}]}
+    },
+    "sagemaker": {
+        "a.manifest": {
+            "source-ref": "a.jpg",
+            "j": {"image_size": [], "annotations": [{"top": 50, "left": 100, "height": 100, "width": 200}]},
+        }
+    },
+    "edge-impulse": {
+        "bounding_boxes.labels": {
+            "version": 1,
+            "boundingBoxes": {"a.jpg": [{"x": 100, "y": 50, "width": 200, "height": 100}]},
+        }
+    },
+    "ultralytics-ndjson": {
+        "a.ndjson": {"type": "image", "file": "a.jpg", "annotations": {"boxes": [[0, 0.25, 0.25, 0.25, 0.25]]}}
+    },
 }
 
 

@@ -7,20 +7,28 @@ from typing import Any
 from anchorviz.labels.collector import Collector
 from anchorviz.labels.documents import Json, Xml
 from anchorviz.labels.formats import (
+    bdd100k,
     coco,
     createml,
+    crowdhuman,
     csv_table,
     cvat,
     detections,
     dota,
+    edge_impulse,
     keras,
     kitti,
     label_studio,
     labelme,
     mot,
+    sagemaker,
     size_table,
+    supervisely,
+    ultralytics,
+    via,
     visdrone,
     voc,
+    wider_face,
     yolo,
 )
 from anchorviz.labels.rows import Row, TextFile
@@ -31,11 +39,12 @@ __all__ = ["coco", "keras", "mot", "size_table", "yolo"]
 
 @dataclass(frozen=True)
 class Table:
-    """A text format, recognised from one row."""
+    """A text format, recognised from one row or from how its file opens."""
 
     title: str
-    recognise: Callable[[Row], bool]
     read: Callable[[Sequence[TextFile], Sidecars, Collector], None]
+    recognise_row: Callable[[Row], bool] | None = None
+    recognise_file: Callable[[TextFile], bool] | None = None
 
 
 @dataclass(frozen=True)
@@ -46,24 +55,35 @@ class Document:
     syntax: type[Json] | type[Xml]
     recognise: Callable[[Any], bool]
     read: Callable[[Any, Collector], None]
+    has_scores: Callable[[Any], bool] | None = None
+    """Whether a file in this format is a detector's output."""
 
 
 TABLES = {
-    "yolo": Table("YOLO", yolo.recognise, yolo.read),
-    "visdrone": Table("VisDrone", visdrone.recognise, visdrone.read),
-    "mot": Table("MOT", mot.recognise, mot.read),
-    "kitti": Table("KITTI", kitti.recognise, kitti.read),
-    "dota": Table("DOTA", dota.recognise, dota.read),
-    "keras": Table("keras-yolo3", keras.recognise, keras.read),
-    "csv": Table("CSV", csv_table.recognise, csv_table.read),
+    "yolo": Table("YOLO", yolo.read, yolo.recognise),
+    "visdrone": Table("VisDrone", visdrone.read, visdrone.recognise),
+    "mot": Table("MOT", mot.read, mot.recognise),
+    "kitti": Table("KITTI", kitti.read, kitti.recognise),
+    "dota": Table("DOTA", dota.read, dota.recognise),
+    "keras": Table("keras-yolo3", keras.read, keras.recognise),
+    "csv": Table("CSV", csv_table.read, csv_table.recognise),
+    "wider-face": Table("WIDER FACE", wider_face.read, recognise_file=wider_face.recognise),
+    "via-csv": Table("VIA CSV", via.read_csv, recognise_file=via.recognise_csv),
 }
 DOCUMENTS = {
     "voc": Document("Pascal VOC", Xml, voc.recognise, voc.read),
     "cvat": Document("CVAT", Xml, cvat.recognise, cvat.read),
-    "coco": Document("COCO", Json, coco.recognise, coco.read),
+    "coco": Document("COCO", Json, coco.recognise, coco.read, coco.has_scores),
     "labelme": Document("LabelMe", Json, labelme.recognise, labelme.read),
     "label-studio": Document("Label Studio", Json, label_studio.recognise, label_studio.read),
     "createml": Document("CreateML", Json, createml.recognise, createml.read),
+    "bdd100k": Document("BDD100K", Json, bdd100k.recognise, bdd100k.read, bdd100k.has_scores),
+    "crowdhuman": Document("CrowdHuman", Json, crowdhuman.recognise, crowdhuman.read),
+    "via": Document("VIA", Json, via.recognise, via.read),
+    "supervisely": Document("Supervisely", Json, supervisely.recognise, supervisely.read),
+    "sagemaker": Document("SageMaker Ground Truth", Json, sagemaker.recognise, sagemaker.read),
+    "edge-impulse": Document("Edge Impulse", Json, edge_impulse.recognise, edge_impulse.read),
+    "ultralytics-ndjson": Document("Ultralytics NDJSON", Json, ultralytics.recognise, ultralytics.read),
 }
 TITLES = {
     **{kind: format.title for kind, format in TABLES.items()},
@@ -73,13 +93,17 @@ TITLES = {
 
 # Tables that are not labels, or not until the user says what their columns are.
 UNKNOWN, DETECTIONS, IMAGE_SIZES = "unknown", "detections", "image sizes"
-WHOLE_SET_TABLES = frozenset({"mot", "keras", "csv", IMAGE_SIZES})
+WHOLE_SET_TABLES = frozenset({"mot", "keras", "csv", "wider-face", "via-csv", IMAGE_SIZES})
 FILE_PER_IMAGE = frozenset({*TABLES, UNKNOWN, DETECTIONS}) - WHOLE_SET_TABLES
+
+
+def recognise_file(file: TextFile) -> str | None:
+    return next((kind for kind, table in TABLES.items() if table.recognise_file and table.recognise_file(file)), None)
 
 
 def recognise_row(row: Row) -> str | None:
     for kind, table in TABLES.items():
-        if table.recognise(row):
+        if table.recognise_row and table.recognise_row(row):
             return kind
     if size_table.recognise(row):
         return IMAGE_SIZES

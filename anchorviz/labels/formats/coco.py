@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from operator import attrgetter
 from typing import Any
 
@@ -10,13 +10,17 @@ import msgspec
 import numpy as np
 
 from anchorviz.labels import limits
-from anchorviz.labels.collector import BAD_RECORD, NOT_A_NUMBER, Collector, Image, flag, number
-from anchorviz.labels.documents import Json, Xml
+from anchorviz.labels.collector import BAD_RECORD, NOT_A_NUMBER, Collector, Image
+from anchorviz.labels.documents import Json, Xml, parse
 from anchorviz.labels.fields import Places
-from anchorviz.types import Ints
+from anchorviz.labels.geometry import Box, enclosing_flat, rotated
+from anchorviz.labels.records import MALFORMED
+from anchorviz.labels.values import flag, number
+from anchorviz.types import Floats, Ints
 
 _Id = int | str | float | None
 _STUFF = re.compile(r"(^|/)stuff_(train|val)2017\.json$")
+_EMPTY_BBOX = re.compile(rb'"bbox"\s*:\s*\[\s*\]')
 _SAMPLE_BYTES = 1 << 20
 _MISSING, _AMBIGUOUS = -1, -2
 
@@ -29,12 +33,22 @@ class _Box(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False
     height: float
 
 
+class _Attributes(msgspec.Struct, gc=False):
+    rotation: Any = None
+    """CVAT's: degrees about the box's centre."""
+
+
+class _Outline(msgspec.Struct, gc=False):
+    segmentation: Any = None
+
+
 class _Annotation(msgspec.Struct, gc=False):
     image_id: _Id = None
     category_id: _Id = None
     bbox: _Box | None = None
     iscrowd: Any = None
     ignore: Any = None
+    attributes: _Attributes | list[Any] | str | None = None
 
 
 _NO_BOX = _Box(math.nan, math.nan, math.nan, math.nan)
@@ -52,10 +66,10 @@ def recognise(document: Json) -> bool:
     return not only_captions and not is_regions
 
 
-def has_scores(document: Json | Xml) -> bool:
-    if not isinstance(document, Json) or b'"score"' not in _start(document):
+def has_scores(document: Json) -> bool:
+    if b'"score"' not in _start(document):
         return False
-    first = [msgspec.json.decode(record) for record in document.records("annotations")[:100]]
+    first = [parse(document.name, record) for record in document.list_at("annotations")[:100]]
     return any(isinstance(record, dict) and 0 < number(record.get("score")) < 1 for record in first)
 
 
@@ -81,6 +95,8 @@ def read(document: Json, into: Collector) -> None:
     limits.check_boxes(count)
     found = [a.bbox or _NO_BOX for a in annotations]
     box = [np.fromiter(map(attrgetter(name), found), float, count) for name in _Box.__struct_fields__]
+    no_bbox = np.array([a.bbox is None for a in annotations], bool)
+    no_bbox[_use_other_geometry(document, annotations, box)] = False
     image_of = _looked_up([a.image_id for a in annotations], lambda key: images.get(key, _MISSING))
     into.add_rows(
         Places([file], np.zeros(count, np.int32), np.arange(1, count + 1)),
@@ -92,7 +108,7 @@ def read(document: Json, into: Collector) -> None:
         ),
         faults=[
             (np.array([a is _MALFORMED for a in annotations], bool), BAD_RECORD),
-            (np.array([a.bbox is None for a in annotations], bool), "no bbox"),
+            (no_bbox, "no bbox or polygon"),
             (~np.isfinite(sum(box)), NOT_A_NUMBER),
             (image_of == _MISSING, "image_id names no image"),
             (image_of == _AMBIGUOUS, "image_id names images of different sizes"),
@@ -105,14 +121,53 @@ def _annotations(document: Json) -> list[_Annotation]:
     try:
         return _ALL.decode(document.keys["annotations"])
     except msgspec.ValidationError:
-        return list(map(_annotation, document.records("annotations")))
+        return list(map(_annotation, document.list_at("annotations")))
 
 
 def _annotation(record: msgspec.Raw) -> _Annotation:
     try:
         return _ONE.decode(record)
     except msgspec.ValidationError as error:
-        return _Annotation(bbox=_NO_BOX) if "$.bbox[" in str(error) else _MALFORMED
+        if "$.bbox[" in str(error):
+            return _Annotation(bbox=_NO_BOX)
+    without_empty_bbox, found = _EMPTY_BBOX.subn(b'"bbox":null', record)
+    return _annotation(msgspec.Raw(without_empty_bbox)) if found else _MALFORMED
+
+
+def _use_other_geometry(document: Json, annotations: list[_Annotation], box: list[Floats]) -> list[int]:
+    """Apply rotations to `box`, and polygons where it is missing or empty. Gives the rows that had such a polygon."""
+    degrees = {
+        i: number(a.attributes.rotation)
+        for i, a in enumerate(annotations)
+        if a.attributes and isinstance(a.attributes, _Attributes) and a.attributes.rotation
+    }
+    empty = np.flatnonzero(np.isnan(box[2]) | ((box[2] == 0) & (box[3] == 0))).tolist()
+    records = document.list_at("annotations") if degrees or empty else []
+    changed = {}
+    for i, angle in degrees.items():
+        if angle and not _segmentation(records[i]):  # the box of a mask is upright already
+            changed[i] = rotated([column[i] for column in box], math.radians(angle))
+    outlined = {i: outline for i in empty if (outline := _polygon_box(_segmentation(records[i])))}
+    for i, values in (changed | outlined).items():
+        for column, value in zip(box, values, strict=True):
+            column[i] = value
+    return list(outlined)
+
+
+def _segmentation(record: msgspec.Raw) -> Any:
+    try:
+        return msgspec.json.decode(record, type=_Outline).segmentation
+    except msgspec.ValidationError:
+        return None
+
+
+def _polygon_box(parts: Any) -> Box | None:
+    if not parts or not isinstance(parts, list):
+        return None
+    try:
+        return enclosing_flat([value for part in parts for value in part] if isinstance(parts[0], list) else parts)
+    except MALFORMED:
+        return None
 
 
 def _looked_up(ids: list[_Id], find: Callable[[str], int]) -> Ints:
@@ -124,9 +179,9 @@ def _start(document: Json) -> bytes:
     return bytes(memoryview(document.keys["annotations"])[:_SAMPLE_BYTES])
 
 
-def _objects(document: Json, key: str) -> list[dict[str, Any]]:
-    items = document.get(key)
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+def _objects(document: Json, key: str) -> Iterator[dict[str, Any]]:
+    items = (parse(document.name, item) for item in document.list_at(key))
+    return (item for item in items if isinstance(item, dict))
 
 
 def _categories(document: Json) -> dict[str, str]:

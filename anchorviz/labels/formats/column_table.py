@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 
 from anchorviz.errors import InputError
-from anchorviz.labels.collector import LARGEST_NORMALISED, WRONG_FIELD_COUNT, Collector, flag, from_centre, from_corners
+from anchorviz.labels.collector import LARGEST_NORMALISED, WRONG_FIELD_COUNT, Collector
 from anchorviz.labels.fields import Fields, quoted_rows
 from anchorviz.labels.formats.header import ROLES, Layout, cells, spelling, take_header
+from anchorviz.labels.geometry import from_centre, from_corners
 from anchorviz.labels.rows import TextFile
 from anchorviz.labels.sidecars import Sidecars, class_numbers
+from anchorviz.labels.values import flag
 from anchorviz.types import Bools, Floats, Ints
 
 _BOXES = (("xmin", "ymin", "xmax", "ymax"), ("xmin", "ymin", "w", "h"), ("cx", "cy", "w", "h"), ("w", "h"))

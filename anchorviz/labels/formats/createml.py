@@ -1,28 +1,30 @@
 """CreateML JSON: a list of images, each with boxes by their centre, in pixels. It holds no image size."""
 
-import msgspec
+from collections.abc import Iterable
+from typing import Any
 
-from anchorviz.labels.collector import BAD_RECORD, Collector, from_centre, number
-from anchorviz.labels.documents import MALFORMED, Json
+from anchorviz.labels.collector import Collector, Image
+from anchorviz.labels.documents import Json
+from anchorviz.labels.geometry import (
+    from_centre,
+)
+from anchorviz.labels.records import Shape, read_records
+from anchorviz.labels.values import numbers
 
 
 def recognise(document: Json) -> bool:
-    keys = document.item_keys()
-    return bool(keys & {"image", "imagefilename"} and keys & {"annotations", "annotation"})
+    keys = document.record_keys
+    return not document.keys and bool(keys & {"image", "imagefilename"} and keys & {"annotations", "annotation"})
 
 
 def read(document: Json, into: Collector) -> None:
-    for position, record in enumerate(document.items, 1):
-        item = msgspec.json.decode(record)
-        try:
-            image = into.image_named(document.name, str(item.get("image") or item["imagefilename"]))
-            annotations = list(item.get("annotations") or item.get("annotation") or [])
-        except MALFORMED:
-            into.problem(document.name, position, BAD_RECORD)
-            continue
-        for annotation in annotations:
-            try:
-                values = (number(annotation["coordinates"][key]) for key in ("x", "y", "width", "height"))
-                into.add(image, position, annotation.get("label"), from_centre(*values))
-            except MALFORMED:
-                into.problem(document.name, position, BAD_RECORD)
+    read_records(document.name, document.records(), _describe, _shape, into)
+
+
+def _describe(file: str, record: Any) -> tuple[Image, Iterable[Any]]:
+    image = Image(file, str(record.get("image") or record["imagefilename"]))
+    return image, record.get("annotations") or record.get("annotation") or []
+
+
+def _shape(item: Any) -> Shape:
+    return Shape(item.get("label"), from_centre(*numbers(item["coordinates"], "x", "y", "width", "height")))

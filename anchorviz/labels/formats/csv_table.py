@@ -8,13 +8,14 @@ from itertools import islice
 
 from anchorviz.errors import InputError
 from anchorviz.labels import paths
-from anchorviz.labels.collector import Collector, number
+from anchorviz.labels.collector import Collector
 from anchorviz.labels.fields import quoted_rows
 from anchorviz.labels.formats.column_table import Columns, add_tables, question
 from anchorviz.labels.formats.header import ROLES, Layout, cells, parse_header, spelling
 from anchorviz.labels.formats.size_table import is_size_layout
 from anchorviz.labels.rows import Row, TextFile
 from anchorviz.labels.sidecars import Sidecars
+from anchorviz.labels.values import number
 
 _RETINANET: Layout = {"image": 0, "xmin": 1, "ymin": 2, "xmax": 3, "ymax": 4, "label": 5}
 _YOLO_HEADERS = (["label", "cx", "cy", "w", "h"], ["label", "x", "y", "w", "h"])

@@ -1,19 +1,20 @@
 """CVAT XML: shapes in pixels under `image`, or under `track` for a video."""
 
+import math
+from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element
 
-from anchorviz.labels.collector import (
-    NOT_A_BOX,
-    Collector,
-    Image,
+from anchorviz.labels.collector import Collector, Image
+from anchorviz.labels.documents import Xml, line_of
+from anchorviz.labels.geometry import (
+    ellipse,
     enclosing,
-    flag,
-    from_centre,
     from_corners,
-    number,
+    from_drag,
     rotated,
 )
-from anchorviz.labels.documents import Xml, line_of
+from anchorviz.labels.records import Shape, add_shapes, xywh
+from anchorviz.labels.values import flag, number, numbers
 
 
 def recognise(document: Xml) -> bool:
@@ -25,8 +26,7 @@ def read(document: Xml, into: Collector) -> None:
     for item in root.findall("image"):
         size = number(item.get("width")), number(item.get("height"))
         image = into.add_image(Image(file, item.get("name", item.get("id", "")), *size, item.get("subset", "")))
-        for shape in item:
-            _add(shape, shape.get("label", ""), image, into)
+        add_shapes(image, _drawn(item), _shape, into)
     # A project's export has one video, and so one size, for each task.
     tasks = {task.findtext("id"): task for task in root.iterfind("meta/project/tasks/task")}
     for track in root.findall("track"):
@@ -39,28 +39,29 @@ def read(document: Xml, into: Collector) -> None:
             found.local, found.split = True, track.get("subset", "")
             if video is not None:
                 found.width, found.height = number(video.findtext("width")), number(video.findtext("height"))
-            _add(shape, track.get("label", ""), image, into)
+            shape.set("label", track.get("label", ""))
+            add_shapes(image, _drawn([shape]), _shape, into)
 
 
-def _add(shape: Element, label: str, image: int, into: Collector) -> None:
-    if flag(shape.get("outside")) or shape.tag in ("tag", "attribute"):
-        return
+def _drawn(items: Iterable[Element]) -> Iterator[tuple[int, Element]]:
+    for item in items:
+        if item.tag not in ("tag", "attribute") and not flag(item.get("outside")):
+            yield line_of(item), item
 
-    def numbers(*names: str) -> list[float]:
-        return [number(shape.get(name)) for name in names]
 
-    if shape.tag == "box":
-        box = from_corners(*numbers("xtl", "ytl", "xbr", "ybr"))
-    elif shape.tag == "polygon":
-        box = enclosing([point.partition(",")[::2] for point in shape.get("points", "").split(";")])
-    elif shape.tag == "mask":
-        left, top, width, height = numbers("left", "top", "width", "height")
-        box = left, top, width, height
-    elif shape.tag == "ellipse":
-        cx, cy, rx, ry = numbers("cx", "cy", "rx", "ry")
-        box = from_centre(cx, cy, 2 * rx, 2 * ry)
+def _shape(item: Element) -> Shape | None:
+    label, radians = item.get("label"), math.radians(number(item.get("rotation", 0)))
+    if item.tag == "box":
+        box = from_drag(*from_corners(*numbers(item, "xtl", "ytl", "xbr", "ybr")))
+        return Shape(label, rotated(box, radians) if radians else box)
+    if item.tag == "ellipse":
+        cx, cy, rx, ry = numbers(item, "cx", "cy", "rx", "ry")
+        return Shape(label, ellipse(cx, cy, rx, ry, radians))
+    if item.tag == "polygon":
+        box = enclosing(point.partition(",")[::2] for point in item.get("points", "").split(";"))
+    elif item.tag == "mask":
+        box = xywh(numbers(item, "left", "top", "width", "height"))
     else:
-        into.problem(into.images[image].file, line_of(shape), NOT_A_BOX)
-        return
-    centre = box[0] + box[2] / 2, box[1] + box[3] / 2
-    into.add(image, line_of(shape), label, rotated(box, number(shape.get("rotation", 0)), centre))
+        return None
+    group = item.get("group_id")
+    return Shape(label, box, group=None if group == "0" else group)

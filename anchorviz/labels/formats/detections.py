@@ -14,4 +14,4 @@ def recognise_row(row: Row) -> bool:
 
 
 def recognise_json(document: Json) -> bool:
-    return {"bbox", "score"} <= document.item_keys()
+    return {"bbox", "score"} <= document.record_keys

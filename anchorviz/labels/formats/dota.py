@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from anchorviz.labels.collector import WRONG_FIELD_COUNT, Collector, from_corners
+from anchorviz.labels.collector import WRONG_FIELD_COUNT, Collector
 from anchorviz.labels.fields import split_rows
+from anchorviz.labels.geometry import from_corners
 from anchorviz.labels.rows import Row, TextFile
 from anchorviz.labels.sidecars import Sidecars
 

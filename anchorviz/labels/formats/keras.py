@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 
 from anchorviz.labels import paths
-from anchorviz.labels.collector import NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector, from_corners, number
+from anchorviz.labels.collector import NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector
+from anchorviz.labels.geometry import from_corners
 from anchorviz.labels.rows import Row, TextFile
 from anchorviz.labels.sidecars import Sidecars
+from anchorviz.labels.values import number
 
 _BOX = r"[ \t](?:[-+\d.eE]+,){4}\d+(?:\.0*)?(?:\s|$)"
 _FIRST_BOX = re.compile(r"\s(?=[^\s,]*,[^\s,]*,)")
@@ -41,4 +43,4 @@ def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None
                 elif not label.is_integer():
                     into.problem(file.name, line, NOT_A_NUMBER)
                 else:
-                    into.add(image, line, sidecars.class_name(folder, int(label)), from_corners(*corners))
+                    into.add(image, line, sidecars.class_name(into, folder, int(label)), from_corners(*corners))

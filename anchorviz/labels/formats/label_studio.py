@@ -1,37 +1,37 @@
 """Label Studio JSON and JSON-MIN: tasks with regions in percent of the image."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
-import msgspec
+from anchorviz.labels.collector import Collector, Image
+from anchorviz.labels.documents import Json
+from anchorviz.labels.geometry import (
+    ellipse,
+    enclosing,
+    rotated_about_corner,
+)
+from anchorviz.labels.records import Shape, read_records
+from anchorviz.labels.values import number, numbers
 
-from anchorviz.labels.collector import BAD_RECORD, NOT_A_BOX, Collector, Image, enclosing, number, rotated
-from anchorviz.labels.documents import MALFORMED, Json
+_LONGEST_NAME = 300  # it may be the image itself, as a data URL
 
 
 def recognise(document: Json) -> bool:
-    keys = document.item_keys() or set(document.keys)
+    keys = document.record_keys
     return ("data" in keys and bool(keys & {"annotations", "completions"})) or {"annotation_id", "annotator"} <= keys
 
 
 def read(document: Json, into: Collector) -> None:
-    tasks = (
-        map(msgspec.json.decode, document.items) if document.items else [{k: document.get(k) for k in document.keys}]
-    )
-    for position, task in enumerate(tasks, 1):
-        try:
-            data = task.get("data", task)
-            name = data.get("image") or next((v for v in data.values() if isinstance(v, str)), f"task {position}")
-            regions = _regions(task)
-        except MALFORMED:
-            into.problem(document.name, position, BAD_RECORD)
-            continue
-        image = into.add_image(Image(document.name, str(name)[-300:], local=True))
-        for region in regions:
-            try:
-                _add(region, image, position, into)
-            except MALFORMED:
-                into.problem(document.name, position, BAD_RECORD)
+    read_records(document.name, document.records(), _describe, _shape, into)
+
+
+def _describe(file: str, task: Any) -> tuple[Image, Iterable[Any]]:
+    data, regions = task.get("data", task), _regions(task)
+    name = data.get("image") or next((value for value in data.values() if isinstance(value, str)), "task")
+    sizes = (numbers(region, "original_width", "original_height") for region in regions)
+    width, height = next((size for size in sizes if min(size) > 0), (math.nan, math.nan))
+    return Image(file, str(name)[-_LONGEST_NAME:], width, height, local=True), regions
 
 
 def _regions(task: dict[str, Any]) -> list[dict[str, Any]]:
@@ -48,21 +48,21 @@ def _regions(task: dict[str, Any]) -> list[dict[str, Any]]:
     return list(regions.values())
 
 
-def _add(region: dict[str, Any], image: int, position: int, into: Collector) -> None:
-    found = into.images[image]
-    width, height = number(region.get("original_width")), number(region.get("original_height"))
-    if width > 0 and height > 0:
-        found.width, found.height = width, height
+def _shape(region: dict[str, Any]) -> Shape | None:
+    radians = math.radians(number(region.get("rotation") or 0))
+    # The angle holds in pixels, so x is scaled to the units of y for the rotation.
+    aspect = number(region.get("original_width")) / number(region.get("original_height")) if radians else 1
+    x, y = numbers(region, "x", "y")
     if "points" in region:
-        x, y, w, h = enclosing(region["points"])
+        box, aspect = enclosing(region["points"]), 1
+    elif "radiusX" in region:
+        box = ellipse(x * aspect, y, number(region["radiusX"]) * aspect, number(region["radiusY"]), radians)
     elif "height" in region:
-        x, y, w, h = (number(region[key]) for key in ("x", "y", "width", "height"))
-        if degrees := number(region.get("rotation") or 0):
-            aspect = width / height if height > 0 else math.nan  # the angle holds in pixels, not in percent
-            x, y, w, h = rotated((x * aspect, y, w * aspect, h), degrees, (x * aspect, y))
-            x, w = x / (aspect or math.nan), w / (aspect or math.nan)
+        box = x * aspect, y, number(region["width"]) * aspect, number(region["height"])
+        if radians:
+            box = rotated_about_corner(box, radians)
     else:
-        into.problem(found.file, position, NOT_A_BOX)
-        return
+        return None
     label = next((str(value[0]) for key, value in region.items() if key.endswith("labels") and value), "")
-    into.add(image, position, label, (x / 100, y / 100, w / 100, h / 100), normalised=True)
+    left, top, width, height = (value / 100 for value in box)
+    return Shape(label, (left / aspect, top, width / aspect, height), normalised=True)

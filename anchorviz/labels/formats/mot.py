@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from anchorviz.labels import paths
-from anchorviz.labels.collector import NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector, number
+from anchorviz.labels.collector import NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector
 from anchorviz.labels.fields import split_rows
 from anchorviz.labels.rows import Row, TextFile
 from anchorviz.labels.sidecars import Sidecars, class_numbers
+from anchorviz.labels.values import number
 
 
 def recognise(row: Row) -> bool:

@@ -1,7 +1,21 @@
-"""Pascal VOC XML: one file an image, with `object/bndbox` in pixels."""
+"""Pascal VOC XML: one file an image, with `object/bndbox` in pixels; or roLabelImg's `robndbox`, or a `polygon`."""
 
-from anchorviz.labels.collector import BAD_RECORD, Collector, Image, flag, from_corners, number
+import math
+from xml.etree.ElementTree import Element
+
+from anchorviz.labels.collector import BAD_RECORD, Collector, Image
 from anchorviz.labels.documents import Xml, line_of
+from anchorviz.labels.geometry import (
+    NO_BOX,
+    Box,
+    enclosing,
+    from_centre,
+    from_corners,
+    rotated,
+)
+from anchorviz.labels.values import flag, number
+
+_CORNERS = ("xmin", "ymin", "xmax", "ymax")
 
 
 def recognise(document: Xml) -> bool:
@@ -10,13 +24,47 @@ def recognise(document: Xml) -> bool:
 
 def read(document: Xml, into: Collector) -> None:
     root = document.root
-    width, height = number(root.findtext("size/width")), number(root.findtext("size/height"))
+    width = number(root.findtext("size/width") or root.findtext("imagesize/ncols"))
+    height = number(root.findtext("size/height") or root.findtext("imagesize/nrows"))
     # <filename> is often wrong or copied, so the XML file's own name comes first.
     image = into.add_image(Image(document.name, None, width, height, alias=root.findtext("filename", "").strip()))
     for item in root.iter("object"):
-        boxes = item.findall("bndbox")  # not the one of a <part>
+        if item.findtext("deleted") == "1":
+            continue
+        boxes = _boxes(item)
         if not boxes:
             into.problem(document.name, line_of(item), BAD_RECORD)
         for box in boxes:
-            corners = from_corners(*(number(box.findtext(tag)) for tag in ("xmin", "ymin", "xmax", "ymax")))
-            into.add(image, line_of(item), item.findtext("name"), corners, flag(item.findtext("difficult")))
+            into.add(image, line_of(item), item.findtext("name"), box, flag(item.findtext("difficult")))
+
+
+def _boxes(item: Element) -> list[Box]:
+    """An object's own boxes, not those of a <part>."""
+    if found := item.findall("robndbox"):
+        return [
+            rotated(from_centre(*_values(box, "cx", "cy", "w", "h")), number(box.findtext("angle", "0")))
+            for box in found
+        ]
+    if found := item.findall("bndbox"):
+        boxes = [_polygon(box) if box.find("xmin") is None else from_corners(*_values(box, *_CORNERS)) for box in found]
+        degrees = _cvat_rotation(item)
+        return [rotated(box, math.radians(degrees)) for box in boxes] if degrees else boxes
+    return [_polygon(polygon) for polygon in item.findall("polygon")]
+
+
+def _values(parent: Element, *tags: str) -> list[float]:
+    return [number(parent.findtext(tag)) for tag in tags]
+
+
+def _polygon(parent: Element) -> Box:
+    """Corners are <x1>, <y1>, <x2> and so on, or each a <pt> with an <x> and a <y>."""
+    xs, ys = ([item.text for item in parent.iter() if item.tag.rstrip("0123456789") == axis] for axis in "xy")
+    return enclosing(zip(xs, ys, strict=True)) if len(xs) == len(ys) else NO_BOX
+
+
+def _cvat_rotation(item: Element) -> float:
+    for attributes in item.findall("attributes"):
+        for attribute in attributes:
+            if attribute.findtext("name") == "rotation":
+                return number(attribute.findtext("value"))
+    return 0

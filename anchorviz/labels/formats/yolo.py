@@ -9,8 +9,9 @@ import numpy as np
 
 from anchorviz.errors import InputError
 from anchorviz.labels import paths
-from anchorviz.labels.collector import NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector, from_centre, from_corners
+from anchorviz.labels.collector import NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector
 from anchorviz.labels.fields import Fields, split_rows
+from anchorviz.labels.geometry import from_centre, from_corners
 from anchorviz.labels.rows import Row, TextFile
 from anchorviz.labels.sidecars import Sidecars, class_numbers
 from anchorviz.types import Floats

@@ -1,0 +1,33 @@
+"""Edge Impulse's `bounding_boxes.labels` and `info.labels`: JSON with left, top, width and height in pixels."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from anchorviz.labels import paths
+from anchorviz.labels.collector import Collector, Image
+from anchorviz.labels.documents import Json, keys_of, parse
+from anchorviz.labels.records import Shape, read_records, xywh
+from anchorviz.labels.values import numbers
+
+
+def recognise(document: Json) -> bool:
+    if "files" in document.keys:
+        return b'"boundingBoxes"' in document.data
+    return {"version", "boundingBoxes"} <= document.keys.keys()
+
+
+def read(document: Json, into: Collector) -> None:
+    records: Iterable[Any] = document.list_at("files")
+    if "boundingBoxes" in document.keys:
+        by_image = keys_of(document.keys["boundingBoxes"])
+        records = ({"path": path, "boundingBoxes": parse(document.name, boxes)} for path, boxes in by_image.items())
+    read_records(document.name, enumerate(records, 1), _describe, _shape, into)
+
+
+def _describe(file: str, record: Any) -> tuple[Image, Iterable[Any]]:
+    split = paths.split_named(record.get("category") or "")
+    return Image(file, record["path"], split=split), record.get("boundingBoxes") or []
+
+
+def _shape(item: Any) -> Shape:
+    return Shape(item.get("label"), xywh(numbers(item, "x", "y", "width", "height")))

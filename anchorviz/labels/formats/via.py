@@ -1,0 +1,88 @@
+"""VGG Image Annotator 1 and 2, as a project, a JSON export or a CSV export: regions in pixels."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import dropwhile, islice
+from typing import Any
+
+import msgspec
+
+from anchorviz.labels.collector import Collector, Image
+from anchorviz.labels.documents import Json, keys_of
+from anchorviz.labels.fields import csv_rows
+from anchorviz.labels.geometry import (
+    ellipse,
+    enclosing,
+)
+from anchorviz.labels.records import Shape, read_records, xywh
+from anchorviz.labels.rows import TextFile
+from anchorviz.labels.sidecars import Sidecars
+from anchorviz.labels.values import number, numbers
+
+_PROJECT = "_via_img_metadata"
+_CSV_HEADER = re.compile(rb'([,;\t]) ?"?region_shape_attributes')
+_OPENING_BYTES = 2000
+_CLASS_ATTRIBUTES = ("class", "label", "category", "class_name", "type", "name", "object")
+
+
+def recognise(document: Json) -> bool:
+    first = islice(document.keys.values(), 1) if document.keys else document.first_records
+    return _PROJECT in document.keys or any({"filename", "regions"} <= keys_of(record).keys() for record in first)
+
+
+def read(document: Json, into: Collector) -> None:
+    by_image = keys_of(document.keys[_PROJECT]) if _PROJECT in document.keys else document.keys
+    records = enumerate(by_image.values(), 1) if document.keys else document.records()
+    read_records(document.name, records, _describe, _shape, into)
+
+
+def recognise_csv(file: TextFile) -> bool:
+    return _CSV_HEADER.search(file.data, 0, _OPENING_BYTES) is not None
+
+
+def read_csv(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None:
+    for file in files:
+        header = _CSV_HEADER.search(file.data)
+        assert header is not None
+        file.separator = header[1].decode()
+        rows = dropwhile(lambda row: "region_shape_attributes" not in row[1], csv_rows(file))
+        names = [name.lstrip("#") for name in next(rows, (0, []))[1]]
+        records = ((line, dict(zip(names, cells, strict=False))) for line, cells in rows if cells[0] != "filename")
+        read_records(file.name, records, _describe_row, _shape, into)
+
+
+def _describe(file: str, record: Any) -> tuple[Image, Iterable[Any]]:
+    regions = record.get("regions") or []
+    return Image(file, record["filename"]), regions.values() if isinstance(regions, dict) else regions
+
+
+def _describe_row(file: str, row: dict[str, str]) -> tuple[Image, Iterable[Any]]:
+    shape = msgspec.json.decode(row["region_shape_attributes"])
+    region = {"shape_attributes": shape, "region_attributes": msgspec.json.decode(row.get("region_attributes") or "{}")}
+    return Image(file, row["filename"]), [region] if shape else []
+
+
+def _shape(region: Any) -> Shape | None:
+    shape = region["shape_attributes"]
+    if shape["name"] == "rect":
+        box = xywh(numbers(shape, "x", "y", "width", "height"))
+    elif shape["name"] in ("polygon", "polyline"):  # an outline that was not closed is a polyline
+        box = enclosing(zip(shape["all_points_x"], shape["all_points_y"], strict=True))
+    elif shape["name"] == "circle":
+        box = ellipse(*numbers(shape, "cx", "cy", "r", "r"))
+    elif shape["name"] == "ellipse":
+        cx, cy, rx, ry = numbers(shape, "cx", "cy", "rx", "ry")
+        box = ellipse(cx, cy, rx, ry, number(shape.get("theta", 0)))
+    else:
+        return None
+    return Shape(_label(region.get("region_attributes") or {}), box)
+
+
+def _label(attributes: dict[str, Any]) -> object:
+    """Users name the attributes themselves. The class is the one with a usual name, or else the first."""
+    by_name = {name.lower(): value for name, value in attributes.items()}
+    usual = (by_name[name] for name in _CLASS_ATTRIBUTES if name in by_name)
+    value = next(usual, next(iter(attributes.values()), ""))
+    if isinstance(value, dict):  # check boxes
+        return ", ".join(sorted(option for option, ticked in value.items() if ticked))
+    return value

@@ -1,0 +1,82 @@
+"""The walk that most JSON and XML formats share: a record for each image, and in it an item for each shape.
+
+A format says what image a record stands for and what shape an item is. It may raise any of `MALFORMED` on the way,
+which lists that record or item as a problem.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+
+from anchorviz.errors import InputError
+from anchorviz.labels.collector import BAD_RECORD, NOT_A_BOX, Collector, Image
+from anchorviz.labels.documents import parse
+from anchorviz.labels.geometry import Box, from_drag, union
+
+MALFORMED = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, StopIteration, msgspec.DecodeError)
+
+
+class Shape(NamedTuple):
+    label: object
+    box: Box
+    ignored: bool = False
+    normalised: bool = False
+    group: Hashable = None
+    """Shapes of one image with the same label and group are parts of one object."""
+
+
+Describe = Callable[[str, Any], tuple[Image, Iterable[Any]]]
+"""From a file's name and a record: its image and its items."""
+
+ToShape = Callable[[Any], Shape | None]
+"""None for an item that has no area, such as a point."""
+
+
+def read_records(
+    file: str, records: Iterable[tuple[int, Any]], describe: Describe, to_shape: ToShape, into: Collector
+) -> None:
+    """`records` are pairs of a line, or a position in a list, and a record that may still be unparsed JSON."""
+    for line, record in records:
+        try:
+            image, found = describe(file, parse(file, record) if isinstance(record, msgspec.Raw) else record)
+            items = [(line, item) for item in found]
+        except InputError:
+            raise
+        except MALFORMED:
+            into.problem(file, line, BAD_RECORD)
+        else:
+            add_shapes(into.add_image(image) if image.local else into.image_like(image), items, to_shape, into)
+
+
+def add_shapes(image: int, items: Iterable[tuple[int, Any]], to_shape: ToShape, into: Collector) -> None:
+    objects: dict[Hashable, tuple[int, Shape, Box]] = {}
+    for i, (line, shape, box) in enumerate(_shapes(into.images[image].file, items, to_shape, into)):
+        key = i if shape.group is None else (str(shape.label), str(shape.group))
+        if key in objects:
+            line, shape, other_parts = objects[key]
+            box = union(other_parts, box)
+        objects[key] = line, shape, box
+    for line, shape, box in objects.values():
+        into.add(image, line, shape.label, box, shape.ignored, shape.normalised)
+
+
+def _shapes(
+    file: str, items: Iterable[tuple[int, Any]], to_shape: ToShape, into: Collector
+) -> Iterator[tuple[int, Shape, Box]]:
+    for line, item in items:
+        try:
+            shape = to_shape(item)
+        except MALFORMED:
+            into.problem(file, line, BAD_RECORD)
+            continue
+        if shape is None:
+            into.problem(file, line, NOT_A_BOX)
+        else:
+            yield line, shape, from_drag(*shape.box)
+
+
+def xywh(values: Iterable[float]) -> Box:
+    """Raises unless there are four."""
+    x, y, width, height = values
+    return x, y, width, height
