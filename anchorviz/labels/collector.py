@@ -17,6 +17,10 @@ from anchorviz.types import Bools, Floats, Ints
 
 NOT_A_NUMBER = "not a number"
 WRONG_FIELD_COUNT = "wrong number of fields"
+JOINED_ROWS = "rows joined by a missing line end"
+UNKNOWN_CLASS = "class number is not in the dataset YAML"
+TOTAL_ROW = "a spreadsheet's total, not a box"
+DUPLICATE = "duplicate of another box"
 BAD_RECORD = "record is not laid out as its format requires"
 NOT_A_BOX = "shape has no box (a point, line, mask or video track)"
 

@@ -52,15 +52,24 @@ class Fields(Places):
         self.numbers: Floats = self._numbers(separator)
         """One entry a cell, NaN where it is not a number."""
 
-    def number(self, column: int) -> Floats:
-        """A column's values, NaN in rows that are too short."""
+    def number(self, column: int | Ints) -> Floats:
+        """A column's values, NaN in rows that are too short. The column may differ from row to row."""
         return np.where(self.count > column, self.numbers.take(self.start + column, mode="clip"), np.nan)
 
     def text(self, column: int) -> tuple[Ints, list[str]]:
         """A column as indices into its distinct texts. Rows that are too short have an empty text."""
         cells = self.cells.take(pa.array(self.start + column, mask=self.count <= column))
-        encoded = pc.fill_null(cells, "").dictionary_encode()
-        return encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
+        return _distinct(pc.fill_null(cells, ""))
+
+    def name(self, column: int) -> tuple[Ints, list[str], Ints]:
+        """As `text`, for a name that may be several words: the cells up to the next number. Also gives that column."""
+        numbers = np.append(np.flatnonzero(~np.isnan(self.numbers)), len(self.numbers))
+        start, end = self.start + np.minimum(column, self.count), self.start + self.count
+        stop = np.minimum(numbers[np.searchsorted(numbers, np.minimum(start + 1, end))], end)
+        spans = pa.ListArray.from_arrays(
+            np.stack([start, stop], axis=1).ravel().astype(np.int32), self.cells.cast(pa.string())
+        )
+        return *_distinct(pc.binary_join(spans.take(np.arange(0, len(spans), 2)), " ")), stop - self.start
 
     def starts_with(self, *prefixes: str) -> Bools:
         codes, texts = self.text(0)
@@ -101,6 +110,11 @@ class Fields(Places):
                     f"'{mark}' may mark thousands or decimals. Save the file without thousands separators."
                 )
         return pc.replace_substring(cells, ",", ".")
+
+
+def _distinct(cells: pa.Array) -> tuple[Ints, list[str]]:
+    encoded = cells.dictionary_encode()
+    return encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
 
 
 def split_rows(files: Sequence[TextFile]) -> Iterator[Fields]:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from anchorviz.labels import paths
-from anchorviz.labels.collector import LARGEST_NORMALISED, Collector, Image
+from anchorviz.labels.collector import DUPLICATE, LARGEST_NORMALISED, Collector, Image
 from anchorviz.labels.paths import SPLITS, ImageIndex
 from anchorviz.labels.sidecars import Sidecars
 from anchorviz.labels.splits import assign_splits
@@ -74,7 +74,7 @@ def build_labels(format: str, rows: Collector, sidecars: Sidecars, skipped: Sequ
 
     drop((columns["width"] <= 0) | (columns["height"] <= 0), "zero or negative width or height")
     if per_image and rows.has_positions:
-        drop(_duplicates(columns, _same_images(rows.images, splits), split_of_image), "duplicate of another box")
+        drop(_duplicates(columns, _same_images(rows.images, splits), split_of_image), DUPLICATE)
     for start, side_name in (("x", "width"), ("y", "height")):
         size = images[side_name].to_numpy()[columns["image"]]
         clip(columns[start], columns[side_name], np.where(columns["normalised"], 1, size))

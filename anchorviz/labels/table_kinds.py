@@ -1,9 +1,10 @@
 """What kind of table a text file is, by its first rows and by its neighbours."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 
 from anchorviz.labels import formats, paths
-from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, size_table, yolo
+from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, mot, size_table, yolo
 from anchorviz.labels.rows import Row, TextFile
 
 EMPTY, PROSE = "empty", "prose"
@@ -23,6 +24,8 @@ def recognise(file: TextFile) -> str:
     for row in first_rows:
         rows.append(row)
         if kind := formats.recognise_row(row):
+            if kind == "mot" and not _mostly(file, mot.recognise):
+                continue  # by chance, one row of ten numbers in a few is a valid MOT row
             file.separator = row.separator
             if len(rows) == 1 or kind in formats.WHOLE_SET_TABLES:
                 return kind
@@ -39,6 +42,11 @@ def recognise(file: TextFile) -> str:
     if numeric_rows:
         file.separator = numeric_rows[0].separator
     return UNKNOWN if rows else EMPTY
+
+
+def _mostly(file: TextFile, fits: Callable[[Row], bool]) -> bool:
+    rows = [row for row in file.first_rows() if row.is_numeric]
+    return 2 * sum(map(fits, rows)) >= len(rows)
 
 
 def apply_folder_formats(tables: dict[str, list[TextFile]]) -> dict[str, list[TextFile]]:

@@ -1,6 +1,7 @@
 """Detector output, which looks like labels but has a confidence on each box."""
 
 from anchorviz.labels.documents import Json
+from anchorviz.labels.formats import kitti
 from anchorviz.labels.rows import Row
 
 
@@ -9,7 +10,7 @@ def recognise_row(row: Row) -> bool:
     if len(values) == 5:  # the confidence follows the class, or the box
         return 0 < values[0] < 1 or 0 < values[4] < 1
     is_mot = len(values) in (6, 8, 9) and values[0] == -1  # a detection has no track yet
-    is_kitti = len(values) == 15 and row.numbers[0] is None
+    is_kitti = len(kitti.values_after_name(row)) == 15
     return is_mot or is_kitti
 
 

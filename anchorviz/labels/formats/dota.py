@@ -11,14 +11,15 @@ from anchorviz.labels.rows import Row, TextFile
 from anchorviz.labels.sidecars import Sidecars
 
 _HEADERS = ("imagesource:", "gsd:")
+_MOST_WORDS = 4
 
 
 def recognise(row: Row) -> bool:
     if row.text.lower().startswith(_HEADERS):
         return True
-    return (
-        len(row.cells) in (9, 10) and bool(row.floats(0, 8)) and row.numbers[8] is None and row.cells[8][:1].isalpha()
-    )
+    name = row.numbers[8:-1] or row.numbers[8:]  # without the flag
+    is_name = 0 < len(name) <= _MOST_WORDS and all(value is None for value in name) and row.cells[8][:1].isalpha()
+    return is_name and bool(row.floats(0, 8))
 
 
 def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None:
@@ -26,14 +27,15 @@ def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None
         file.separator = next((row.separator for row in file.first_rows() if row.is_numeric), " ")
     for fields in split_rows(files):
         xs, ys = (np.array([fields.number(column) for column in range(axis, 8, 2)]) for axis in (0, 1))
+        codes, names, flag = fields.name(8)
         into.add_rows(
             fields,
             image=into.file_images(fields),
-            label=into.labels_of(*fields.text(8)),
+            label=into.labels_of(codes, names),
             box=from_corners(xs.min(axis=0), ys.min(axis=0), xs.max(axis=0), ys.max(axis=0)),
-            ignored=fields.number(9) > 0,
+            ignored=fields.number(flag) > 0,
             faults=[
                 (fields.starts_with(*_HEADERS), None),
-                ((fields.count < 9) | (fields.count > 10), WRONG_FIELD_COUNT),
+                ((fields.count < 9) | (fields.count > flag + 1), WRONG_FIELD_COUNT),
             ],
         )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from anchorviz.labels import paths
-from anchorviz.labels.collector import NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector
+from anchorviz.labels.collector import JOINED_ROWS, NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector
 from anchorviz.labels.geometry import from_corners
 from anchorviz.labels.rows import Row, TextFile
 from anchorviz.labels.sidecars import Sidecars
@@ -37,6 +37,9 @@ def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None
                 continue
             image = into.image_named(file.name, path.strip(' \t"'))
             for box in "".join(boxes).split():
+                if paths.suffix(box) in paths.IMAGE_SUFFIXES:  # the boxes from here on are another image's
+                    into.problem(file.name, line, JOINED_ROWS)
+                    break
                 *corners, label = map(number, box.rstrip(",").split(","))
                 if len(corners) != 4:
                     into.problem(file.name, line, WRONG_FIELD_COUNT)

@@ -2,28 +2,41 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from anchorviz.labels.collector import WRONG_FIELD_COUNT, Collector
 from anchorviz.labels.fields import split_rows
 from anchorviz.labels.geometry import from_corners
 from anchorviz.labels.rows import Row, TextFile
 from anchorviz.labels.sidecars import Sidecars
 
+_VALUES = 14
+_MOST_WORDS = 4
+
 
 def recognise(row: Row) -> bool:
-    values = row.floats(1)
+    values = values_after_name(row)
     # Some labelling tools fill in the score of KITTI's result files, with 0 or 1.
-    return (len(values) == 14 or (len(values) == 15 and values[14] in (0, 1))) and (
-        row.numbers[0] is None and not row.cells[0].endswith(":")
-    )
+    return len(values) == _VALUES or (len(values) == _VALUES + 1 and values[_VALUES] in (0, 1))
+
+
+def values_after_name(row: Row) -> list[float]:
+    words = next((i for i, value in enumerate(row.numbers) if value is not None), 0)
+    return row.floats(words) if 0 < words <= _MOST_WORDS and not row.cells[words - 1].endswith(":") else []
 
 
 def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None:
     for fields in split_rows(files):
+        codes, names, first = fields.name(0)
+        values = fields.count - first
+        # In a set without scores, one more number is the end of a name such as `lane 2`, and shifts the columns.
+        has_scores = np.count_nonzero(values == _VALUES + 1) > np.count_nonzero(values == _VALUES)
+        is_valid = (values == _VALUES) | ((values == _VALUES + 1) & has_scores)
         into.add_rows(
             fields,
             image=into.file_images(fields),
-            label=into.labels_of(*fields.text(0)),
-            box=from_corners(*(fields.number(column) for column in range(4, 8))),
+            label=into.labels_of(codes, names),
+            box=from_corners(*(fields.number(first + offset) for offset in range(3, 7))),
             ignored=fields.starts_with("dontcare"),
-            faults=[((fields.count < 15) | (fields.count > 16), WRONG_FIELD_COUNT)],
+            faults=[(~is_valid, WRONG_FIELD_COUNT)],
         )

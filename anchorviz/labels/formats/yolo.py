@@ -1,24 +1,29 @@
 """YOLO text: a class number, then `cx cy w h`, a polygon or oriented box, or a box and keypoints; all 0 to 1."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
+import pyarrow.compute as pc
 
 from anchorviz.errors import InputError
 from anchorviz.labels import paths
-from anchorviz.labels.collector import NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector
+from anchorviz.labels.collector import JOINED_ROWS, NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector
 from anchorviz.labels.fields import Fields, split_rows
 from anchorviz.labels.geometry import from_centre, from_corners
 from anchorviz.labels.rows import Row, TextFile
 from anchorviz.labels.sidecars import Sidecars, class_numbers
-from anchorviz.types import Floats
+from anchorviz.types import Bools, Floats
 
 PLAIN_BOX = re.compile(rb"\d+( 0\.\d+){4}\n")
 """Most files open with such a row, which tells their format at a tenth of the cost of `recognise`."""
 
+BOX_COLUMNS = "label cx cy w h ..."
+
+_ORIENTED_FIELDS = 9
+_NEARLY_ALL = 0.8
 _SLACK = 0.01
 _CORNER_SLACK = 0.5  # the corner of a rotated box can lie well outside the image
 _SAMPLE_ROWS, _MANY_ROWS = 300, 20
@@ -48,31 +53,44 @@ def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None
 
 
 def check_unambiguous(files: Sequence[TextFile], sidecars: Sidecars) -> None:
-    """With no YAML, keypoints without a visibility have a polygon's field count. Ask if the rows look like them."""
-    rows = _long_rows(files)
-    if not rows or len({len(row) for row in rows}) > 1 or len(rows[0]) % 2 == 0 or _keypoint_values_seen(rows):
+    """With no YAML, a box and its keypoints can have a polygon's field count. Ask if the rows look like that."""
+    long_rows = _long_rows(files)
+    if not long_rows or _keypoint_values_seen(long_rows) or sidecars.keypoint_values.get(paths.folder(files[0].name)):
         return
-    if sidecars.keypoint_values.get(paths.folder(files[0].name)):
+    length = Counter(map(len, long_rows)).most_common(1)[0][0]
+    values = np.array([row for row in long_rows if len(row) == length])
+    if length % 2 == 0 or len(values) < _NEARLY_ALL * len(long_rows):
         return
-    values = np.array(rows)
-    centre, size, points = values[:, 1:3], values[:, 3:5], values[:, 5:].reshape(len(rows), -1, 2)
-    reach = size / 2 + _SLACK
-    in_image = (np.abs(centre - 0.5) + size / 2 <= 0.5 + _SLACK).all(axis=1)
-    in_box = ((np.abs(points - centre[:, None]) <= reach[:, None]) | (points <= 0)).all(axis=(1, 2))
-    second_corner_near = (np.abs(size - centre) <= reach).all(axis=1)
-    like_keypoints = in_box.mean() >= 0.9 and second_corner_near.mean() < 0.5
-    like_tracks = values.shape[1] == 7 and (values[:, 6] >= 1).all() and not (values[:, 6] % 1).any()
+    centre, size = values[:, 1:3], values[:, 3:5]
+    second_corner_near = (np.abs(size - centre) <= size / 2 + _SLACK).all(axis=1)
+    like_keypoints = any(_points_in_box(values, step) for step in (2, 3)) and second_corner_near.mean() < 0.5
+    like_tracks = length == 7 and (values[:, 6] >= 1).all() and not (values[:, 6] % 1).any()
     # Many polygons all with one number of corners are oriented boxes, with four, or no polygons at all.
-    too_regular = len(rows) >= _MANY_ROWS and values.shape[1] != 9
-    if in_image.mean() >= 0.9 and (like_keypoints or like_tracks or too_regular):
+    too_regular = len(values) >= _MANY_ROWS and length != _ORIENTED_FIELDS
+    if _in_image(values[:, 1:5]).mean() >= _NEARLY_ALL and (like_keypoints or like_tracks or too_regular):
         raise InputError(
             "These rows look like a box followed by keypoints or other values, but could be polygons, and no "
             "dataset YAML gives kpt_shape.",
-            hint='Give columns="label cx cy w h ..." for a box, or format="yolo" for polygons.',
+            hint=f'Give columns="{BOX_COLUMNS}" for a box, or format="yolo" for polygons.',
             argument="columns",
-            options=["label cx cy w h ...", "yolo"],
+            options=[BOX_COLUMNS, "yolo"],
             preview=files[0].preview(),
         )
+
+
+def _in_image(boxes: Floats) -> Bools:
+    """For boxes with cx, cy, w and h along the last axis."""
+    centre, size = boxes[..., :2], boxes[..., 2:]
+    return ((np.abs(centre - 0.5) + size / 2 <= 0.5 + _SLACK) & (size > 0)).all(axis=-1)
+
+
+def _points_in_box(values: Floats, step: int) -> bool:
+    """Whether the rows' keypoints, of `step` values each, lie in their box or are missing."""
+    if (values.shape[1] - 5) % step:
+        return False
+    centre, reach = values[:, None, 1:3], values[:, None, 3:5] / 2 + _SLACK
+    points = values[:, 5:].reshape(len(values), -1, step)[..., :2]
+    return bool(((np.abs(points - centre) <= reach) | (points <= 0)).all(axis=(1, 2)).mean() >= _NEARLY_ALL)
 
 
 def _has_visibilities(values: list[float]) -> bool:
@@ -98,7 +116,9 @@ def _add(fields: Fields, keypoint_values: int | None, sidecars: Sidecars, into: 
     is_box = (fields.count == 5) | (fields.count == 5 + (keypoint_values or 0))
     is_polygon = (fields.count >= 7) & (fields.count % 2 == 1) & (keypoint_values is None)
     out_of_range = (values.max(axis=0) > 1 + _SLACK) | (values[:2].min(axis=0) < -_SLACK)
+    joined = np.zeros_like(is_polygon)
     if is_polygon.any():
+        joined = _joined_boxes(fields, is_polygon) | _joined_oriented_boxes(fields)
         corners = _corners(fields)
         box = tuple(np.where(is_polygon, from_corners(*corners), box))
         out_of_range = np.where(is_polygon, (np.abs(corners - 0.5) > 0.5 + _CORNER_SLACK).any(axis=0), out_of_range)
@@ -111,11 +131,38 @@ def _add(fields: Fields, keypoint_values: int | None, sidecars: Sidecars, into: 
         normalised=True,
         faults=[
             (~is_box & ~is_polygon, WRONG_FIELD_COUNT),
+            (joined, JOINED_ROWS),
             (np.isnan(fields.number(0)), NOT_A_NUMBER),
             (bad_class, "class is not a whole number from 0 up"),
             (out_of_range, "value outside 0 to 1"),
         ],
     )
+
+
+def _joined_boxes(fields: Fields, is_polygon: Bools) -> Bools:
+    """Rows that `cat` has joined: each class number is then the last digit of the height before it.
+
+    Such a row cuts into valid boxes. So do some polygons, but not most of a set's, and their cells are not so padded.
+    """
+    cuts, padded = np.zeros_like(is_polygon), np.zeros_like(is_polygon)
+    lengths = pc.binary_length(fields.cells).to_numpy()
+    for count in np.unique(fields.count[is_polygon & (fields.count % 4 == 1)]).tolist():
+        rows = np.flatnonzero(fields.count == count)
+        cells = (fields.start[rows, None] + np.arange(1, count)).reshape(len(rows), -1, 4)
+        cuts[rows] = _in_image(fields.numbers[cells]).all(axis=1)
+        sizes = lengths[cells]
+        others = np.maximum(sizes[:, :, :3].max(axis=(1, 2)), sizes[:, -1, 3])
+        fixed_width = sizes[:, :, :3].min(axis=(1, 2)) == others
+        padded[rows] = fixed_width & (sizes[:, :-1, 3].min(axis=1) > others)
+    in_set_of_boxes = (fields.count == 5).any() and cuts.sum() >= _NEARLY_ALL * is_polygon.sum()
+    return cuts if in_set_of_boxes else cuts & padded
+
+
+def _joined_oriented_boxes(fields: Fields) -> Bools:
+    """Where every row has four corners or a multiple, and nearly all have four."""
+    longer = fields.count > _ORIENTED_FIELDS
+    in_fours = (fields.count[longer] - 1) % (_ORIENTED_FIELDS - 1) == 0
+    return longer & (in_fours.all() and (fields.count == _ORIENTED_FIELDS).mean() >= _NEARLY_ALL)
 
 
 def _corners(fields: Fields) -> Floats:
