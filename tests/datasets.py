@@ -9,8 +9,9 @@ import numpy as np
 from PIL import Image
 
 import anchorviz as av
-from anchorviz.labels import read_source
-from anchorviz.labels.sources import from_uploads
+from anchorviz.labels import paths, read_source
+from anchorviz.labels.images import image_size
+from anchorviz.labels.sources import PACK_SUFFIX, from_uploads
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 W, H = 800, 400
@@ -240,6 +241,17 @@ SAMPLES |= {
             }
         )
     },
+    "hugging-face": {
+        "metadata.jsonl": json_lines(
+            records(
+                lambda name, rows: {
+                    "file_name": name,
+                    "objects": {"bbox": [row[1:] for row in rows], "categories": [NAMES[row[0]] for row in rows]},
+                },
+                lambda *row: row,
+            )
+        )
+    },
     "ultralytics-ndjson": {
         "set.ndjson": json_lines(
             [
@@ -281,6 +293,17 @@ def zipped(files):
         for name, content in files.items():
             archive.writestr(name, as_bytes(content))
     return data.getvalue()
+
+
+def packed(files):
+    """An upload as the page's picker makes it: of other files than label files, only the names and images' sizes."""
+    index, content = [], b""
+    for name, value in files.items():
+        data = as_bytes(value) if paths.suffix(name) in paths.TEXT_SUFFIXES else b""
+        size = image_size(io.BytesIO(value)) if paths.suffix(name) in paths.IMAGE_SUFFIXES else None
+        index.append([name, len(data), size])
+        content += data
+    return f"{next(iter(files)).split('/')[0]}.{PACK_SUFFIX}", json.dumps(index).encode() + b"\n" + content
 
 
 def read(files, **answers):

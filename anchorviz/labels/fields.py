@@ -3,7 +3,7 @@
 import csv
 import io
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import groupby, islice
@@ -13,12 +13,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from anchorviz.errors import InputError
+from anchorviz.labels import limits
 from anchorviz.labels.rows import TextFile
 from anchorviz.types import Bools, Floats, Ints
 
 _BATCH_BYTES = 2 << 20
 _BATCH_ROWS = 50_000
 _WORKERS = 2
+csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_BYTES))  # a cell may hold all of an image's boxes
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 _Piece = tuple[int, int, bytes]
@@ -128,14 +130,18 @@ def split_rows(files: Sequence[TextFile]) -> Iterator[Fields]:
                 yield fields
 
 
-def quoted_rows(files: Sequence[TextFile]) -> Iterator[Fields]:
-    """The rows of CSV files, whose cells may be quoted."""
+def quoted_rows(
+    files: Sequence[TextFile], expand: Callable[[list[str]], Iterable[list[str]]] | None = None
+) -> Iterator[Fields]:
+    """The rows of CSV files, whose cells may be quoted. `expand` makes several rows of one."""
     for separator, group in groupby(files, lambda file: file.separator):
         alike = list(group)
-        if separator == " ":
+        if separator == " " and not expand:
             yield from split_rows(alike)
             continue
         records = ((i, line, row) for i, file in enumerate(alike) for line, row in csv_rows(file))
+        if expand:
+            records = ((i, line, part) for i, line, row in records for part in expand(row))
         while batch := list(islice(records, _BATCH_ROWS)):
             file, line, rows = zip(*batch, strict=True)
             yield Fields(alike, np.array(file), np.array(line), pa.array(rows, pa.list_(pa.string())))
@@ -145,14 +151,15 @@ def csv_rows(file: TextFile) -> Iterator[tuple[int, list[str]]]:
     """Each row's line and cells."""
     lines = io.TextIOWrapper(io.BytesIO(file.data), "utf-8", newline="")
     reader = csv.reader(lines, delimiter=file.separator, skipinitialspace=True)
-    line = 1
+    line = file.first_line
     try:
         for row in reader:
-            if reader.line_num > line and any(cell.partition("\n")[2].count(file.separator) > 2 for cell in row):
+            next_line = file.first_line + reader.line_num
+            if next_line > line + 1 and any(cell.partition("\n")[2].count(file.separator) > 2 for cell in row):
                 raise csv.Error  # a cell may hold a line break, but this one has swallowed whole rows
             if "".join(row).strip() and not (row[0].startswith("#") and len(row) == 1):
                 yield line, row
-            line = reader.line_num + 1
+            line = next_line
     except csv.Error as error:
         raise InputError(f"{file.name}, line {line}: a quote is never closed, or a cell is far too long.") from error
 

@@ -13,6 +13,11 @@ MAX_XML_ELEMENTS = 5_000_000
 MAX_JSON_OBJECTS = 25_000_000
 MAX_JSON_VALUES = 5_000_000
 """In one record, which is parsed as a whole."""
+MAX_WORKBOOK_BYTES = 512 << 20
+MAX_PARQUET_VALUES = 4 * MAX_BOXES
+"""In one column of one row group."""
+MAX_COLUMNS = 200
+"""Of a table made from JSON or Parquet records."""
 
 
 def check_files(count: int) -> None:
@@ -49,6 +54,17 @@ def check_json_objects(file: str, count: int) -> None:
 def check_json_values(file: str, record: msgspec.Raw) -> None:
     if len(record) > MAX_JSON_VALUES:
         _check_document(file, bytes(record).count(b","), MAX_JSON_VALUES, "values in one record")
+
+
+def check_parquet_values(file: str, count: int) -> None:
+    _check_document(file, count, MAX_PARQUET_VALUES, "values in one column")
+
+
+def check_workbook(file: str, size: int) -> None:
+    if size > MAX_WORKBOOK_BYTES:
+        raise InputError(
+            f"{file} unpacks to more than {MAX_WORKBOOK_BYTES >> 20} MiB, which is the limit. Save it as CSV."
+        )
 
 
 def _check_document(file: str, count: int, limit: int, what: str) -> None:

@@ -15,7 +15,10 @@ TABLE_SUFFIXES = frozenset({"txt", "csv", "tsv"})
 SIDECAR_SUFFIXES = frozenset({"yaml", "yml", "names", "labels", "ini"})
 JSON_LINES_SUFFIXES = frozenset({"jsonl", "ndjson", "manifest", "odgt"})
 DOCUMENT_SUFFIXES = JSON_LINES_SUFFIXES | {"xml", "json"}
-TEXT_SUFFIXES = TABLE_SUFFIXES | SIDECAR_SUFFIXES | DOCUMENT_SUFFIXES
+BINARY_TABLE_SUFFIXES = frozenset({"parquet", "xlsx"})
+LABEL_SUFFIXES = TABLE_SUFFIXES | SIDECAR_SUFFIXES | DOCUMENT_SUFFIXES | BINARY_TABLE_SUFFIXES
+TEXT_SUFFIXES = LABEL_SUFFIXES | {"gz"}
+"""Every file whose content may be read. The page's picker sends these."""
 ARCHIVE_SUFFIXES = frozenset({"zip", "tar", "tgz", "gz", "bz2", "xz", "7z", "rar"})
 
 SPLITS = ("train", "val", "test", "trainval", "")
@@ -36,6 +39,17 @@ def suffix(path: str) -> str:
     return ending.lower() if dot else ""
 
 
+def is_archive(path: str) -> bool:
+    """Unlike `a.csv.gz` and `run.log.gz`, which are one file each."""
+    if suffix(path) in ("gz", "bz2", "xz"):
+        return suffix(path.rpartition(".")[0]) == "tar"
+    return suffix(path) in ARCHIVE_SUFFIXES
+
+
+def is_gzipped_labels(path: str) -> bool:
+    return suffix(path) == "gz" and suffix(path.rpartition(".")[0]) in LABEL_SUFFIXES
+
+
 def folder(path: str) -> str:
     return path.rpartition("/")[0]
 
@@ -54,7 +68,7 @@ def upwards(path: str) -> Iterator[str]:
 def stem(path: str) -> str:
     """The last part of `path`, case folded, without a label or image suffix. Other dots belong to the name."""
     name = unicodedata.normalize("NFC", path.rpartition("/")[2]).casefold()  # macOS decomposes accents
-    for known in (TEXT_SUFFIXES, IMAGE_SUFFIXES):
+    for known in (LABEL_SUFFIXES, IMAGE_SUFFIXES):
         start, dot, ending = name.rpartition(".")
         if dot and ending in known:
             name = start

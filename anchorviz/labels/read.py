@@ -1,25 +1,33 @@
-"""From a source to labels: which format to read, and what to ask or say when that is not clear."""
+"""From a source to labels: which format to read, and what to ask when that is not clear."""
 
 import os
-import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
 
 from anchorviz.errors import InputError
-from anchorviz.labels import formats, limits, paths, sources
-from anchorviz.labels.collector import Collector
+from anchorviz.labels import formats, limits, paths, pooling, refusals, sources
+from anchorviz.labels.collector import UNKNOWN_CLASS, Collector
 from anchorviz.labels.formats import DETECTIONS, UNKNOWN, column_table
+from anchorviz.labels.formats.column_question import WAY_OUT, question, rejected_share
 from anchorviz.labels.rows import TextFile
-from anchorviz.labels.scan import ARCHIVE, LFS_POINTER, Scan
+from anchorviz.labels.scan import ARCHIVE, UNKNOWN_FORMAT, Scan
 from anchorviz.labels.sources import Source
 from anchorviz.labels.table import Labels, build_labels
 from anchorviz.text import count_text
 from anchorviz.types import Progress, no_progress
 
 _SCAN_SHARE, _READ_SHARE = 0.6, 0.85
-_LABEL_FOLDER = re.compile("label|annotation|dota-v", re.IGNORECASE)
+_FEW_TABLES = 20
+_NOT_READ = {UNKNOWN: "rows of numbers in no known layout", DETECTIONS: "detector output"}
+
+
+class _Reading(NamedTuple):
+    rows: Collector
+    labels: Labels
 
 
 def read_labels(
@@ -34,9 +42,10 @@ def read_labels(
 
     The keywords answer the questions that this raises, as `InputError`, where the files leave them open.
     """
-    return read_source(
-        sources.from_path(Path(path).expanduser()), format=format, columns=columns, exclude=exclude, progress=progress
-    )
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"path must be the path of a file or folder; got {type(path).__name__}.")
+    source = sources.from_path(Path(os.path.expanduser(path)))
+    return read_source(source, format=format, columns=columns, exclude=exclude, progress=progress)
 
 
 def read_source(
@@ -47,36 +56,114 @@ def read_source(
     exclude: str | Sequence[str] | None = None,
     progress: Progress = no_progress,
 ) -> Labels:
-    if format is not None and format not in formats.TITLES:
+    if format not in (None, *formats.TITLES):
         raise InputError(f"format must be one of {', '.join(formats.TITLES)}; got {format!r}.")
     layout = None if columns is None else column_table.parse_columns(columns)
     excluded = [exclude] if isinstance(exclude, str) else exclude or []
+    if not isinstance(excluded, Collection) or not all(isinstance(name, str) for name in excluded):
+        raise InputError(f"exclude must be a name or a list of names; got {exclude!r}.")
     try:
         scan = Scan(
             source, "columns" if layout else format, excluded, lambda share, step: progress(share * _SCAN_SHARE, step)
         )
         progress(_SCAN_SHARE, "Reading the boxes")
-        if layout:
-            chosen, rows = "columns", _read_columns(scan, layout, format, progress)
-        else:
-            chosen = _choose_format(scan, format)
-            rows = (
-                scan.documents.pop(chosen)
-                if chosen in formats.DOCUMENTS
-                else _read_tables(scan, chosen, format, progress)
-            )
+        rows, labels = _read_columns(scan, layout, format, progress) if layout else _read_format(scan, format, progress)
         if exclude is None:
-            _check_one_version(rows.files)
-        _account_for_the_rest(scan, rows)
-        progress(_READ_SHARE, "Checking the boxes")
-        labels = build_labels(chosen, rows, scan.sidecars, scan.skipped)
+            pooling.check_one_version(rows.files)
+        return _with_the_rest(labels, rows, scan)
     except MemoryError:
         raise InputError("There is not enough memory here to read this set. Give a part of it.") from None
     except OSError as error:
         raise InputError(f"{error.filename} cannot be read: {error.strerror}.") from error
-    if labels.boxes.empty:
-        raise _no_boxes(labels)
-    return labels
+
+
+def _read_columns(scan: Scan, layout: column_table.Columns, format: str | None, progress: Progress) -> _Reading:
+    """The first kind of table that the columns fit. Those in no known layout come before those that they overrule."""
+    kinds = sorted(scan.tables, key=lambda kind: (kind != UNKNOWN, kind != DETECTIONS))
+    groups = [scan.tables[kind] for kind in kinds if format not in kinds or kind == format]
+    if not groups:
+        raise InputError("columns describes a table, but there is none among these files.")
+    files = next(filter(None, (list(_fitting(group, layout)) for group in groups)), groups[0])
+    rows = _collector(files, progress)
+    column_table.read([replace(file) for file in files], layout, scan.sidecars, rows)
+    labels = _build("columns", rows, scan, progress)
+    if labels.boxes.empty or (format != "columns" and refusals.rejects_most(labels)):
+        raise question(files, refusals.failure(labels))
+    return _Reading(rows, labels)
+
+
+def _fitting(files: Sequence[TextFile], layout: column_table.Columns) -> Iterator[TextFile]:
+    """Text files are one set. A few other tables are tried one by one, since one may be a log."""
+    texts = [file for file in files if paths.suffix(file.name) == "txt"]
+    others = [file for file in files if paths.suffix(file.name) != "txt"]
+    groups = [[file] for file in others] if len(others) <= _FEW_TABLES else [others]
+    for group in filter(None, [texts, *groups]):
+        if rejected_share(group, layout) <= 0.5:
+            yield from group
+
+
+def _read_format(scan: Scan, format: str | None, progress: Progress) -> _Reading:
+    kinds = sorted([*scan.documents, *(kind for kind in scan.tables if kind in formats.TABLES)])
+    if not kinds or format == "columns":
+        raise refusals.nothing_known(scan)
+    if format is not None and format not in kinds:
+        extents = {kind: count_text(len(_files(scan, kind)), "file") for kind in kinds}
+        raise _ask_format(scan, f"There are no {formats.TITLES[format]} labels here, but", extents)
+    if format is not None or len(kinds) == 1:
+        return _read(scan, format or kinds[0], format is not None, progress)
+    readings: dict[str, _Reading] = {}
+    errors: dict[str, InputError] = {}
+    for kind in kinds:
+        try:
+            readings[kind] = _read(scan, kind, False, no_progress)
+        except InputError as error:
+            errors[kind] = error
+    # One of two formats is often a partial conversion, so the question says how much each holds.
+    extents = {kind: count_text(len(_files(scan, kind)), "file") for kind, error in errors.items() if error.options}
+    for kind, (rows, _) in readings.items():
+        extents[kind] = f"{count_text(rows.box_count, 'box', 'boxes')} in {count_text(len(rows.images), 'image')}"
+    if len(extents) > 1:
+        raise _ask_format(scan, "There are labels in", extents)
+    if not readings:
+        raise errors[next(iter(extents), kinds[0])]
+    for kind, failed in errors.items():
+        scan.sidecars.notes[f"The {formats.TITLES[kind]} files are not used. {failed.problem}"] = None
+    return next(iter(readings.values()))
+
+
+def _read(scan: Scan, kind: str, chosen: bool, progress: Progress) -> _Reading:
+    """Unless the user has chosen the format, it must be the files' only meaning, and explain most of their rows."""
+    files = scan.tables.get(kind, [])
+    if kind in formats.DOCUMENTS:
+        rows = scan.documents[kind]
+    else:
+        table, rows = formats.TABLES[kind], _collector(files, progress)
+        if table.check_unambiguous and not chosen:
+            table.check_unambiguous(files, scan.sidecars)
+        if kind in formats.FILE_PER_IMAGE:
+            for file in files:
+                rows.image_named(file.name)
+            table.read(files, scan.sidecars, rows)
+        else:  # these blank their headers, which a question may still need
+            table.read([replace(file) for file in files], scan.sidecars, rows)
+    labels = _build(kind, rows, scan, progress)
+    if labels.boxes.empty and labels.problems.empty and UNKNOWN in scan.tables:
+        raise refusals.nothing_known(scan)
+    if labels.boxes.empty or (not chosen and refusals.rejects_most(labels)):
+        raise _no_reading(labels, files)
+    return _Reading(rows, labels)
+
+
+def _no_reading(labels: Labels, files: Sequence[TextFile]) -> InputError:
+    cause = refusals.failure(labels)
+    if files and len(labels.problems) and UNKNOWN_CLASS not in cause and (asked := question(files, cause)).options:
+        return asked
+    hint = f'To read the rest all the same, give format="{labels.format}".' if len(labels.boxes) else ""
+    return InputError(f"{cause}.", hint=hint)
+
+
+def _files(scan: Scan, kind: str) -> list[str]:
+    return scan.documents[kind].files if kind in scan.documents else [file.name for file in scan.tables[kind]]
 
 
 def _collector(files: Sequence[TextFile], progress: Progress) -> Collector:
@@ -88,137 +175,35 @@ def _collector(files: Sequence[TextFile], progress: Progress) -> Collector:
     return rows
 
 
-def _read_columns(scan: Scan, layout: column_table.Columns, format: str | None, progress: Progress) -> Collector:
-    """The tables in no known layout; failing those, the ones whose layout the user overrules."""
-    kinds = [kind for kind in (UNKNOWN, DETECTIONS) if kind in scan.tables and format not in scan.tables]
-    files = [
-        file for kind in kinds or ([format] if format else list(scan.tables)) for file in scan.tables.pop(kind, [])
-    ]
-    if not files:
-        raise InputError("columns describes a text table, but there is none among these files.")
-    rows = _collector(files, progress)
-    column_table.read(files, layout, scan.sidecars, rows)
-    return rows
+def _build(kind: str, rows: Collector, scan: Scan, progress: Progress) -> Labels:
+    for name, line, reason in scan.unreadable:
+        rows.problem(name, line, reason)
+    progress(_READ_SHARE, "Checking the boxes")
+    return build_labels(kind, rows, scan.sidecars)
 
 
-def _read_tables(scan: Scan, kind: str, format: str | None, progress: Progress) -> Collector:
-    files = scan.tables.pop(kind)
-    rows = _collector(files, progress)
-    if kind in formats.FILE_PER_IMAGE:
-        for file in files:
-            rows.image_named(file.name)
-    if kind == "yolo" and format is None:
-        formats.yolo.check_unambiguous(files, scan.sidecars)
-    formats.TABLES[kind].read(files, scan.sidecars, rows)
-    return rows
-
-
-def _choose_format(scan: Scan, format: str | None) -> str:
-    names = {kind: rows.files for kind, rows in scan.documents.items()}
-    names |= {kind: [file.name for file in files] for kind, files in scan.tables.items() if kind in formats.TABLES}
-    if not names or format == "columns":
-        raise _nothing_known(scan)
-    if format is None and len(names) == 1:
-        return next(iter(names))
-    if format in names:
-        return format
-    found = "; ".join(f"{formats.TITLES[kind]} ({_extent(scan, kind, len(names[kind]))})" for kind in sorted(names))
-    opening = f"There are no {formats.TITLES[format]} labels here, but" if format else "There are labels in"
-    answers = " or ".join(f'format="{kind}"' for kind in sorted(names))
-    raise InputError(
+def _ask_format(scan: Scan, opening: str, extents: dict[str, str]) -> InputError:
+    kinds = sorted(extents)
+    found = "; ".join(f"{formats.TITLES[kind]} ({extents[kind]})" for kind in kinds)
+    answers = " or ".join(f'format="{kind}"' for kind in kinds)
+    return InputError(
         f"{opening} these formats: {found}. Only one is read, so that no image counts twice.",
         hint=f"Say which: {answers}.",
         argument="format",
-        options=sorted(names),
-        preview=[f"{kind}: {name}" for kind in sorted(names) for name in names[kind][:3]],
+        options=kinds,
+        preview=[f"{kind}: {name}" for kind in kinds for name in _files(scan, kind)[:3]],
     )
 
 
-def _extent(scan: Scan, kind: str, files: int) -> str:
-    """How much a format holds, since one of two is often a partial conversion."""
-    with suppress(InputError):
-        rows = scan.documents[kind] if kind in formats.DOCUMENTS else _read_tables(scan, kind, kind, no_progress)
-        if rows.images:
-            return f"{count_text(rows.box_count, 'box', 'boxes')} in {count_text(len(rows.images), 'image')}"
-    return count_text(files, "file")
-
-
-def _check_one_version(files: Sequence[str]) -> None:
-    """`labels/a.txt` and `labels_old/a.txt` are likely one image, unlike `train/a.txt` and `val/a.txt`."""
-    places = {}
-    for folder in set(map(paths.folder, files)):
-        parts = folder.split("/")
-        if marked := [i for i, part in enumerate(parts) if _LABEL_FOLDER.match(part)]:
-            places[folder] = parts[marked[-1]], (*parts[: marked[0]], paths.split_named(*parts[marked[0] :]))
-    if len({version for version, _ in places.values()}) < 2:
-        return
-    namesakes: dict[object, dict[str, str]] = defaultdict(dict)
-    for file in files:
-        if (place := places.get(paths.folder(file))) is not None:
-            namesakes[place[1], paths.stem(file)][place[0]] = file
-    repeated = [copies for copies in namesakes.values() if len(copies) > 1]
-    if versions := sorted({version for copies in repeated for version in copies}):
-        raise InputError(
-            f"The folders {', '.join(versions)} hold label files of the same names, so images may count twice.",
-            argument="exclude",
-            hint=f"Name those to leave out, such as exclude={versions[1:]}, or give exclude=[] to read them all.",
-            options=versions,
-            preview=list(repeated[0].values()),
-        )
-
-
-def _nothing_known(scan: Scan) -> InputError:
-    pointers = [name for name, _, reason in scan.unreadable if reason == LFS_POINTER]
-    if pointers:
-        return InputError(
-            f"These are Git LFS pointers, not the label files themselves ({len(pointers):,} of them, such as "
-            f"{pointers[0]}). Run `git lfs install` and `git lfs pull` in a clone of the repository to get the files."
-        )
-    if files := scan.tables.get(DETECTIONS):
-        return column_table.question(files[0], "This looks like detector output, with a confidence on each row")
-    if files := scan.tables.get(UNKNOWN):
-        return column_table.question(files[0], f"The rows of {files[0].name} match no known format")
-    if scan.scored_documents:
-        return InputError(
-            f"{scan.scored_documents[0]} looks like detector output, with a score on each box. Anchors are learned "
-            "from labels.",
-            hint='To read a COCO file with its images in it all the same, give format="coco".',
-            argument="format",
-            options=["coco"],
-            preview=scan.scored_documents[:5],
-        )
-    if scan.unreadable:
-        return InputError("No label file could be read. {0}: {2}.".format(*scan.unreadable[0]))
-    if archives := [name for name, reason in scan.skipped if reason == ARCHIVE]:
-        return InputError(f"There are no label files here, but there is an archive, {archives[0]}. Give that itself.")
-    skipped = ", ".join(f"{reason} ({n:,})" for reason, n in Counter(reason for _, reason in scan.skipped).items())
-    return InputError(
-        f"No label files were found{f'. Skipped: {skipped}' if skipped else ''}. "
-        f"These formats are read: {', '.join(title for kind, title in formats.TITLES.items() if kind != 'columns')}."
-    )
-
-
-def _account_for_the_rest(scan: Scan, rows: Collector) -> None:
+def _with_the_rest(labels: Labels, rows: Collector, scan: Scan) -> Labels:
     """Every file that gave no boxes is listed somewhere."""
-    for name, line, reason in scan.unreadable:
-        rows.problem(name, line, reason)
-    reasons = {UNKNOWN: "rows of numbers in no known layout", DETECTIONS: "detector output"}
-    left = [(file.name, kind) for kind, files in scan.tables.items() for file in files]
-    left += [(name, kind) for kind, other in scan.documents.items() for name in other.files]
+    used = set(rows.files)
+    left = [(name, kind) for kind in (*scan.tables, *scan.documents) for name in _files(scan, kind) if name not in used]
     left += [(name, DETECTIONS) for name in scan.scored_documents]
-    scan.skipped += [(name, reasons.get(kind, "labels in another format")) for name, kind in left]
-    for reason in (*reasons.values(), ARCHIVE):
-        if names := [name for name, why in scan.skipped if why == reason]:
-            scan.sidecars.notes[f"Not read ({reason}): {count_text(len(names), 'file')}, such as {names[0]}."] = None
-
-
-def _no_boxes(labels: Labels) -> InputError:
-    problems = labels.problems
-    if problems.empty:
-        return InputError(f"The {formats.TITLES[labels.format]} files hold no boxes: every image is without objects.")
-    reason = problems["reason"].mode()[0]
-    rows = problems[problems["reason"] == reason]
-    return InputError(
-        f"No box can be used. The most common cause ({len(rows):,} of {len(problems):,} problems) is: {reason}, "
-        f"as in {rows['file'].iloc[0]}, line {rows['line'].iloc[0]}."
-    )
+    skipped = scan.skipped + [(name, _NOT_READ.get(kind, "labels in another format")) for name, kind in left]
+    notes = list(scan.sidecars.notes)
+    for reason in (*_NOT_READ.values(), UNKNOWN_FORMAT, ARCHIVE):
+        if names := [name for name, why in skipped if why == reason]:
+            way_out = f" {WAY_OUT}" if reason == UNKNOWN_FORMAT else ""
+            notes.append(f"Not read ({reason}): {count_text(len(names), 'file')}, such as {names[0]}.{way_out}")
+    return replace(labels, skipped=pd.DataFrame(skipped, columns=["file", "reason"]), notes=(*notes, *labels.notes))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from anchorviz.labels.text import decode
@@ -16,6 +16,7 @@ _LOOKALIKES = {
     **{ord("\N{FULLWIDTH DIGIT ZERO}") + digit: str(digit) for digit in range(10)},
 }
 _FIRST_ROWS = 30
+_OPENING_BYTES = 1 << 16
 _LONGEST_ROW = 1 << 18
 
 
@@ -55,6 +56,8 @@ class TextFile:
     """UTF-8, with a line feed after each line."""
     separator: str = " "
     """Between cells. A space stands for any run of blanks."""
+    first_line: int = 1
+    """0 for a table made from records, whose header is not in their file."""
 
     @classmethod
     def of(cls, name: str, data: bytes) -> "TextFile":
@@ -76,6 +79,10 @@ class TextFile:
     def blank_through(self, header: Row) -> None:
         """Empty the header's line and any title above it. The other lines keep their numbers."""
         self.data = b"\n" * self.data.count(b"\n", 0, header.end) + self.data[header.end :]
+
+    def opening(self) -> "TextFile":
+        """A copy of the first lines, to try a reading on."""
+        return replace(self, data=self.data[: self.data.find(b"\n", _OPENING_BYTES) + 1 or None])
 
     def preview(self) -> list[str]:
         return [self.name, *(row.text[:200] for row in islice(self.first_rows(), 5))]

@@ -1,35 +1,40 @@
 """One pass over a source that sorts its files into labels of each format, sidecar files, images and the rest."""
 
+import gzip
 import io
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 from typing import IO
 
 import msgspec
 
 from anchorviz.errors import InputError
-from anchorviz.labels import formats, limits, paths, table_kinds
+from anchorviz.labels import blocks, formats, limits, paths, table_kinds, to_csv
+from anchorviz.labels.blocks import HEAD_BYTES
 from anchorviz.labels.collector import Collector
 from anchorviz.labels.documents import Json, Unreadable, Xml, open_json, open_xml
 from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, coco, keras, mot, size_table
+from anchorviz.labels.formats.header import layout_of
 from anchorviz.labels.images import image_size
 from anchorviz.labels.rows import TextFile
 from anchorviz.labels.sidecars import Sidecars
 from anchorviz.labels.sources import DAMAGE, Entry, Source, is_hidden
 from anchorviz.labels.splits import in_image_sets
 from anchorviz.labels.table_kinds import EMPTY, PROSE
-from anchorviz.labels.text import decode
+from anchorviz.labels.text import decode, to_utf8
 from anchorviz.types import Progress
 
 LFS_POINTER = "Git LFS pointer, not the file itself"
 ARCHIVE = "archive inside a folder"
 NOT_LABELS = "not a label file"
+UNKNOWN_FORMAT = "may be labels, in no known format"
 
-_HEAD_BYTES = 1 << 20
-_BLOCK_BYTES = 16 << 20
-_SHORTEST_BOX_BYTES = 32  # in JSON or XML
-_BOX_MARKS = {"json": b'"bbox"', "xml": b"<bndbox"}
+_OTHER_LABEL_SUFFIXES = ("tfrecord", "tfrecords", "record", "mat", "xls", "ods", "arrow", "geojson", "idl", "vbb")
+_BOX_WORDS = re.compile(rb"""["<]\w{0,12}(box|boxes|x_?min|points|polygon|regions|coordinates|xy)[" >]""", re.I)
+_LONE_NUMBER = re.compile(r"(?<![^\s,;(\[])-?\d[\d.]*+(?![^\s,;)\]])")
+_BOX_WORD_BYTES = 1 << 16
 _DOCUMENTATION = re.compile(
     r"read_?me\b(?!.*\d)|(licen[cs]e|notes|requirements|changelog|results)\.txt$", re.IGNORECASE
 )
@@ -46,22 +51,20 @@ class Scan:
         self.skipped: list[tuple[str, str]] = []
         self.unreadable: list[tuple[str, int, str]] = []
         """File, line (0 for all of it) and reason."""
-        self.scored_documents: list[str] = []
+        self.scored_documents: dict[str, str] = {}
+        """Detector output in JSON, with the format that could read it all the same, or else `DETECTIONS`."""
         self._wanted = wanted
         self._exclude = frozenset(exclude)
         self._progress = progress
-        self._boxes = 0
-        unpacked = 0
+        self._position = 0.0
+        self._lines = self._bytes = 0
         for count, entry in enumerate(source, 1):
             limits.check_files(count)
+            self._position = entry.position
             if count % 200 == 0:
                 progress(entry.position, f"Reading file {count:,}")
-            ending = paths.suffix(entry.name)
-            if ending in paths.TEXT_SUFFIXES:
-                unpacked += entry.size
-                limits.check_unpacked(unpacked)
             try:
-                self._take(entry, ending)
+                self._take(entry)
             except DAMAGE as error:
                 raise InputError(f"{entry.name} cannot be read: it is truncated or damaged ({error}).") from error
             except Unreadable as error:
@@ -72,29 +75,42 @@ class Scan:
                 self.unreadable.append((entry.name, 0, f"not valid JSON: {error}"))
         self._classify_tables()
 
-    def _take(self, entry: Entry, ending: str) -> None:
-        name = entry.name
+    def _take(self, entry: Entry) -> None:
+        name, ending = entry.name, paths.suffix(entry.name)
         if is_hidden(name):
             self.skipped.append((name, "system file"))
         elif self._exclude and not self._exclude.isdisjoint(name.split("/")):
             self.skipped.append((name, "excluded"))
         elif ending in paths.IMAGE_SUFFIXES:
             self._take_image(entry, ending)
-        elif ending not in paths.TEXT_SUFFIXES:
-            self.skipped.append((name, ARCHIVE if ending in paths.ARCHIVE_SUFFIXES else NOT_LABELS))
-        else:
+        elif ending in paths.LABEL_SUFFIXES:
             with entry.open() as stream:
-                head = stream.read(_HEAD_BYTES)
-                if head.startswith(b"version https://git-lfs."):
-                    raise Unreadable(LFS_POINTER)
-                if head and not head.strip(b"\0"):
-                    raise Unreadable("file holds only NUL bytes")
-                if ending in paths.DOCUMENT_SUFFIXES or (ending == "labels" and decode(head).lstrip().startswith("{")):
-                    self._take_document(entry, ending, head, stream)
-                elif ending in paths.TABLE_SUFFIXES:
-                    self._take_table(entry, head, stream)
-                else:
-                    self._take_sidecar(TextFile.of(name, head), ending)
+                self._take_content(name, ending, stream)
+        elif paths.is_gzipped_labels(name):
+            name = name.rpartition(".")[0]
+            with entry.open() as stream, gzip.open(stream) as unpacked:
+                self._take_content(name, paths.suffix(name), unpacked)  # type: ignore[arg-type]
+        elif paths.is_archive(name):
+            self.skipped.append((name, ARCHIVE))
+        else:
+            self.skipped.append((name, UNKNOWN_FORMAT if ending in _OTHER_LABEL_SUFFIXES else NOT_LABELS))
+
+    def _take_content(self, name: str, ending: str, stream: IO[bytes]) -> None:
+        head = stream.read(HEAD_BYTES)
+        self._count_bytes(head)
+        if head.startswith(b"version https://git-lfs."):
+            raise Unreadable(LFS_POINTER)
+        if head and not head.strip(b"\0"):
+            raise Unreadable("file holds only NUL bytes")
+        rest = blocks.read_blocks(stream)
+        if ending in paths.TABLE_SUFFIXES:
+            self._take_table(name, head, rest)
+        elif ending in paths.DOCUMENT_SUFFIXES or (ending == "labels" and decode(head).lstrip().startswith("{")):
+            self._take_document(name, ending, head, rest)
+        elif ending in paths.BINARY_TABLE_SUFFIXES:
+            self._take_binary_table(name, ending, io.BytesIO(self._whole(chain([head], rest))))
+        else:
+            self._take_sidecar(TextFile.of(name, head), ending)
 
     def _take_image(self, entry: Entry, ending: str) -> None:
         size = entry.image_size
@@ -114,46 +130,68 @@ class Scan:
         elif ending == "ini" or not self.sidecars.add_yaml(file):
             self.skipped.append((file.name, NOT_LABELS))
 
-    def _take_document(self, entry: Entry, ending: str, head: bytes, stream: IO[bytes]) -> None:
-        if len(head) == _HEAD_BYTES and not decode(head).lstrip().startswith(("{", "[", "<")):
-            raise Unreadable(f"not valid {ending.upper()}")
-        may_pass_limit = entry.size > limits.MAX_BOXES * _SHORTEST_BOX_BYTES
-        data = self._whole(entry, head, stream, _BOX_MARKS.get(ending) if may_pass_limit else None)
-        document: Json | Xml = (open_xml if ending == "xml" else open_json)(entry.name, data)
+    def _take_document(self, name: str, ending: str, data: bytes, rest: Iterator[bytes]) -> None:
+        if len(data) == HEAD_BYTES:
+            if not decode(data).lstrip().startswith(("{", "[", "<")):
+                raise Unreadable(f"not valid {'XML' if ending == 'xml' else 'JSON'}")
+            checked = blocks.checked_xml if ending == "xml" else blocks.checked_json
+            data = self._whole(checked(name, chain([data], rest)))
+        document: Json | Xml = (open_xml if ending == "xml" else open_json)(name, data)
         kind = formats.recognise_document(document)
         has_scores = formats.DOCUMENTS[kind].has_scores if kind in formats.DOCUMENTS else None
-        if kind == DETECTIONS or (has_scores and self._wanted != kind and has_scores(document)):
-            self.scored_documents.append(entry.name)
-        elif kind is None:
-            if names := coco.bare_categories(document):
-                self.sidecars.names.add(entry.name, names)
-            else:
-                self.skipped.append((entry.name, NOT_LABELS))
+        if kind is None:
+            self._take_other_document(document, data)
+        elif kind == DETECTIONS or (has_scores and self._wanted != kind and has_scores(document)):
+            self.scored_documents[name] = kind
         else:
-            self.documents[kind].files.append(entry.name)
+            self.documents[kind].files.append(name)
             if self._wanted in (None, kind):
                 formats.DOCUMENTS[kind].read(document, self.documents[kind])
 
-    def _take_table(self, entry: Entry, head: bytes, stream: IO[bytes]) -> None:
-        name = entry.name
+    def _take_other_document(self, document: Json | Xml, data: bytes) -> None:
+        if names := coco.bare_categories(document):
+            self.sidecars.names.add(document.name, names)
+        elif not _BOX_WORDS.search(to_utf8(data[:_BOX_WORD_BYTES])) or coco.is_other_task(document):
+            self.skipped.append((document.name, NOT_LABELS))
+        elif isinstance(document, Json) and _is_table(to_csv.record_columns(document)):
+            self._take_made_table(document.name, to_csv.records_text(document), first_line=0)
+        else:
+            self.skipped.append((document.name, UNKNOWN_FORMAT))
+
+    def _take_binary_table(self, name: str, ending: str, stream: IO[bytes]) -> None:
+        if ending == "parquet":
+            self._take_made_table(name, to_csv.parquet_text(name, stream), first_line=0)
+        elif name.rpartition("/")[2].startswith("~$"):  # Excel's mark of an open workbook
+            self.skipped.append((name, "system file"))
+        else:
+            for sheet, text in to_csv.sheet_texts(name, stream):
+                self._take_made_table(sheet, text, first_line=1)
+
+    def _take_made_table(self, name: str, text: Iterator[bytes], first_line: int) -> None:
+        self._take_table(name, next(text), text, first_line)
+
+    def _take_table(self, name: str, head: bytes, rest: Iterator[bytes], first_line: int = 1) -> None:
         if _DOCUMENTATION.match(name, name.rfind("/") + 1):
             self.skipped.append((name, NOT_LABELS))
             return
         file = TextFile.of(name, head)
+        file.first_line = first_line
         kind = table_kinds.recognise(file)
         if kind not in formats.TABLES and in_image_sets(name):
             kind = PROSE
         elif kind == "yolo" and "runs/" in name and _RUN_FOLDER.search(name):
             kind = DETECTIONS  # saved without confidences
         may_list = kind == PROSE and (in_image_sets(name) or paths.split_named(paths.stem(name)) or _lists_images(file))
-        if len(head) == _HEAD_BYTES and (kind != PROSE or may_list):
-            mark = None if may_list else b"\n"
-            file = TextFile(name, TextFile.of(name, self._whole(entry, head, stream, mark)).data, file.separator)
+        if len(head) >= HEAD_BYTES and (kind != PROSE or may_list):
+            content = blocks.checked_lines(name, chain([head], rest))
+            file.data = TextFile.of(name, self._whole(content if may_list else self._count_lines(content))).data
             kind = table_kinds.recognise(file) if kind == EMPTY else kind
         if kind in (PROSE, EMPTY, UNKNOWN) and self.sidecars.is_names_file(name) and not _has_wide_rows(file):
             self.sidecars.add_names_file(file)
         elif may_list and keras.has_boxes(file):
             self.tables["keras"].append(file)
+        elif kind == PROSE and _may_be_labels(file):
+            self.skipped.append((name, UNKNOWN_FORMAT))
         elif may_list:
             self.sidecars.lists.append(file)
         elif kind == PROSE:
@@ -161,19 +199,25 @@ class Scan:
         else:
             self.tables[kind].append(file)
 
-    def _whole(self, entry: Entry, head: bytes, stream: IO[bytes], box_mark: bytes | None) -> bytes:
-        """The rest of a file too, refused as soon as it is seen to hold too many boxes."""
-        if len(head) < _HEAD_BYTES:
-            return head
-        whole, block = io.BytesIO(), head
-        while block:
-            if box_mark:
-                self._boxes += block.count(box_mark)
-                limits.check_boxes(self._boxes - 1)  # one line may be a header
+    def _whole(self, content: Iterable[bytes]) -> bytes:
+        whole = io.BytesIO()
+        for block in content:
+            if whole.tell():  # the head is counted already
+                self._count_bytes(block)
+                self._progress(self._position, f"Reading a large file: {whole.tell() >> 20:,} MiB")
             whole.write(block)
-            self._progress(entry.position, f"Reading a large file: {whole.tell() >> 20:,} of {entry.size >> 20:,} MiB")
-            block = stream.read(_BLOCK_BYTES)
         return whole.getvalue()
+
+    def _count_bytes(self, block: bytes) -> None:
+        """A gzipped file does not state its size."""
+        self._bytes += len(block)
+        limits.check_unpacked(self._bytes)
+
+    def _count_lines(self, content: Iterable[bytes]) -> Iterator[bytes]:
+        for block in content:
+            self._lines += blocks.count(block, "\n")
+            limits.check_boxes(self._lines - 1)  # one line may be a header
+            yield block
 
     def _classify_tables(self) -> None:
         for file in self.tables.pop(IMAGE_SIZES, []):
@@ -195,3 +239,15 @@ def _lists_images(file: TextFile) -> bool:
 
 def _has_wide_rows(file: TextFile) -> bool:
     return any(row.is_numeric and len(row.cells) > 3 for row in file.first_rows())
+
+
+def _may_be_labels(file: TextFile) -> bool:
+    """Text in which many rows have a box's worth of numbers, unlike a list of paths or KITTI's `P0: ...` rows."""
+    rows = list(file.first_rows())
+    with_numbers = [row for row in rows if len(_LONE_NUMBER.findall(row.text)) >= 4 and not row.cells[0].endswith(":")]
+    return 4 * len(with_numbers) >= max(1, len(rows))
+
+
+def _is_table(columns: list[str]) -> bool:
+    roles = layout_of(columns).keys()
+    return "boxes" in roles or {"xmin", "ymin", "xmax", "ymax"} <= roles

@@ -17,11 +17,28 @@ import msgspec
 
 from anchorviz.errors import InputError
 from anchorviz.labels import limits
-from anchorviz.labels.paths import ARCHIVE_SUFFIXES, IMAGE_SUFFIXES, TEXT_SUFFIXES, suffix
+from anchorviz.labels.paths import (
+    ARCHIVE_SUFFIXES,
+    IMAGE_SUFFIXES,
+    LABEL_SUFFIXES,
+    is_archive,
+    is_gzipped_labels,
+    suffix,
+)
 from anchorviz.types import Size
 
 PACK_SUFFIX = "anchorviz-pack"
-DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError, NotImplementedError)
+DAMAGE = (
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    NotImplementedError,
+    OverflowError,
+    struct.error,
+)
 """What opening or reading an entry raises when its file or archive is damaged."""
 
 _SMALL_BYTES = 1 << 20
@@ -45,9 +62,9 @@ Source = Iterator[Entry]
 
 
 def from_path(path: Path) -> Source:
-    if path.is_dir():
+    if os.path.isdir(path):
         yield from _from_folder(path)
-    elif path.is_file():
+    elif os.path.isfile(path):
         with path.open("rb") as stream:
             yield from _from_file(_printable(path.name), stream)
     else:
@@ -60,7 +77,7 @@ def from_uploads(files: Sequence[tuple[str, bytes]]) -> Source:
         raise InputError("This upload is larger than 1 GiB, which is the limit. Give the folder, or the labels alone.")
     for i, (name, data) in enumerate(files):
         for entry in _from_file(name, io.BytesIO(data)):
-            if len(files) > 1 and suffix(name) in ARCHIVE_SUFFIXES:
+            if len(files) > 1 and suffix(name) in ARCHIVE_SUFFIXES and not is_gzipped_labels(name):
                 entry.name = f"{name}/{entry.name}"
             entry.position = (i + entry.position) / len(files)
             yield entry
@@ -74,15 +91,17 @@ def _from_file(name: str, stream: IO[bytes]) -> Source:
         yield from _from_pack(stream)
     elif kind in ("7z", "rar"):
         raise InputError(f"{name} is a {kind} archive. Unpack it and give the folder, or use zip, tar or tar.gz.")
-    elif kind in ARCHIVE_SUFFIXES:
+    elif kind in ARCHIVE_SUFFIXES and not is_gzipped_labels(name):
         try:
             for entry in _from_zip(name, stream, size) if kind == "zip" else _from_tar(stream, size):
-                if suffix(entry.name) in ARCHIVE_SUFFIXES and not is_hidden(entry.name):
+                if is_archive(entry.name) and not is_hidden(entry.name):
                     raise InputError(
                         f"{name} holds another archive, {entry.name}. Nested archives are not read: unpack it first."
                     )
                 yield entry
-        except (*DAMAGE, UnicodeDecodeError) as error:
+        except InputError:
+            raise
+        except (*DAMAGE, ValueError) as error:
             raise InputError(f"{name} is truncated, damaged or not a zip or tar archive ({error}).") from error
     else:
         yield Entry(name, size, lambda: stream, 0)
@@ -111,7 +130,7 @@ def _from_folder(root: Path) -> Source:
         names += ((here / name).as_posix() for name in files)
         limits.check_files(len(names))
     sizes = {name: os.path.getsize(path) for name in sorted(names) if os.path.isfile(path := os.path.join(root, name))}
-    limits.check_unpacked(sum(size for name, size in sizes.items() if suffix(name) in TEXT_SUFFIXES))
+    limits.check_unpacked(sum(size for name, size in sizes.items() if suffix(name) in LABEL_SUFFIXES))
     for i, (name, size) in enumerate(sizes.items()):
         yield Entry(_printable(name), size, partial(_open, os.path.join(root, name)), i / len(sizes))
 
@@ -143,8 +162,13 @@ def _from_zip(name: str, stream: IO[bytes], size: int) -> Source:
 
 def _open_member(archive: zipfile.ZipFile, stream: IO[bytes], member: zipfile.ZipInfo) -> IO[bytes]:
     """A set is thousands of tiny members, for which `ZipFile.open` costs more than the inflating does."""
+    if member.header_offset < 0:
+        raise zipfile.BadZipFile("wrong offset")
     if member.compress_type != zipfile.ZIP_DEFLATED or max(member.file_size, member.compress_size) > _SMALL_BYTES:
-        return archive.open(member)
+        try:
+            return archive.open(member)
+        except (ValueError, RuntimeError) as error:
+            raise zipfile.BadZipFile(error) from error
     stream.seek(member.header_offset + 26)
     stream.seek(sum(struct.unpack("<HH", stream.read(4).ljust(4))), os.SEEK_CUR)
     data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(stream.read(member.compress_size), member.file_size + 1)

@@ -58,7 +58,7 @@ def _from_yaml(key: Key, sidecars: Sidecars) -> str:
     """The split whose path matches most of this folder. YAMLs hold paths of other machines, so the end counts."""
     matches = [(0, -SPLITS.index(""))]
     for root, split, path in sidecars.split_paths:
-        if paths.suffix(path) in paths.TEXT_SUFFIXES:
+        if paths.suffix(path) in paths.LABEL_SUFFIXES:
             continue
         wanted, base = paths.folder_key(path), paths.folder_key(root)
         below = key[paths.common_length(key, base) :]

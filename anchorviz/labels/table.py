@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from anchorviz.labels import paths
-from anchorviz.labels.collector import DUPLICATE, LARGEST_NORMALISED, Collector, Image
+from anchorviz.labels.collector import BAD_SIZE, DUPLICATE, LARGEST_NORMALISED, NOT_A_BOX, TOTAL_ROW, Collector, Image
 from anchorviz.labels.paths import SPLITS, ImageIndex
 from anchorviz.labels.sidecars import Sidecars
 from anchorviz.labels.splits import assign_splits
@@ -46,7 +46,7 @@ class Labels:
         return list(self.boxes["split"].cat.categories)
 
 
-def build_labels(format: str, rows: Collector, sidecars: Sidecars, skipped: Sequence[tuple[str, str]]) -> Labels:
+def build_labels(format: str, rows: Collector, sidecars: Sidecars) -> Labels:
     splits = assign_splits(rows.images, sidecars)
     images = _image_table(rows.images, splits, sidecars)
     # A few files with no image named like them may each hold the rows of many images.
@@ -95,12 +95,18 @@ def build_labels(format: str, rows: Collector, sidecars: Sidecars, skipped: Sequ
         boxes=pd.DataFrame(boxes, copy=False),
         problems=rows.problems(),
         images=images,
-        skipped=pd.DataFrame(skipped, columns=["file", "reason"]),
+        skipped=pd.DataFrame(columns=["file", "reason"]),
         file_count=len(rows.files),
         per_image=per_image,
-        notes=tuple(sidecars.notes),
+        notes=(),
         numbered_classes=rows.numbered_classes if format in ("yolo", "keras", "ultralytics-ndjson") else 0,
     )
+
+
+def rejected_rows(labels: Labels) -> pd.DataFrame:
+    """The problems that cast doubt on the reading itself, unlike a duplicate or a shape that is no box."""
+    problems = labels.problems
+    return problems[(problems["line"] > 0) & ~problems["reason"].isin([DUPLICATE, NOT_A_BOX, TOTAL_ROW, BAD_SIZE])]
 
 
 def clip(start: Floats, length: Floats, limit: Floats) -> None:

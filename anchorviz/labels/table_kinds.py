@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 
 from anchorviz.labels import formats, paths
-from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, mot, size_table, yolo
+from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, box_cells, csv_table, mot, size_table, yolo
 from anchorviz.labels.rows import Row, TextFile
 
 EMPTY, PROSE = "empty", "prose"
@@ -12,13 +12,24 @@ _TITLE_ROWS = 3
 
 
 def recognise(file: TextFile) -> str:
-    """A table's kind, by its first row that tells. Sets the file's separator from that row."""
+    """A table's kind. Sets the file's separator."""
     if yolo.PLAIN_BOX.match(file.data):
         return "yolo"
     if size_table.is_named_so(file.name):
         return IMAGE_SIZES
     if kind := formats.recognise_file(file):
         return kind
+    kind = _by_rows(file)
+    if kind == "csv" and csv_table.has_scores(file):
+        return DETECTIONS
+    has_no_box = kind in (PROSE, IMAGE_SIZES) or (kind == "csv" and not csv_table.has_box_columns(file))
+    if has_no_box and paths.suffix(file.name) != "txt" and box_cells.find(file):
+        return UNKNOWN  # until the user says what the four numbers are
+    return kind
+
+
+def _by_rows(file: TextFile) -> str:
+    """By the first row that tells."""
     rows: list[Row] = []
     first_rows = file.first_rows()
     for row in first_rows:

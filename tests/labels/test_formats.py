@@ -106,7 +106,7 @@ def test_sidecar_files_that_disagree_are_not_guessed_between():
 def test_bad_yolo_rows_are_listed_and_the_rest_loads():
     rows = ["0 .5 .5 0 .1", "0 .5 .5 .1 -.1", "0 .5 x .1 .1", "", "0 .5 .5 .1", "0 .5 .5 .1 .1", "0 .5 .5 .1 .1"]
     rows += ["0 .5 .5 nan .1", "0 50 50 10 10", "0.5 .5 .5 .1 .1", "0 .5 .5 .1 .1 .9", "1 .5 .5 .1 .1"]
-    labels = read({f"{i}.txt": "" for i in range(5)} | {"a.txt": "\n".join(rows), "b.txt": "0 .5 .5\n"})
+    labels = read({f"{i}.txt": "" for i in range(5)} | {"a.txt": "\n".join(rows), "b.txt": "0 .5 .5\n"}, format="yolo")
     assert labels.boxes["line"].tolist() == [6, 12]
     assert len(labels.images) == 7
     assert reasons(labels) == [

@@ -88,10 +88,22 @@ def test_the_box_is_where_its_file_puts_it(name):
 
 @pytest.mark.parametrize(
     ("columns", "row"),
-    [("xmin ymin xmax ymax", "100 50 300 150"), ("xmin ymin w h", "100 50 200 100"), ("cx cy w h", "200 100 200 100")],
+    [
+        ("xmin ymin xmax ymax", "100 50 300 150"),
+        ("xmin ymin w h", "100 50 200 100"),
+        ("cx cy w h", "200 100 200 100"),
+        ("image xywh", "a,100 50 200 100"),
+        ("image xyxy", "a,100 50 300 150"),
+        ("image cxcywh", "a,200 100 200 100"),
+    ],
 )
 def test_columns_as_the_user_names_them(columns, row):
     assert corners(read({"a.txt": row}, columns=columns)) == [[100, 50, 300, 150]]
+
+
+def test_hugging_face_gives_the_corner_and_the_size():
+    labels = read({"a.jsonl": {"file_name": "a.jpg", "objects": {"bbox": [[300, 50, 200, 100]]}}})
+    assert (labels.format, corners(labels)) == ("hugging-face", [[300, 50, 500, 150]])
 
 
 def test_a_labelme_circle_lies_around_its_first_point():

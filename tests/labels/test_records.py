@@ -25,6 +25,7 @@ def table(labels, *columns):
         ("supervisely", [1, 2, 1, 2]),
         ("sagemaker", [1, 1, 2, 2]),
         ("edge-impulse", [1, 1, 2, 2]),
+        ("hugging-face", [1, 1, 2, 2]),
         ("ultralytics-ndjson", [2, 2, 3, 3]),
     ],
 )

@@ -42,7 +42,7 @@ def test_polygons_among_boxes_stay_polygons():
 def test_joined_rows_in_other_formats_give_no_wrong_box(name):
     file, text = list(SAMPLES[name].items())[-1]
     head, _, last = text.rstrip("\n").rpartition("\n")
-    more = {f"more_{n}": content for n, content in SAMPLES[name].items()}
+    more = {f"more{n}" if name != "mot" else f"more/{n}": content for n, content in SAMPLES[name].items()}
     labels = read(more | {file: f"{head}{last}\n"}, format=name.split()[0], exclude=[])
     assert {tuple(size) for size in pixels(labels)} == {(w, h) for *_, w, h in ROWS}
     assert set(labels.problems["file"]) == {file}

@@ -1,20 +1,11 @@
-import gzip
-import io
 import shutil
-import struct
-import subprocess
-import sys
-import tarfile
-import zipfile
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import anchorviz as av
-from anchorviz.labels import limits, read_source
+from anchorviz.labels import read_source
 from anchorviz.labels.sources import from_uploads
-from tests.datasets import ROWS, SAMPLES, coco, picture, pixels, read, write, zipped
+from tests.datasets import ROWS, SAMPLES, coco, picture, read, write, zipped
 
 BOX = "0 0.5 0.5 0.5 0.5\n"
 
@@ -83,106 +74,6 @@ def test_splits_from_names():
     assert set(splits({"train_1.txt": BOX, "val_1.txt": BOX}).values()) == {"train", "val"}
     assert set(splits({"train/1.txt": BOX, "car/2.txt": BOX}).values()) == {""}
     assert set(splits({"train_1.txt": BOX, "car_1.txt": BOX}).values()) == {""}
-
-
-def tar_of(files):
-    data = io.BytesIO()
-    with tarfile.open(fileobj=data, mode="w") as archive:
-        for name, text in files.items():
-            member = tarfile.TarInfo(name)
-            member.size = len(text)
-            archive.addfile(member, io.BytesIO(text.encode()))
-    return data.getvalue()
-
-
-def encrypted():
-    data = bytearray(zipped(SAMPLES["yolo"]))
-    data[data.index(b"PK\x01\x02") + 8] |= 1
-    return data
-
-
-def declares_five_gib():
-    member = tarfile.TarInfo("a.txt")
-    member.size = 5 << 30
-    return gzip.compress(member.tobuf() + bytes(1 << 20))
-
-
-def many_files():
-    """The directory of a zip of 1.2 million empty files, written directly, since zipfile takes long over it."""
-    count = 1_200_000
-    directory = (struct.pack("<4s24xH16x", b"PK\x01\x02", 5) + b"a.txt") * count
-    end = struct.pack("<4sQ12xQQQQ", b"PK\x06\x06", 44, count, count, len(directory), 0)
-    locator = struct.pack("<4sIQI", b"PK\x06\x07", 0, len(directory), 1)
-    return directory + end + locator + b"PK\x05\x06" + bytes(4) + b"\xff" * 12 + bytes(2)
-
-
-def streamed(name, block, count):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, archive.open(name, "w") as file:
-        for _ in range(count):
-            file.write(block)
-    return data.getvalue()
-
-
-LAUGHS = '<!DOCTYPE a [<!ENTITY x "xx"><!ENTITY y "&x;&x;&x;">]><annotation>&y;</annotation>'
-REFUSED = {
-    "encrypted.zip": (encrypted, "encrypted"),
-    "cut.zip": (lambda: zipped(SAMPLES["voc"])[:-40], "truncated"),
-    "cut.tar": (lambda: tar_of(SAMPLES["yolo"])[:1100], "truncated"),
-    "cut.tar.gz": (lambda: gzip.compress(tar_of(SAMPLES["voc"]))[:-30], "truncated"),
-    "nested.zip": (lambda: zipped({"a.txt": BOX, "more.zip": zipped({})}), "Nested archives"),
-    "large.tar.gz": (declares_five_gib, "4 GiB"),
-    "files.zip": (many_files, "1,000,000 files"),
-    "boxes.zip": (lambda: streamed("a.txt", BOX.encode() * 1_000_000, 21), "20,000,000 boxes"),
-    "zeros.zip": (lambda: streamed("a.json", bytes(1 << 24), 80), "NUL"),
-    "entities.xml": (LAUGHS.encode, "entities"),
-    "deep.json": (lambda: b"[" * 200_000 + b"]" * 200_000, "too deep"),
-}
-UNDER_A_CAP = """
-import resource, sys
-import anchorviz as av
-held = next(int(line.split()[1]) for line in open("/proc/self/status") if line.startswith("VmData")) << 10
-resource.setrlimit(resource.RLIMIT_DATA, (held + (1 << 30),) * 2)
-try:
-    av.read_labels(sys.argv[1])
-except av.InputError as error:
-    print(error)
-"""
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
-@pytest.mark.parametrize("name", REFUSED)
-def test_refused_under_a_cap_on_memory(name, tmp_path):
-    make, message = REFUSED[name]
-    (tmp_path / name).write_bytes(make())
-    done = subprocess.run([sys.executable, "-c", UNDER_A_CAP, tmp_path / name], capture_output=True, text=True)
-    assert message in done.stdout, done.stderr
-
-
-def test_upload_limit(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_UPLOAD_BYTES", 10)
-    with pytest.raises(av.InputError, match="larger than"):
-        read(SAMPLES["yolo"])
-
-
-def test_a_missing_path(tmp_path):
-    with pytest.raises(av.InputError, match="no file or folder"):
-        av.read_labels(tmp_path / "nothing")
-
-
-@pytest.mark.parametrize("name", SAMPLES)
-@given(st.data())
-def test_a_damaged_file_gives_valid_boxes_or_a_message(name, data):
-    file, text = next(iter(SAMPLES[name].items()))
-    start = data.draw(st.integers(0, len(text)))
-    insert = data.draw(st.sampled_from(["", "\n", '"', ",", ";", "-", "1e999", "null", "[]", "{}", "\0", "é", " 7 "]))
-    try:
-        labels = read({file: text[:start] + insert + text[start + data.draw(st.integers(0, 12)) :]})
-        sizes = pixels(labels)
-    except av.InputError as error:
-        assert str(error)
-    else:
-        assert all(0 < w <= 800 and 0 < h <= 400 for w, h in sizes)
 
 
 def test_progress_rises_while_the_boxes_are_read():

@@ -16,6 +16,7 @@ from anchorviz.labels.formats import (
     detections,
     dota,
     edge_impulse,
+    hugging_face,
     keras,
     kitti,
     label_studio,
@@ -45,6 +46,8 @@ class Table:
     read: Callable[[Sequence[TextFile], Sidecars, Collector], None]
     recognise_row: Callable[[Row], bool] | None = None
     recognise_file: Callable[[TextFile], bool] | None = None
+    check_unambiguous: Callable[[Sequence[TextFile], Sidecars], None] | None = None
+    """Raises a question if the files may mean something else. Naming the format answers it."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ class Document:
 
 
 TABLES = {
-    "yolo": Table("YOLO", yolo.read, yolo.recognise),
+    "yolo": Table("YOLO", yolo.read, yolo.recognise, check_unambiguous=yolo.check_unambiguous),
     "visdrone": Table("VisDrone", visdrone.read, visdrone.recognise),
     "mot": Table("MOT", mot.read, mot.recognise),
     "kitti": Table("KITTI", kitti.read, kitti.recognise),
@@ -69,6 +72,12 @@ TABLES = {
     "csv": Table("CSV", csv_table.read, csv_table.recognise),
     "wider-face": Table("WIDER FACE", wider_face.read, recognise_file=wider_face.recognise),
     "via-csv": Table("VIA CSV", via.read_csv, recognise_file=via.recognise_csv),
+    "hugging-face": Table(
+        "Hugging Face",
+        hugging_face.read,
+        recognise_file=hugging_face.recognise,
+        check_unambiguous=hugging_face.check_unambiguous,
+    ),
 }
 DOCUMENTS = {
     "voc": Document("Pascal VOC", Xml, voc.recognise, voc.read),
@@ -93,7 +102,7 @@ TITLES = {
 
 # Tables that are not labels, or not until the user says what their columns are.
 UNKNOWN, DETECTIONS, IMAGE_SIZES = "unknown", "detections", "image sizes"
-WHOLE_SET_TABLES = frozenset({"mot", "keras", "csv", "wider-face", "via-csv", IMAGE_SIZES})
+WHOLE_SET_TABLES = frozenset({"mot", "keras", "csv", "wider-face", "via-csv", "hugging-face", IMAGE_SIZES})
 FILE_PER_IMAGE = frozenset({*TABLES, UNKNOWN, DETECTIONS}) - WHOLE_SET_TABLES
 
 

@@ -58,12 +58,17 @@ _ALL = msgspec.json.Decoder(list[_Annotation], strict=False)
 
 
 def recognise(document: Json) -> bool:
-    if not {"images", "annotations"} <= document.keys.keys():
+    return {"images", "annotations"} <= document.keys.keys() and not is_other_task(document)
+
+
+def is_other_task(document: Json | Xml) -> bool:
+    """COCO's captions, stuff and panoptic segments."""
+    if not isinstance(document, Json) or "annotations" not in document.keys:
         return False
     start = _start(document)
     only_captions = b'"caption"' in start and b'"bbox"' not in start
     is_regions = b'"segments_info"' in start or _STUFF.search(document.name)  # sky and grass, beside the objects
-    return not only_captions and not is_regions
+    return only_captions or bool(is_regions)
 
 
 def has_scores(document: Json) -> bool:

@@ -3,24 +3,29 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import takewhile
 
 import numpy as np
 import pandas as pd
 
 from anchorviz.errors import InputError
-from anchorviz.labels.collector import LARGEST_NORMALISED, WRONG_FIELD_COUNT, Collector
+from anchorviz.labels.collector import LARGEST_NORMALISED, TOTAL_ROW, WRONG_FIELD_COUNT, Collector
 from anchorviz.labels.fields import Fields, quoted_rows
-from anchorviz.labels.formats.header import ROLES, Layout, cells, spelling, take_header
-from anchorviz.labels.geometry import from_centre, from_corners
+from anchorviz.labels.formats import box_cells
+from anchorviz.labels.formats.header import ROLES, Layout, spelling, take_header
+from anchorviz.labels.geometry import from_centre, from_corners, rotated
 from anchorviz.labels.rows import TextFile
 from anchorviz.labels.sidecars import Sidecars, class_numbers
 from anchorviz.labels.values import flag
 from anchorviz.types import Bools, Floats, Ints
 
-_BOXES = (("xmin", "ymin", "xmax", "ymax"), ("xmin", "ymin", "w", "h"), ("cx", "cy", "w", "h"), ("w", "h"))
-_POSITIONS = {"xmin", "ymin", "xmax", "ymax", "cx", "cy", "x", "y", "other"}
-WORDS = "image, label, xmin, ymin, xmax, ymax, cx, cy, w, h, image_width, image_height, ignored, split and skip"
+BOXES = (("xmin", "ymin", "xmax", "ymax"), ("xmin", "ymin", "w", "h"), ("cx", "cy", "w", "h"), ("w", "h"))
+_POSITIONS = {"xmin", "ymin", "xmax", "ymax", "cx", "cy", "x", "y", "other", "boxes"}
+WORDS = (
+    "image, label, xmin, ymin, xmax, ymax, cx, cy, w, h, degrees, radians, image_width, image_height, ignored, split "
+    "and skip; and xywh, xyxy or cxcywh for a cell that holds whole boxes"
+)
 _TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
 
 
@@ -29,22 +34,31 @@ class Columns:
     layout: Layout
     count: int | None = None
     """How many fields a row must have. None lets it have more than the layout uses."""
+    box_cell: int | None = None
+    """The column that holds whole boxes. `layout` and `count` are then for rows as `box_cells.expand` gives them."""
 
     @property
     def box(self) -> tuple[str, ...] | None:
         """The roles that give the box; None if they leave it open, as `x y w h` does: corner or centre?"""
-        roles = next((roles for roles in _BOXES if set(roles) <= self.layout.keys()), None)
+        roles = next((roles for roles in BOXES if set(roles) <= self.layout.keys()), None)
         return None if roles == ("w", "h") and _POSITIONS & self.layout.keys() else roles
 
 
 def parse_columns(text: str | Sequence[str]) -> Columns:
-    words = re.split(r"[\s,;]+", text.strip()) if isinstance(text, str) else list(text)
+    if not isinstance(text, Sequence):
+        raise InputError(f"columns must be text, such as 'xmin ymin xmax ymax label'; got {text!r}.")
+    words = re.split(r"[\s,;]+", text.strip()) if isinstance(text, str) else list(map(str, text))
+    box_cell = next((i for i, word in enumerate(words) if word.lower() in box_cells.CONVENTIONS), None)
+    if box_cell is not None:
+        words = [*box_cells.CONVENTIONS[words[box_cell].lower()], *words[:box_cell], "skip", *words[box_cell + 1 :]]
     open_ended = words[-1:] == ["..."]
     layout: Layout = {}
     for i, word in enumerate(words[:-1] if open_ended else words):
         role = ROLES.get(spelling(word))
         if word.lower() in ("skip", "_", "-") or role == "score":
             continue
+        if role in ("angle", "boxes"):  # they do not say how to read the column
+            role = None
         if role is None or role in layout:
             raise InputError(
                 f"The column {word!r} is {'named twice' if role else 'not a known word'}.",
@@ -52,44 +66,33 @@ def parse_columns(text: str | Sequence[str]) -> Columns:
                 argument="columns",
             )
         layout[role] = i
-    columns = Columns(layout, None if open_ended else len(words))
+    columns = Columns(layout, None if open_ended else len(words), box_cell)
     if columns.box is None:
         raise InputError(
-            f"The columns must give a box as one of: {'; '.join(' '.join(roles) for roles in _BOXES)}. "
+            f"The columns must give a box as one of: {'; '.join(' '.join(roles) for roles in BOXES)}. "
             "Plain x and y could be the corner or the centre.",
             argument="columns",
         )
     return columns
 
 
-def question(file: TextFile, cause: str, options: Sequence[str] = ()) -> InputError:
-    """Ask what the columns are, with the usual layouts of this many fields as options."""
-    row = next((row for row in file.first_rows() if row.is_numeric), None)
-    count = len(cells(row, file.separator)) if row else 0
-    boxes = [" ".join(roles) for roles in _BOXES[:3]]
-    patterns = {4: ["{}"], 5: ["{} label", "label {}"], 6: ["label score {}", "label {} score", "image label {}"]}
-    sizes = {2: ["w h"], 3: ["image w h", "label w h"]}
-    options = (
-        options or sizes.get(count) or [pattern.format(box) for pattern in patterns.get(count, []) for box in boxes]
-    )
-    return InputError(
-        f"{cause}.",
-        hint=f"Say what the {f'{count} ' if count else ''}columns are, such as "
-        f'columns="{options[0] if options else "xmin ymin xmax ymax label ..."}". The words are {WORDS}.',
-        argument="columns",
-        options=options,
-        preview=file.preview(),
-    )
-
-
 def read(files: Sequence[TextFile], columns: Columns, sidecars: Sidecars, into: Collector) -> None:
     for file in files:
-        headings = list(takewhile(lambda row: not row.is_numeric, file.first_rows()))
-        if headings and take_header(file) is None:
-            file.blank_through(headings[-1])
+        _skip_header(file, columns)
         if "image" not in columns.layout:
             into.image_named(file.name)
     add_tables(files, columns, sidecars, into)
+
+
+def _skip_header(file: TextFile, columns: Columns) -> None:
+    if columns.box_cell is not None:
+        file.separator, _, header = box_cells.find(file, columns.box_cell) or (",", 0, None)
+        if header:
+            file.blank_through(header)
+        return
+    headings = list(takewhile(lambda row: not row.is_numeric, file.first_rows()))
+    if headings and take_header(file) is None:
+        file.blank_through(headings[-1])
 
 
 def add_tables(files: Sequence[TextFile], columns: Columns, sidecars: Sidecars, into: Collector) -> None:
@@ -99,10 +102,15 @@ def add_tables(files: Sequence[TextFile], columns: Columns, sidecars: Sidecars, 
         into.has_positions = False
     if "w" not in roles:  # beside four corners, a width and height are the image's, unless they are the box's
         layout = {**{f"image_{n}": layout[n[0]] for n in ("width", "height") if n[0] in layout}, **layout}
-    for fields in quoted_rows(files):
+    expand = None
+    if columns.box_cell is not None:
+        label_column = layout["label"] - len(roles) if "label" in layout else None
+        expand = partial(box_cells.expand, column=columns.box_cell, label_column=label_column)
+    for fields in quoted_rows(files, expand):
         values = np.array([fields.number(layout[role]) for role in roles])
         box = _box(roles, values)
-        empty, total = _without_objects(fields, layout, roles), _totals(fields, layout)
+        empty = _without_objects(fields, layout, roles) & ("image" in layout or expand is not None)
+        total = _totals(fields, layout)
         no_numbers = np.isnan(values).all(axis=0)
         _check_later_headers(fields, layout, roles, no_numbers & ~empty)
         image = _images(fields, layout, (empty | ~no_numbers) & ~total, into)
@@ -114,18 +122,20 @@ def add_tables(files: Sequence[TextFile], columns: Columns, sidecars: Sidecars, 
             codes, texts = fields.text(columns.count)
             wrong_count |= np.array([text != "" for text in texts])[codes]
         flags, words = fields.text(layout["ignored"]) if "ignored" in layout else (np.zeros_like(image), [""])
+        radians = _radians(fields, layout)
         into.add_rows(
             fields,
             image=image,
             label=_labels(fields, layout, sidecars, into),
-            box=box,
+            box=rotated(box, radians) if radians.any() else box,
             normalised=normalised,
             ignored=np.array([flag(word) for word in words])[flags],
             faults=[
                 (empty, None),
-                (total, "a spreadsheet's total, not a box"),
+                (total, TOTAL_ROW),
                 (wrong_count, WRONG_FIELD_COUNT),
                 (normalised & (np.abs(values) > LARGEST_NORMALISED).any(axis=0), "value outside 0 to 1"),
+                (normalised & (radians != 0), "a rotated box must be in pixels"),
             ],
         )
 
@@ -136,6 +146,15 @@ def _box(roles: tuple[str, ...], values: Floats) -> Sequence[Floats]:
     if "cx" in roles:
         return from_centre(*values)
     return from_corners(*values) if "xmax" in roles else list(values)
+
+
+def _radians(fields: Fields, layout: Layout) -> Floats:
+    """Each box's rotation about its centre. An empty cell means none."""
+    for unit, factor in (("degrees", np.pi / 180), ("radians", 1)):
+        if unit in layout:
+            codes, texts = fields.text(layout[unit])
+            return np.where(np.array([text == "" for text in texts])[codes], 0, fields.number(layout[unit]) * factor)
+    return np.zeros(len(fields.line))
 
 
 def _check_later_headers(fields: Fields, layout: Layout, roles: tuple[str, ...], rows: Bools) -> None:
@@ -158,7 +177,7 @@ def _totals(fields: Fields, layout: Layout) -> Bools:
 
 def _without_objects(fields: Fields, layout: Layout, roles: tuple[str, ...]) -> Bools:
     """Rows such as RetinaNet's `path,,,,,`."""
-    empty = np.full(len(fields.line), "image" in layout)
+    empty = np.full(len(fields.line), True)
     for codes, texts in (fields.text(layout[role]) for role in roles):
         empty &= (codes == texts.index("")) if "" in texts else False
     return empty & (fields.count > 1)

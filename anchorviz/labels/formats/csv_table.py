@@ -2,20 +2,24 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
+
+import numpy as np
 
 from anchorviz.errors import InputError
 from anchorviz.labels import paths
 from anchorviz.labels.collector import Collector
 from anchorviz.labels.fields import quoted_rows
-from anchorviz.labels.formats.column_table import Columns, add_tables, question
+from anchorviz.labels.formats.column_question import question
+from anchorviz.labels.formats.column_table import Columns, add_tables
 from anchorviz.labels.formats.header import ROLES, Layout, cells, parse_header, spelling
 from anchorviz.labels.formats.size_table import is_size_layout
 from anchorviz.labels.rows import Row, TextFile
 from anchorviz.labels.sidecars import Sidecars
 from anchorviz.labels.values import number
+from anchorviz.types import Bools, Floats
 
 _RETINANET: Layout = {"image": 0, "xmin": 1, "ymin": 2, "xmax": 3, "ymax": 4, "label": 5}
 _YOLO_HEADERS = (["label", "cx", "cy", "w", "h"], ["label", "x", "y", "w", "h"])
@@ -25,10 +29,26 @@ def recognise(row: Row) -> bool:
     return _layout(row) is not None
 
 
+def has_box_columns(file: TextFile) -> bool:
+    return bool(_first_layout(file)[2].keys() & {"x", "xmin", "cx"})
+
+
+def has_scores(file: TextFile) -> bool:
+    """Open Images has a confidence too, but it is always 1."""
+    _, separator, layout = _first_layout(file)
+    if "score" not in layout:
+        return False
+    try:
+        opening = replace(file.opening(), separator=separator)
+        return _has_values(opening, layout["score"], lambda scores: (scores > 0) & (scores < 1))
+    except InputError:  # reading the file will say what is wrong with it
+        return False
+
+
 def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None:
     alike: dict[tuple[tuple[tuple[str, int], ...], int], list[TextFile]] = defaultdict(list)
     for file in files:
-        row, (file.separator, layout) = next((row, found) for row in file.first_rows() if (found := _layout(row)))
+        row, file.separator, layout = _first_layout(file)
         names = cells(row, file.separator)
         whole = replace(file)
         if layout is not _RETINANET:
@@ -38,9 +58,7 @@ def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None
         # With a width, a height and several columns of unknown meaning, the box may well be in those.
         box, unknown = Columns(layout).box, sum(name != "" and spelling(name) not in ROLES for name in names)
         if box is None or "other" in layout or (len(box) == 2 and unknown >= 4):
-            raise question(
-                whole, f"The header of {file.name} does not say how the boxes are given", _readings(names, layout)
-            )
+            raise question([whole], f"The header of {file.name} does not say how the boxes are given")
         if (
             len(box) == 2
             and "image" in layout
@@ -50,15 +68,18 @@ def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None
             cause = (
                 f"{file.name} has one row for each image, so its width and height may be the image's and not a box's"
             )
-            raise question(whole, cause, [_in_words(names, layout)])
-        if "score" in layout and _has_scores(file, layout["score"]):
-            cause = f"{file.name} looks like detector output, with a confidence on each row"
-            raise question(whole, cause, _readings(names, layout))
+            raise question([whole], cause)
+        if "angle" in layout and _has_values(file, layout["angle"], lambda angles: np.abs(angles) > 0):
+            raise question([whole], f"The header of {file.name} does not say whether angles are degrees or radians")
         if "image" not in layout and paths.suffix(file.name) != "txt":
             into.per_image = False
         alike[tuple(layout.items()), len(names)].append(file)
     for (roles, count), group in alike.items():
         add_tables(group, Columns(dict(roles), count), sidecars, into)
+
+
+def _first_layout(file: TextFile) -> tuple[Row, str, Layout]:
+    return next((row, *found) for row in file.first_rows() if (found := _layout(row)))
 
 
 def _layout(row: Row) -> tuple[str, Layout] | None:
@@ -83,25 +104,11 @@ def _ends_in_a_class(found: list[str]) -> bool:
     return math.isnan(label) or (label.is_integer() and label < min(number(found[3]), number(found[4])))
 
 
-def _has_scores(file: TextFile, column: int) -> bool:
-    """Open Images has a confidence too, but it is always 1."""
+def _has_values(file: TextFile, column: int, test: Callable[[Floats], Bools]) -> bool:
     first = (fields.number(column) for fields in islice(quoted_rows([file]), 1))
-    return any(((scores > 0) & (scores < 1)).any() for scores in first)
+    return any(test(values).any() for values in first)
 
 
 def _once_each(file: TextFile, column: int) -> bool:
     first = (fields.text(column) for fields in islice(quoted_rows([file]), 1))
     return any(len(codes) == len(names) for codes, names in first)
-
-
-def _in_words(names: list[str], layout: Layout, **instead: str) -> str:
-    """The header in the words of `columns`."""
-    role_at = {column: instead.get(role, role) for role, column in layout.items()}
-    return " ".join(role_at.get(i, "skip") for i in range(len(names)))
-
-
-def _readings(names: list[str], layout: Layout) -> list[str]:
-    """With x and y as the corner, and as the centre."""
-    if "other" in layout or not layout.keys() & {"x", "xmin", "cx"}:
-        return []
-    return list(dict.fromkeys([_in_words(names, layout, x="xmin", y="ymin"), _in_words(names, layout, x="cx", y="cy")]))

@@ -1,6 +1,7 @@
 """A table of image sizes: `filename,width,height`."""
 
 from anchorviz.labels import paths
+from anchorviz.labels.collector import BAD_SIZE
 from anchorviz.labels.fields import quoted_rows
 from anchorviz.labels.formats.header import Layout, cells, parse_header, take_header
 from anchorviz.labels.rows import Row, TextFile
@@ -38,5 +39,5 @@ def read(file: TextFile, sidecars: Sidecars) -> list[tuple[str, int, str]]:
                 name = names[code].replace("\\", "/")
                 sidecars.listed_sizes.add(f"{folder}/{name}", (paths.suffix(name), width, height))
             else:
-                problems.append((file.name, line, "image size is not two positive numbers"))
+                problems.append((file.name, line, BAD_SIZE))
     return problems

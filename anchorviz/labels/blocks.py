@@ -1,0 +1,51 @@
+"""A file's content a block at a time, counted against the limits before it is all in memory."""
+
+from collections.abc import Iterable, Iterator
+from typing import IO
+
+import numpy as np
+
+from anchorviz.labels import limits
+
+HEAD_BYTES = 1 << 20
+"""Enough of a file to tell what it is."""
+
+_BLOCK_BYTES = 4 << 20  # less than the longest line, so that a line past the limit always spans blocks
+
+
+def read_blocks(stream: IO[bytes]) -> Iterator[bytes]:
+    while block := stream.read(_BLOCK_BYTES):
+        yield block
+
+
+def checked_lines(file: str, blocks: Iterable[bytes]) -> Iterator[bytes]:
+    open_line = 0
+    for block in blocks:
+        starts = [start for start in (block.find(b"\n"), block.find(b"\r")) if start >= 0]
+        limits.check_line(file, open_line + min(starts, default=len(block)))
+        if starts:
+            open_line = len(block) - max(block.rfind(b"\n"), block.rfind(b"\r")) - 1
+        else:
+            open_line += len(block)
+        yield block
+
+
+def checked_xml(file: str, blocks: Iterable[bytes]) -> Iterator[bytes]:
+    elements = 0
+    for block in blocks:
+        elements += count(block, "<") - block.count(b"</")
+        limits.check_xml_elements(file, elements)
+        yield block
+
+
+def checked_json(file: str, blocks: Iterable[bytes]) -> Iterator[bytes]:
+    objects = 0
+    for block in blocks:
+        objects += count(block, "{")
+        limits.check_json_objects(file, objects)
+        yield block
+
+
+def count(block: bytes, character: str) -> int:
+    """Several times as fast as `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))

@@ -1,0 +1,95 @@
+"""Tables with whole boxes in one cell: `[10, 20, 40, 30]`, `10 20 50 50;60 70 80 90` or `[{'x': 10, ...}]`."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+from anchorviz.labels.formats.header import ROLES, cells, spelling
+from anchorviz.labels.rows import Row, TextFile
+
+CONVENTIONS = {
+    "xywh": ("xmin", "ymin", "w", "h"),
+    "xyxy": ("xmin", "ymin", "xmax", "ymax"),
+    "cxcywh": ("cx", "cy", "w", "h"),
+}
+"""The words of `columns` for such a cell, and what its four numbers are."""
+
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_IS_NUMBER = re.compile(_NUMBER)
+_KEYED = re.compile(rf"""["'](\w{{1,20}})["']\s*:\s*({_NUMBER})""")
+_PLACES = ({"x", "xmin", "cx"}, {"y", "ymin", "cy"}, {"w", "xmax"}, {"h", "ymax"})
+_NO_BOXES = ("", "[]", "no_box", "nan", "none", "null")
+_NOT_A_BOX = ["?"] * 4
+
+
+def boxes(cell: str) -> list[list[str]]:
+    """Four texts for each box. What is no box gives four that are no numbers."""
+    if cell.strip().lower() in _NO_BOXES:
+        return []
+    if "{" in cell:
+        return [_keyed_box(part) for part in cell.split("{")[1:]]
+    found = []
+    for part in re.split(r"[;|\])]", cell):
+        values = re.findall(r"[^\s,\[(]+", part)
+        if len(values) % 4 or not all(map(_IS_NUMBER.fullmatch, values)):
+            found.append(_NOT_A_BOX)
+        else:
+            found += (values[start : start + 4] for start in range(0, len(values), 4))
+    return found
+
+
+def find(file: TextFile, column: int | None = None) -> tuple[str, int, Row | None] | None:
+    """The separator, the column that holds boxes and the header, if the first rows have such a column."""
+    rows = list(file.first_rows())
+    for separator in ",\t;|":
+        table = [cells(row, separator) for row in rows]
+        wanted = range(max(map(len, table), default=0)) if column is None else [column]
+        for place in sorted(wanted, key=lambda place: not _is_named_so(table, place)):
+            found = [boxes(row[place]) if place < len(row) else [_NOT_A_BOX] for row in table]
+            valid = [i for i, each in enumerate(found) if _NOT_A_BOX not in each]
+            # A whole line of numbers is a row of columns, unless a header names it or brackets enclose it.
+            is_cell = any(found[i] and (len(table[i]) > 1 or "[" in table[i][0]) for i in valid)
+            is_named = bool(valid) and _is_named_so(table, place)
+            if (is_cell or is_named) and 2 * len(valid) >= len(rows) - valid[0]:
+                return separator, place, rows[valid[0] - 1] if valid[0] else None
+    return None
+
+
+def expand(row: list[str], column: int, label_column: int | None) -> Iterator[list[str]]:
+    """A row for each box, with the box's four numbers in front. A row without boxes has four empty cells there."""
+    if column >= len(row):
+        yield _NOT_A_BOX + row
+        return
+    found = boxes(row[column]) or [[""] * 4]
+    row = [*row[:column], "-", *row[column + 1 :]]
+    labels = _labels(row[label_column], len(found)) if label_column is not None and label_column < len(row) else []
+    for i, box in enumerate(found):
+        if labels and label_column is not None:
+            row[label_column] = labels[i]
+        yield box + row
+
+
+def _is_named_so(table: list[list[str]], place: int) -> bool:
+    return any(place < len(row) and ROLES.get(spelling(row[place])) == "boxes" for row in table[:4])
+
+
+def _keyed_box(text: str) -> list[str]:
+    values = {ROLES.get(spelling(key)): value for key, value in _KEYED.findall(text)}
+    box = [values[role] for roles in _PLACES for role in roles if role in values]
+    return box if len(box) == 4 else _NOT_A_BOX
+
+
+def _labels(cell: str, count: int) -> list[str]:
+    """One for each box, or none if the cell is not a list of that length."""
+    try:
+        labels = list(map(str, msgspec.json.decode(cell, type=list[str | int | float | None])))
+    except msgspec.DecodeError:
+        if not cell.startswith("[") and count == 1:
+            return []
+        by_blanks = cell.strip("[]").split()
+        parts = re.split("[;,|]", cell.strip("[]"))
+        labels = [part.strip(" '\"") for part in (parts if len(parts) == count else by_blanks)]
+        if not cell.startswith("[") and len(parts) == 1 and not all(label.isdecimal() for label in labels):
+            return []  # one name of several words
+    return labels if len(labels) == count else []

@@ -1,0 +1,151 @@
+"""Asking what a table's columns are. Every answer that is offered has been tried on the table's first rows."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from anchorviz.errors import InputError
+from anchorviz.labels.collector import Collector
+from anchorviz.labels.formats import box_cells, column_table, yolo
+from anchorviz.labels.formats.column_table import BOXES, WORDS, Columns, parse_columns
+from anchorviz.labels.formats.header import Layout, cells, layout_of, parse_header
+from anchorviz.labels.rows import Row, TextFile
+from anchorviz.labels.sidecars import Sidecars
+from anchorviz.labels.table import build_labels, rejected_rows
+from anchorviz.labels.values import number
+
+WAY_OUT = "To use other labels, save them as a CSV with the columns filename,width,height,class,xmin,ymin,xmax,ymax."
+
+_TRIED_FILES = 20
+_FEW_REJECTED, _MOST_ROWS = 0.1, 0.7
+_PATTERNS = {
+    2: ["w h"],
+    3: ["image w h", "label w h"],
+    4: ["{}"],
+    5: ["{} label", "label {}", "image {}"],
+    6: ["label score {}", "label {} score", "image label {}", "image {} label"],
+}
+"""The usual layouts, by their number of columns. Each way to give a box takes the place of the braces."""
+_ABOUT_THE_BOX = ("image", "label", "image_width", "image_height", "ignored", "split", "score")
+
+
+def question(files: Sequence[TextFile], cause: str) -> InputError:
+    """The question about the first of `files`, or a plain error where no `columns` could read it."""
+    file = files[0]
+    shares = {answer: rejected_share(files, parse_columns(answer)) for answer in _candidates(file)}
+    most = max(_FEW_REJECTED, min(shares.values(), default=0))
+    options = [answer for answer, share in shares.items() if share <= most and share < 0.5]
+    if not options and not _may_have_an_answer(file):
+        return InputError(f"{cause}. {WAY_OUT}", preview=file.preview())
+    example = f'such as columns="{options[0]}"' if options else "with columns="
+    return InputError(
+        f"{cause}." if options else f"{cause}. {WAY_OUT}",
+        hint=f"Say what the columns are, {example}. The words are {WORDS}.",
+        argument="columns",
+        options=options,
+        preview=file.preview(),
+    )
+
+
+def rejected_share(files: Sequence[TextFile], columns: Columns) -> float:
+    """The share of the first rows that this reading cannot use."""
+    sample = [file.opening() for file in files[:: len(files) // _TRIED_FILES + 1]]
+    rows, sidecars = Collector(), Sidecars()
+    rows.files += (file.name for file in sample)
+    try:
+        column_table.read(sample, columns, sidecars, rows)
+    except InputError:
+        return 1
+    labels = build_labels("columns", rows, sidecars)
+    rejected = len(rejected_rows(labels))
+    return rejected / (rejected + len(labels.boxes)) if len(labels.boxes) else 1
+
+
+def box_cell_answers(file: TextFile) -> dict[str, str]:
+    """By convention, the `columns` for a table with whole boxes in a cell."""
+    if (found := box_cells.find(file)) is None:
+        return {}
+    separator, column, header = found
+    if header:
+        names = cells(header, separator)
+        layout = _beside_a_box(layout_of(names))
+    else:
+        names = cells(next(file.first_rows()), separator)
+        layout = {"image": 0}
+    roles = {role: place for role, place in layout.items() if place != column}
+    return {word: _in_words(roles | {word: column}, len(names)) for word in box_cells.CONVENTIONS}
+
+
+def _candidates(file: TextFile) -> Iterator[str]:
+    rows = list(file.first_rows())
+    body = next((row for row in rows if row.is_numeric), None)
+    header = next(filter(None, map(parse_header, rows)), None)
+    if header and set(header[1]) & {"x", "xmin", "cx"} and "other" not in header[1]:
+        yield from _by_header(header[1], next(len(cells(row, header[0])) for row in rows if parse_header(row)))
+    elif answers := box_cell_answers(file):
+        yield from answers.values()
+    elif body:
+        yield from _by_values(file, rows[rows.index(body) - 1] if body is not rows[0] else None, body)
+
+
+def _by_header(layout: Layout, count: int) -> Iterator[str]:
+    """With x and y as the corner and as the centre, and an angle in either unit."""
+    places = [{"x": "xmin", "y": "ymin"}, {"x": "cx", "y": "cy"}] if "x" in layout else [{}]
+    units = ["degrees", "radians", "skip"] if "angle" in layout else ["skip"]
+    for place in places:
+        for unit in units:
+            renamed = {"angle": unit, "boxes": "skip", "x": "skip", "y": "skip"} | place
+            roles = {renamed.get(role, role): column for role, column in layout.items()}
+            if Columns(roles).box:
+                yield _in_words(roles, count)
+
+
+def _by_values(file: TextFile, header: Row | None, row: Row) -> Iterator[str]:
+    values = cells(row, file.separator)
+    boxes = [" ".join(roles) for roles in BOXES[:3]]
+    layout = layout_of(cells(header, file.separator)) if header else {}
+    taken = set(_beside_a_box(layout).values())
+    free = [i for i, value in enumerate(values) if i not in taken and not math.isnan(number(value))]
+    if layout and len(free) == 4:
+        yield from (
+            _in_words(_beside_a_box(layout) | dict(zip(box, free, strict=True)), len(values)) for box in BOXES[:3]
+        )
+    elif {"w", "h"} <= layout.keys() and Columns(layout).box and len(free) < 4:
+        yield _in_words(layout, len(values))
+    elif len(values) in _PATTERNS:
+        patterns = (pattern for pattern in _PATTERNS[len(values)] if _suits(pattern, values))
+        yield from dict.fromkeys(pattern.format(box) for pattern in patterns for box in boxes)
+    elif yolo.recognise(replace(row, numbers=row.numbers[:5])):
+        yield yolo.BOX_COLUMNS
+
+
+def _suits(pattern: str, values: list[str]) -> bool:
+    """A class is no fraction, a score is one from 0 to 1, and with a box beside it an image is no plain number."""
+    for word, value in zip(pattern.format("- - - -").split(), map(number, values), strict=True):
+        if (word == "label" and value % 1 > 0) or (word == "score" and not 0 <= value <= 1):
+            return False
+        if word == "image" and len(values) == 5 and not math.isnan(value):
+            return False
+    return True
+
+
+def _beside_a_box(layout: Layout) -> Layout:
+    """The columns that keep their meaning when the box is elsewhere. A width and a height are then the image's."""
+    sizes = {"image_width": layout["w"], "image_height": layout["h"]} if {"w", "h"} <= layout.keys() else {}
+    return sizes | {role: column for role, column in layout.items() if role in _ABOUT_THE_BOX}
+
+
+def _in_words(layout: Layout, count: int) -> str:
+    role_at = {column: role for role, column in layout.items()}
+    return " ".join(role_at.get(i, "skip") for i in range(count))
+
+
+def _may_have_an_answer(file: TextFile) -> bool:
+    """Whether most rows have one length and enough numbers for a box. Four corners, x1 to y4, are not one."""
+    rows = list(file.first_rows())
+    first = next((i for i, row in enumerate(rows) if row.is_numeric), 0)
+    if first and "x3" in rows[first - 1].text.lower():
+        return False
+    lengths = Counter(len(row.cells) for row in rows[first:] if len(row.cells) - row.numbers.count(None) >= 4)
+    return max(lengths.values(), default=0) >= max(1, _MOST_ROWS * len(rows[first:]))

@@ -1,0 +1,41 @@
+"""Hugging Face's `metadata.jsonl` and Parquet files, made into tables: `objects.bbox` holds each image's boxes.
+
+The library leaves the order of the four numbers open. Its guides use COCO's, but many sets have corners.
+"""
+
+import re
+from collections.abc import Sequence
+
+from anchorviz.labels.collector import Collector
+from anchorviz.labels.formats import column_table
+from anchorviz.labels.formats.column_question import box_cell_answers, question, rejected_share
+from anchorviz.labels.formats.column_table import parse_columns
+from anchorviz.labels.rows import TextFile
+from anchorviz.labels.sidecars import Sidecars
+
+_HEADER = re.compile(rb"[^\n]{0,2000}objects\.bbox\b")
+_BOX_IN_PIXELS = re.compile(rb"\[\[(?:[^\]]{0,200},)? ?(?:\d\d|[2-9])")
+_SOME_REJECTED = 0.1
+
+
+def recognise(file: TextFile) -> bool:
+    return _HEADER.match(file.data) is not None
+
+
+def check_unambiguous(files: Sequence[TextFile], sidecars: Sidecars) -> None:
+    """Ask unless the boxes are in pixels and cannot be corners."""
+    largest = max(files, key=lambda file: len(file.data))
+    answers = box_cell_answers(largest)
+    if answers and _BOX_IN_PIXELS.search(largest.data):
+        shares = {word: rejected_share([largest], parse_columns(answers[word])) for word in ("xywh", "xyxy")}
+        if shares["xyxy"] > shares["xywh"] + _SOME_REJECTED:
+            return
+    raise question([largest], f"{largest.name} does not say what the four numbers of a box are")
+
+
+def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None:
+    for file in files:
+        if answers := box_cell_answers(file):
+            column_table.read([file], parse_columns(answers["xywh"]), sidecars, into)
+        else:
+            into.problem(file.name, 0, "objects.bbox holds no boxes of four numbers")

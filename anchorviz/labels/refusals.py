@@ -1,0 +1,84 @@
+"""What to say when no labels can be read: the cause, the file, and the way out."""
+
+from collections import Counter
+
+from anchorviz.errors import InputError
+from anchorviz.labels import formats, paths
+from anchorviz.labels.formats import DETECTIONS, UNKNOWN
+from anchorviz.labels.formats.column_question import WAY_OUT, question
+from anchorviz.labels.scan import ARCHIVE, LFS_POINTER, UNKNOWN_FORMAT, Scan
+from anchorviz.labels.table import Labels, rejected_rows
+from anchorviz.text import listed
+
+_FEW_ROWS = 2
+_TRIED_TABLES = 5
+_VERDICTS = {UNKNOWN: "match no known format", DETECTIONS: "look like detector output, with a confidence each"}
+
+
+def nothing_known(scan: Scan) -> InputError:
+    pointers = [name for name, _, reason in scan.unreadable if reason == LFS_POINTER]
+    if pointers:
+        return InputError(
+            f"These are Git LFS pointers, not the label files themselves ({len(pointers):,} of them, such as "
+            f"{pointers[0]}). Run `git lfs install` and `git lfs pull` in a clone of the repository to get the files."
+        )
+    if questions := _column_questions(scan):
+        return max(questions, key=lambda asked: (bool(asked.options), bool(asked.argument)))
+    if scan.scored_documents:
+        return _only_detections(scan.scored_documents)
+    if scan.unreadable:
+        return InputError("No label file could be read. {0}: {2}.".format(*scan.unreadable[0]))
+    if names := [name for name, reason in scan.skipped if reason == UNKNOWN_FORMAT]:
+        return InputError(f"No known format matches {listed(names, 2)}. {WAY_OUT}")
+    if archives := [name for name, reason in scan.skipped if reason == ARCHIVE]:
+        return InputError(f"There are no label files here, but there is an archive, {archives[0]}. Give that itself.")
+    counts, first = Counter(reason for _, reason in scan.skipped), {why: name for name, why in reversed(scan.skipped)}
+    skipped = "".join(f" Skipped ({reason}): {n:,}, such as {first[reason]}." for reason, n in counts.items())
+    titles = ", ".join(title for kind, title in formats.TITLES.items() if kind != "columns")
+    return InputError(f"No label files were found.{skipped} These formats are read: {titles}. {WAY_OUT}")
+
+
+def _column_questions(scan: Scan) -> list[InputError]:
+    """Text files are taken for one set. Any other table may be the labels, or something beside them."""
+    questions = []
+    for kind, verdict in _VERDICTS.items():
+        files = [file for file in scan.tables.get(kind, []) if file.data.strip()]
+        texts = [file for file in files if paths.suffix(file.name) == "txt"]
+        others = [[file] for file in files if paths.suffix(file.name) != "txt"]
+        for group in filter(None, [texts, *others[:_TRIED_TABLES]]):
+            questions.append(question(group, f"The rows of {group[0].name} {verdict}"))
+    return questions
+
+
+def _only_detections(scored: dict[str, str]) -> InputError:
+    name = next((name for name, kind in scored.items() if kind != DETECTIONS), next(iter(scored)))
+    problem = f"{name} looks like detector output, with a score on each box. Anchors are learned from labels."
+    if scored[name] == DETECTIONS:
+        return InputError(f"{problem} {WAY_OUT}")
+    return InputError(
+        problem,
+        hint=f'To read it all the same, give format="{scored[name]}".',
+        argument="format",
+        options=[scored[name]],
+        preview=list(scored)[:5],
+    )
+
+
+def rejects_most(labels: Labels) -> bool:
+    return len(rejected_rows(labels)) > max(len(labels.boxes), _FEW_ROWS)
+
+
+def failure(labels: Labels) -> str:
+    """Why a reading gives no boxes, or too few to be the right one."""
+    title = formats.TITLES[labels.format]
+    problems = rejected_rows(labels) if len(labels.boxes) else labels.problems
+    if problems.empty:
+        return f"The {title} files hold no boxes: every image is without objects"
+    reason = problems["reason"].mode()[0]
+    rows = problems[problems["reason"] == reason]
+    reading = "with these columns" if labels.format == "columns" else f"as {title}"
+    outcome = f"most rows cannot be used ({len(labels.boxes):,} can)" if len(labels.boxes) else "no box can be used"
+    return (
+        f"Read {reading}, {outcome}. The most common cause ({len(rows):,} of {len(problems):,} problems) is: {reason}, "
+        f"as in {rows['file'].iloc[0]}, line {rows['line'].iloc[0]}"
+    )
