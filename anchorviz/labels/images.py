@@ -33,6 +33,11 @@ _NOT_READABLE = (SyntaxError, OSError, ValueError, EOFError, RuntimeError, struc
 
 def image_size(stream: IO[bytes]) -> Size | None:
     """Width and height as a trainer sees them, with the EXIF orientation applied; None if this is no image."""
+    return measure(stream)[0]
+
+
+def measure(stream: IO[bytes]) -> tuple[Size | None, bool]:
+    """The same, and whether the orientation has swapped the sides."""
     for reader in _READERS:
         stream.seek(0)
         try:
@@ -40,8 +45,9 @@ def image_size(stream: IO[bytes]) -> Size | None:
         except _NOT_READABLE:
             continue
         width, height = image.size  # Pillow has already rotated a TIFF, which has no "exif" entry
-        return (height, width) if _orientation(image.info.get("exif")) in _ROTATED_90_DEGREES else (width, height)
-    return None
+        is_rotated = _orientation(image.info.get("exif")) in _ROTATED_90_DEGREES
+        return ((height, width) if is_rotated else (width, height)), is_rotated
+    return None, False
 
 
 def _orientation(data: bytes | None) -> int | None:

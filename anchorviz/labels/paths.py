@@ -31,6 +31,7 @@ _SPLIT_WORDS = {
 }  # fmt: skip
 # Folders that say what kind of file they hold, not which images.
 _KIND_FOLDER = re.compile(r"(jpeg)?(images?|imgs?|labels?|labeltxt|annotations?|anns?|xmls?|gt)(_?[12])?|\.{0,2}")
+_NAMES_FILE = re.compile(r"(.*(classes|class_?names|label_?list)|labels|names)\.txt|.*\.(names|labels)")
 _FEW_NAMESAKES, _MOST_NAMESAKES = 8, 256
 
 
@@ -48,6 +49,20 @@ def is_archive(path: str) -> bool:
 
 def is_gzipped_labels(path: str) -> bool:
     return suffix(path) == "gz" and suffix(path.rpartition(".")[0]) in LABEL_SUFFIXES
+
+
+def is_names_file(path: str) -> bool:
+    return _NAMES_FILE.fullmatch(path.rpartition("/")[2].lower()) is not None
+
+
+def is_size_table(path: str) -> bool:
+    return "image_sizes" in path.rpartition("/")[2].lower()
+
+
+def is_sidecar(path: str) -> bool:
+    """By its name alone. `*.labels` and `labels.txt` may also hold boxes."""
+    may_hold_boxes = path.lower().endswith("labels.txt") or stem(path) in ("info", "bounding_boxes")
+    return (suffix(path) in SIDECAR_SUFFIXES or is_names_file(path) or is_size_table(path)) and not may_hold_boxes
 
 
 def folder(path: str) -> str:
@@ -77,7 +92,11 @@ def stem(path: str) -> str:
 
 def folder_key(path: str) -> Key:
     """The parts of a folder's path that `set/images/a` and `set/labels/a` have in common."""
-    return tuple(part for part in path.casefold().split("/") if not _KIND_FOLDER.fullmatch(part))
+    return tuple(part for part in path.casefold().split("/") if not is_kind_folder(part))
+
+
+def is_kind_folder(name: str) -> bool:
+    return _KIND_FOLDER.fullmatch(name.casefold()) is not None
 
 
 def split_named(*names: str) -> str:
@@ -101,6 +120,7 @@ class ImageIndex(Generic[T]):
     """Facts about images, found again from the paths that labels give, with namesakes in other folders kept apart."""
 
     def __init__(self) -> None:
+        self.values: list[T] = []
         self._by_stem: dict[str, dict[Key, list[T]]] = defaultdict(dict)
         self._by_part: dict[str, set[Key]] = defaultdict(set)
         self._key = cache(folder_key)
@@ -110,6 +130,7 @@ class ImageIndex(Generic[T]):
         return bool(self._by_stem)
 
     def add(self, path: str, value: T) -> None:
+        self.values.append(value)
         key = self._key(folder(path))
         self._by_stem[stem(path)].setdefault(key, []).append(value)
         for part in key:
@@ -128,6 +149,11 @@ class ImageIndex(Generic[T]):
         wanted = [(stem(path), self._key(folder(path))) for path in paths]
         taken = set(wanted)
         found = []
+        closest = cache(lambda name, other: self._closest(other, wanting.get(name, ())))
+        wanting: dict[str, list[Key]] = defaultdict(list)
+        for name, key in taken:
+            if key not in self._by_stem.get(name, ()):
+                wanting[name].append(key)
         for i, (name, key) in enumerate(wanted):
             entries = self._by_stem.get(name, {})
             if key in entries:
@@ -135,12 +161,19 @@ class ImageIndex(Generic[T]):
                 continue
             told = (*key, splits[i]) if splits and splits[i] else key
             others = [other for other in self._candidates(key, entries) if (name, other) not in taken]
+            others = [other for other in others if self._closeness(key, other) >= closest(name, other)]
             scores = [self._closeness(told, other) for other in others]
             best = max([(bool(require_folder_match and require_folder_match[i]), 0), *scores])
             found.append(
                 [value for o, score in zip(others, scores, strict=True) if score == best for value in entries[o]]
             )
         return found
+
+    def _closest(self, entry: Key, keys: Sequence[Key]) -> tuple[bool, int]:
+        """An entry goes to the closest of the folders that want it: `/data/train/1.jpg` to `train`, not `train_old`."""
+        if len(keys) > _FEW_NAMESAKES:
+            return False, -1
+        return max(self._closeness(key, entry) for key in keys)
 
     def _candidates(self, key: Key, entries: Collection[Key]) -> Collection[Key]:
         """Where many folders have the name, as frames of videos do, only those with this folder's rarest part."""

@@ -14,7 +14,7 @@ from anchorviz.labels.collector import UNKNOWN_CLASS, Collector
 from anchorviz.labels.formats import DETECTIONS, UNKNOWN, column_table
 from anchorviz.labels.formats.column_question import WAY_OUT, question, rejected_share
 from anchorviz.labels.rows import TextFile
-from anchorviz.labels.scan import ARCHIVE, UNKNOWN_FORMAT, Scan
+from anchorviz.labels.scan import ARCHIVE, EXCLUDED, UNKNOWN_FORMAT, Scan
 from anchorviz.labels.sources import Source
 from anchorviz.labels.table import Labels, build_labels
 from anchorviz.text import count_text
@@ -68,8 +68,11 @@ def read_source(
         )
         progress(_SCAN_SHARE, "Reading the boxes")
         rows, labels = _read_columns(scan, layout, format, progress) if layout else _read_format(scan, format, progress)
-        if exclude is None:
-            pooling.check_one_version(rows.files)
+        wants_all = exclude is not None and not excluded
+        if not wants_all and (asked := pooling.question(labels, rows, scan.sidecars)):
+            if not any(reason == EXCLUDED for _, reason in scan.skipped):
+                raise asked
+            scan.sidecars.notes[asked.problem] = None  # the user has left out some, and may well want the others
         return _with_the_rest(labels, rows, scan)
     except MemoryError:
         raise InputError("There is not enough memory here to read this set. Give a part of it.") from None

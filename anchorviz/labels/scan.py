@@ -17,9 +17,10 @@ from anchorviz.labels.collector import Collector
 from anchorviz.labels.documents import Json, Unreadable, Xml, open_json, open_xml
 from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, coco, keras, mot, size_table
 from anchorviz.labels.formats.header import layout_of
-from anchorviz.labels.images import image_size
+from anchorviz.labels.images import measure
+from anchorviz.labels.pooling import is_excluded
 from anchorviz.labels.rows import TextFile
-from anchorviz.labels.sidecars import Sidecars
+from anchorviz.labels.sidecars import ImageFile, Names, Sidecars
 from anchorviz.labels.sources import DAMAGE, Entry, Source, is_hidden
 from anchorviz.labels.splits import in_image_sets
 from anchorviz.labels.table_kinds import EMPTY, PROSE
@@ -28,6 +29,7 @@ from anchorviz.types import Progress
 
 LFS_POINTER = "Git LFS pointer, not the file itself"
 ARCHIVE = "archive inside a folder"
+EXCLUDED = "excluded"
 NOT_LABELS = "not a label file"
 UNKNOWN_FORMAT = "may be labels, in no known format"
 
@@ -56,11 +58,12 @@ class Scan:
         self._wanted = wanted
         self._exclude = frozenset(exclude)
         self._progress = progress
-        self._position = 0.0
+        self._position, self._priority = 0.0, 0
+        self._seen: set[str] = set()
         self._lines = self._bytes = 0
         for count, entry in enumerate(source, 1):
             limits.check_files(count)
-            self._position = entry.position
+            self._position, self._priority = entry.position, entry.priority
             if count % 200 == 0:
                 progress(entry.position, f"Reading file {count:,}")
             try:
@@ -74,15 +77,18 @@ class Scan:
             except (msgspec.DecodeError, UnicodeDecodeError) as error:
                 self.unreadable.append((entry.name, 0, f"not valid JSON: {error}"))
         self._classify_tables()
+        names = [file.name for files in self.tables.values() for file in files]
+        names += (name for rows in self.documents.values() for name in rows.files)
+        self.sidecars.apply_yamls(set(map(paths.folder, names)))
 
     def _take(self, entry: Entry) -> None:
         name, ending = entry.name, paths.suffix(entry.name)
         if is_hidden(name):
             self.skipped.append((name, "system file"))
-        elif self._exclude and not self._exclude.isdisjoint(name.split("/")):
-            self.skipped.append((name, "excluded"))
+        elif self._exclude and is_excluded(name, self._exclude):
+            self.skipped.append((name, EXCLUDED))
         elif ending in paths.IMAGE_SUFFIXES:
-            self._take_image(entry, ending)
+            self._take_image(entry)
         elif ending in paths.LABEL_SUFFIXES:
             with entry.open() as stream:
                 self._take_content(name, ending, stream)
@@ -96,6 +102,9 @@ class Scan:
             self.skipped.append((name, UNKNOWN_FORMAT if ending in _OTHER_LABEL_SUFFIXES else NOT_LABELS))
 
     def _take_content(self, name: str, ending: str, stream: IO[bytes]) -> None:
+        if name in self._seen and not paths.is_sidecar(name):  # of two sidecars, the later one is a correction
+            raise Unreadable("a second file of this name")
+        self._seen.add(name)
         head = stream.read(HEAD_BYTES)
         self._count_bytes(head)
         if head.startswith(b"version https://git-lfs."):
@@ -112,22 +121,22 @@ class Scan:
         else:
             self._take_sidecar(TextFile.of(name, head), ending)
 
-    def _take_image(self, entry: Entry, ending: str) -> None:
-        size = entry.image_size
+    def _take_image(self, entry: Entry) -> None:
+        size, may_be_rotated = entry.image_size, True  # the browser does not say
         if size is None:
             with entry.open() as stream:
-                size = image_size(stream)
+                size, may_be_rotated = measure(stream)
         if size and min(size) > 0:
-            self.sidecars.header_sizes.add(entry.name, (ending, *size))
+            self.sidecars.header_sizes.add(entry.name, ImageFile(entry.name, *size, may_be_rotated))
         else:
             self.skipped.append((entry.name, "image whose size cannot be read"))
 
     def _take_sidecar(self, file: TextFile, ending: str) -> None:
-        if self.sidecars.is_names_file(file.name):
+        if paths.is_names_file(file.name):
             self.sidecars.add_names_file(file)
         elif file.name.lower().endswith("seqinfo.ini"):
             self.sidecars.add_sequence(file)
-        elif ending == "ini" or not self.sidecars.add_yaml(file):
+        elif ending == "ini" or not self.sidecars.add_yaml(file, self._priority):
             self.skipped.append((file.name, NOT_LABELS))
 
     def _take_document(self, name: str, ending: str, data: bytes, rest: Iterator[bytes]) -> None:
@@ -150,7 +159,7 @@ class Scan:
 
     def _take_other_document(self, document: Json | Xml, data: bytes) -> None:
         if names := coco.bare_categories(document):
-            self.sidecars.names.add(document.name, names)
+            self.sidecars.names.add(document.name, Names(names))
         elif not _BOX_WORDS.search(to_utf8(data[:_BOX_WORD_BYTES])) or coco.is_other_task(document):
             self.skipped.append((document.name, NOT_LABELS))
         elif isinstance(document, Json) and _is_table(to_csv.record_columns(document)):
@@ -186,7 +195,7 @@ class Scan:
             content = blocks.checked_lines(name, chain([head], rest))
             file.data = TextFile.of(name, self._whole(content if may_list else self._count_lines(content))).data
             kind = table_kinds.recognise(file) if kind == EMPTY else kind
-        if kind in (PROSE, EMPTY, UNKNOWN) and self.sidecars.is_names_file(name) and not _has_wide_rows(file):
+        if kind in (PROSE, EMPTY, UNKNOWN) and paths.is_names_file(name) and not _has_wide_rows(file):
             self.sidecars.add_names_file(file)
         elif may_list and keras.has_boxes(file):
             self.tables["keras"].append(file)
@@ -220,9 +229,9 @@ class Scan:
             yield block
 
     def _classify_tables(self) -> None:
-        for file in self.tables.pop(IMAGE_SIZES, []):
+        for file in {file.name: file for file in self.tables.pop(IMAGE_SIZES, [])}.values():
             others = self.documents or set(self.tables) - {EMPTY}
-            if others or size_table.is_named_so(file.name):
+            if others or paths.is_size_table(file.name):
                 self.unreadable += size_table.read(file, self.sidecars)
             else:
                 self.tables[UNKNOWN].append(file)  # its widths may as well be boxes'

@@ -7,6 +7,7 @@ import struct
 import tarfile
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -23,6 +24,7 @@ from anchorviz.labels.paths import (
     LABEL_SUFFIXES,
     is_archive,
     is_gzipped_labels,
+    is_sidecar,
     suffix,
 )
 from anchorviz.types import Size
@@ -56,6 +58,8 @@ class Entry:
     """How far through the source this is, from 0 to 1."""
     image_size: Size | None = None
     """Set where the browser has measured the image and sent nothing else of it."""
+    priority: int = 0
+    """Above 0 for a loose file beside other uploads, and the later the higher. Such a YAML overrules the others."""
 
 
 Source = Iterator[Entry]
@@ -75,12 +79,29 @@ def from_uploads(files: Sequence[tuple[str, bytes]]) -> Source:
     """Uploaded files by name. Each of several archives counts as a folder of its name."""
     if sum(len(data) for _, data in files) > limits.MAX_UPLOAD_BYTES:
         raise InputError("This upload is larger than 1 GiB, which is the limit. Give the folder, or the labels alone.")
+    if len({name for name, _ in files}) < len(files):
+        files = list(dict.fromkeys(files))  # the same file, given twice
+    several = sum(not _is_sidecars(*file) for file in files) > 1
+    uses: Counter[str] = Counter()
     for i, (name, data) in enumerate(files):
+        is_folder = several and suffix(name) in ARCHIVE_SUFFIXES and not is_gzipped_labels(name)
+        is_loose = suffix(name) not in ARCHIVE_SUFFIXES
+        uses[name] += 1
+        folder = name if uses[name] == 1 else f"{name} ({uses[name]})"
         for entry in _from_file(name, io.BytesIO(data)):
-            if len(files) > 1 and suffix(name) in ARCHIVE_SUFFIXES and not is_gzipped_labels(name):
-                entry.name = f"{name}/{entry.name}"
+            if is_folder:
+                entry.name = f"{folder}/{entry.name}"
+            elif len(files) > 1 and is_loose and "/" not in entry.name:
+                entry.priority = i + 1
             entry.position = (i + entry.position) / len(files)
             yield entry
+
+
+def _is_sidecars(name: str, data: bytes) -> bool:
+    """Whether an upload is one sidecar file, or a pack of some. Adding those leaves the labels' paths as they were."""
+    if suffix(name) != PACK_SUFFIX:
+        return is_sidecar(name)
+    return all(is_sidecar(entry.name) for entry in _from_pack(io.BytesIO(data)))
 
 
 def _from_file(name: str, stream: IO[bytes]) -> Source:

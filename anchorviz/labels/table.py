@@ -1,6 +1,5 @@
 """The box table: what holds for every format, from image sizes to clipping and duplicates."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from anchorviz.labels import paths
 from anchorviz.labels.collector import BAD_SIZE, DUPLICATE, LARGEST_NORMALISED, NOT_A_BOX, TOTAL_ROW, Collector, Image
-from anchorviz.labels.paths import SPLITS, ImageIndex
+from anchorviz.labels.frames import Frames, find_frames
+from anchorviz.labels.paths import SPLITS
 from anchorviz.labels.sidecars import Sidecars
 from anchorviz.labels.splits import assign_splits
+from anchorviz.text import count_text
 from anchorviz.types import Bools, Floats, Ints
 
 _FEW_FILES = 5
-_UNKNOWN = (math.nan, math.nan)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +34,8 @@ class Labels:
     notes: tuple[str, ...]
     numbered_classes: int
     """Where classes are numbers: how many a model needs, those without boxes included. Else 0."""
+    unlabelled_images: tuple[str, ...] = ()
+    """The paths of the images that no label file covers. They are not in `images`."""
 
     @property
     def classes(self) -> list[str]:
@@ -47,8 +48,15 @@ class Labels:
 
 
 def build_labels(format: str, rows: Collector, sidecars: Sidecars) -> Labels:
-    splits = assign_splits(rows.images, sidecars)
-    images = _image_table(rows.images, splits, sidecars)
+    """All but `skipped`, which is known only once a format is chosen."""
+    notes: list[str] = []
+    columns = rows.take_columns()
+    # Some converters write COCO or VOC from 0 to 1. No set in pixels lies wholly in its images' first pixel.
+    if all(columns[name].max(initial=0) < LARGEST_NORMALISED for name in ("width", "height", "x", "y")):
+        columns["normalised"][:] = True
+    splits = assign_splits(rows.images, sidecars, notes)
+    frames = find_frames(rows.images, splits, columns, sidecars, notes)
+    images = _image_table(rows.images, splits, frames)
     # A few files with no image named like them may each hold the rows of many images.
     may_be_long_files = (
         format in ("yolo", "columns")
@@ -57,14 +65,13 @@ def build_labels(format: str, rows: Collector, sidecars: Sidecars) -> Labels:
         and (images["size_from"] == "unknown").all()
     )
     per_image = rows.per_image and not may_be_long_files
+    unlabelled = frames.unlabelled if per_image else []
+    if unlabelled:
+        notes.append(f"No label file covers {count_text(len(unlabelled), 'image')}, such as {unlabelled[0]}.")
 
-    columns = rows.take_columns()
     file_of_image, files = pd.factorize(np.array([image.file for image in rows.images], object))
     split_of_image = np.array([SPLITS.index(split) for split in splits], np.int8)
     keep = np.ones(len(columns["line"]), bool)
-    # Some converters write COCO or VOC from 0 to 1. No set in pixels lies wholly in its images' first pixel.
-    if all(columns[name].max(initial=0) < LARGEST_NORMALISED for name in ("width", "height", "x", "y")):
-        columns["normalised"][:] = True
 
     def drop(bad: Bools, reason: str) -> None:
         bad = bad & keep
@@ -98,7 +105,8 @@ def build_labels(format: str, rows: Collector, sidecars: Sidecars) -> Labels:
         skipped=pd.DataFrame(columns=["file", "reason"]),
         file_count=len(rows.files),
         per_image=per_image,
-        notes=(),
+        notes=tuple(notes),
+        unlabelled_images=tuple(unlabelled),
         numbered_classes=rows.numbered_classes if format in ("yolo", "keras", "ultralytics-ndjson") else 0,
     )
 
@@ -125,51 +133,12 @@ def _categories(codes: Ints, names: Sequence[str]) -> pd.Categorical:
     return pd.Categorical.from_codes(position[codes], pd.Index([names[code] for code in used], dtype="str"))
 
 
-def _image_table(images: Sequence[Image], splits: Sequence[str], sidecars: Sidecars) -> pd.DataFrame:
-    from_header, from_list = (_sizes(index, images, splits) for index in (sidecars.header_sizes, sidecars.listed_sizes))
-    sizes, sources, differing = [], [], 0
-    for image, header, listed in zip(images, from_header, from_list, strict=True):
-        stated = image.stated_size
-        differing += bool(header and stated and header != stated)
-        sizes.append(header or stated or listed or _UNKNOWN)
-        sources.append("image files" if header else "label files" if stated else "size table" if listed else "unknown")
-    if differing:
-        sidecars.notes[
-            f"{differing:,} images differ in size from what their labels state. The images' sizes are used."
-        ] = None
-    width, height = np.array(sizes, float).reshape(-1, 2).T
+def _image_table(images: Sequence[Image], splits: Sequence[str], frames: Frames) -> pd.DataFrame:
+    width, height = frames.sizes.T
+    names = pd.array(_names(images), "str")
     return pd.DataFrame(
-        {
-            "image": pd.array(_names(images), "str"),
-            "width": width,
-            "height": height,
-            "split": splits,
-            "size_from": sources,
-        }
+        {"image": names, "width": width, "height": height, "split": splits, "size_from": frames.sources}
     )
-
-
-def _sizes(
-    index: ImageIndex[tuple[str, float, float]], images: Sequence[Image], splits: Sequence[str]
-) -> list[tuple[float, float] | None]:
-    """Each image's size in `index`; None where it has none, or several."""
-    if not index:
-        return [None] * len(images)
-    found = index.find([image.path for image in images], splits, [image.width > 0 for image in images])
-    aliases = [image.beside(image.alias) if image.alias else None for image in images]
-    uses = Counter(aliases)  # a <filename> that several label files give is a copied one
-    retry = {i: alias for i, alias in enumerate(aliases) if alias and not found[i] and uses[alias] == 1}
-    for i, entries in zip(
-        retry, index.find(list(retry.values()), (), [images[i].width > 0 for i in retry]), strict=True
-    ):
-        found[i] = entries
-    sizes: list[tuple[float, float] | None] = []
-    for image, entries in zip(images, found, strict=True):
-        if len(entries) > 1:
-            ending = paths.suffix(image.name or image.alias or "")
-            entries = list({e[1:]: e for e in [e for e in entries if e[0] == ending] or entries}.values())
-        sizes.append(entries[0][1:] if len(entries) == 1 else None)
-    return sizes
 
 
 def _names(images: Sequence[Image]) -> list[str]:

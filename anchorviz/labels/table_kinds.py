@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 
 from anchorviz.labels import formats, paths
-from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, box_cells, csv_table, mot, size_table, yolo
+from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, box_cells, csv_table, mot, yolo
 from anchorviz.labels.rows import Row, TextFile
 
 EMPTY, PROSE = "empty", "prose"
@@ -15,7 +15,7 @@ def recognise(file: TextFile) -> str:
     """A table's kind. Sets the file's separator."""
     if yolo.PLAIN_BOX.match(file.data):
         return "yolo"
-    if size_table.is_named_so(file.name):
+    if paths.is_size_table(file.name):
         return IMAGE_SIZES
     if kind := formats.recognise_file(file):
         return kind

@@ -189,7 +189,7 @@ def test_label_studio_rotates_boxes_and_leaves_out_cancelled_work():
     ]
     labels = read({"a.json": [{"data": {"image": "a.jpg"}, "annotations": annotations}]})
     assert pixels(labels) == [[50, 200]]
-    assert labels.boxes["x"][0] == pytest.approx(350 / 800)
+    assert labels.boxes["x"][0] == pytest.approx(350)
 
 
 def test_cvat_video_and_rotated_boxes():

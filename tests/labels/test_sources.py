@@ -35,12 +35,12 @@ def test_a_namesake_in_another_folder_lends_no_size(folders):
     assert labels.images["size_from"].tolist() == ["image files", "unknown"]
 
 
-def test_images_win_over_the_size_that_labels_state():
+def test_a_stated_size_that_differs_from_the_image_is_noted():
     labels = read(
         {"annotations/train.json": coco(ROWS[:1]), "train/a.jpg": picture(400, 800), "val/a.jpg": picture(9, 9)}
     )
-    assert labels.images[["width", "height"]].values.tolist() == [[400, 800]]
-    assert "differ" in labels.notes[0]
+    assert labels.images[["width", "height"]].values.tolist() == [[800, 400]]
+    assert "another size" in labels.notes[0]
 
 
 def test_linked_folders_are_followed_but_not_in_circles(tmp_path):

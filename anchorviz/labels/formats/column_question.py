@@ -125,7 +125,7 @@ def _suits(pattern: str, values: list[str]) -> bool:
     for word, value in zip(pattern.format("- - - -").split(), map(number, values), strict=True):
         if (word == "label" and value % 1 > 0) or (word == "score" and not 0 <= value <= 1):
             return False
-        if word == "image" and len(values) == 5 and not math.isnan(value):
+        if word == "image" and len(values) >= 5 and not math.isnan(value):
             return False
     return True
 

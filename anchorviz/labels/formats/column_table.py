@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from anchorviz.errors import InputError
-from anchorviz.labels.collector import LARGEST_NORMALISED, TOTAL_ROW, WRONG_FIELD_COUNT, Collector
+from anchorviz.labels.collector import LARGEST_NORMALISED, TOTAL_ROW, UNKNOWN_CLASS, WRONG_FIELD_COUNT, Collector
 from anchorviz.labels.fields import Fields, quoted_rows
 from anchorviz.labels.formats import box_cells
 from anchorviz.labels.formats.header import ROLES, Layout, spelling, take_header
@@ -136,6 +136,7 @@ def add_tables(files: Sequence[TextFile], columns: Columns, sidecars: Sidecars, 
                 (wrong_count, WRONG_FIELD_COUNT),
                 (normalised & (np.abs(values) > LARGEST_NORMALISED).any(axis=0), "value outside 0 to 1"),
                 (normalised & (radians != 0), "a rotated box must be in pixels"),
+                (normalised & _unknown_classes(fields, layout, sidecars), UNKNOWN_CLASS),
             ],
         )
 
@@ -228,6 +229,14 @@ def _describe_images(fields: Fields, layout: Layout, image: Ints, box: Sequence[
         codes, names = fields.text(layout["split"])
         for i, code in set(zip(image[image >= 0].tolist(), codes[image >= 0].tolist(), strict=True)):
             into.images[i].split = names[code]
+
+
+def _unknown_classes(fields: Fields, layout: Layout, sidecars: Sidecars) -> Bools:
+    """For YOLO's own rows. A table with an image column may number its classes in another way."""
+    if "label" not in layout or "image" in layout:
+        return np.zeros(len(fields.line), bool)
+    classes, is_name = class_numbers(fields, layout["label"])
+    return sidecars.unknown_classes(fields, classes) & ~is_name
 
 
 def _labels(fields: Fields, layout: Layout, sidecars: Sidecars, into: Collector) -> Ints:

@@ -17,11 +17,18 @@ def recognise(document: Json) -> bool:
 
 
 def read(document: Json, into: Collector) -> None:
-    records: Iterable[Any] = document.list_at("files")
+    records: Iterable[Any] = (parse(document.name, record) for record in document.list_at("files"))
     if "boundingBoxes" in document.keys:
         by_image = keys_of(document.keys["boundingBoxes"])
         records = ({"path": path, "boundingBoxes": parse(document.name, boxes)} for path, boxes in by_image.items())
-    read_records(document.name, enumerate(records, 1), _describe, _shape, into)
+    # An export lists each image up to three times: in both kinds of file in its folder, and in the folder above.
+    seen, folder = {image.path for image in into.images}, paths.folder(document.name)
+    new = (
+        (position, record)
+        for position, record in enumerate(records, 1)
+        if not isinstance(record, dict) or paths.join(folder, str(record.get("path"))) not in seen
+    )
+    read_records(document.name, new, _describe, _shape, into)
 
 
 def _describe(file: str, record: Any) -> tuple[Image, Iterable[Any]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from anchorviz.labels import paths
-from anchorviz.labels.collector import JOINED_ROWS, NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector
+from anchorviz.labels.collector import JOINED_ROWS, NOT_A_NUMBER, UNKNOWN_CLASS, WRONG_FIELD_COUNT, Collector
 from anchorviz.labels.geometry import from_corners
 from anchorviz.labels.rows import Row, TextFile
 from anchorviz.labels.sidecars import Sidecars
@@ -45,5 +45,7 @@ def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None
                     into.problem(file.name, line, WRONG_FIELD_COUNT)
                 elif not label.is_integer():
                     into.problem(file.name, line, NOT_A_NUMBER)
+                elif sidecars.is_unknown_class(folder, int(label)):
+                    into.problem(file.name, line, UNKNOWN_CLASS)
                 else:
                     into.add(image, line, sidecars.class_name(into, folder, int(label)), from_corners(*corners))

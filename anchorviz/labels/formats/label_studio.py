@@ -31,7 +31,8 @@ def _describe(file: str, task: Any) -> tuple[Image, Iterable[Any]]:
     name = data.get("image") or next((value for value in data.values() if isinstance(value, str)), "task")
     sizes = (numbers(region, "original_width", "original_height") for region in regions)
     width, height = next((size for size in sizes if min(size) > 0), (math.nan, math.nan))
-    return Image(file, str(name)[-_LONGEST_NAME:], width, height, local=True), regions
+    image = Image(file, str(name)[-_LONGEST_NAME:], width, height, local=True)
+    return image, [(region, image) for region in regions]
 
 
 def _regions(task: dict[str, Any]) -> list[dict[str, Any]]:
@@ -48,21 +49,23 @@ def _regions(task: dict[str, Any]) -> list[dict[str, Any]]:
     return list(regions.values())
 
 
-def _shape(region: dict[str, Any]) -> Shape | None:
+def _shape(item: tuple[dict[str, Any], Image]) -> Shape | None:
+    """In pixels where the image's size is stated, and else from 0 to 1."""
+    region, image = item
+    across, down = (side / 100 for side in image.stated_size or (1, 1))
     radians = math.radians(number(region.get("rotation") or 0))
-    # The angle holds in pixels, so x is scaled to the units of y for the rotation.
-    aspect = number(region.get("original_width")) / number(region.get("original_height")) if radians else 1
-    x, y = numbers(region, "x", "y")
+    if radians and not image.stated_size:
+        raise ValueError("an angle holds in pixels, not in percent")
+    x, y = number(region.get("x")) * across, number(region.get("y")) * down
     if "points" in region:
-        box, aspect = enclosing(region["points"]), 1
+        box = enclosing((number(a) * across, number(b) * down) for a, b in region["points"])
     elif "radiusX" in region:
-        box = ellipse(x * aspect, y, number(region["radiusX"]) * aspect, number(region["radiusY"]), radians)
+        box = ellipse(x, y, number(region["radiusX"]) * across, number(region["radiusY"]) * down, radians)
     elif "height" in region:
-        box = x * aspect, y, number(region["width"]) * aspect, number(region["height"])
+        box = x, y, number(region["width"]) * across, number(region["height"]) * down
         if radians:
             box = rotated_about_corner(box, radians)
     else:
         return None
     label = next((str(value[0]) for key, value in region.items() if key.endswith("labels") and value), "")
-    left, top, width, height = (value / 100 for value in box)
-    return Shape(label, (left / aspect, top, width / aspect, height), normalised=True)
+    return Shape(label, box, normalised=not image.stated_size)

@@ -5,11 +5,7 @@ from anchorviz.labels.collector import BAD_SIZE
 from anchorviz.labels.fields import quoted_rows
 from anchorviz.labels.formats.header import Layout, cells, parse_header, take_header
 from anchorviz.labels.rows import Row, TextFile
-from anchorviz.labels.sidecars import Sidecars
-
-
-def is_named_so(name: str) -> bool:
-    return "image_sizes" in name.rpartition("/")[2].lower()
+from anchorviz.labels.sidecars import ImageFile, Sidecars
 
 
 def is_size_layout(row: Row, separator: str, layout: Layout) -> bool:
@@ -36,8 +32,8 @@ def read(file: TextFile, sidecars: Sidecars) -> list[tuple[str, int, str]]:
         widths, heights = (fields.number(column).tolist() for column in columns)
         for line, code, width, height in zip(fields.line.tolist(), codes.tolist(), widths, heights, strict=True):
             if width > 0 and height > 0:
-                name = names[code].replace("\\", "/")
-                sidecars.listed_sizes.add(f"{folder}/{name}", (paths.suffix(name), width, height))
+                path = paths.join(folder, names[code].replace("\\", "/"))
+                sidecars.listed_sizes.add(path, ImageFile(path, width, height))
             else:
                 problems.append((file.name, line, BAD_SIZE))
     return problems

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from anchorviz.errors import InputError
 from anchorviz.labels import paths
-from anchorviz.labels.collector import JOINED_ROWS, NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector
+from anchorviz.labels.collector import JOINED_ROWS, NOT_A_NUMBER, UNKNOWN_CLASS, WRONG_FIELD_COUNT, Collector
 from anchorviz.labels.fields import Fields, split_rows
 from anchorviz.labels.geometry import from_centre, from_corners
 from anchorviz.labels.rows import Row, TextFile
@@ -134,6 +134,7 @@ def _add(fields: Fields, keypoint_values: int | None, sidecars: Sidecars, into: 
             (joined, JOINED_ROWS),
             (np.isnan(fields.number(0)), NOT_A_NUMBER),
             (bad_class, "class is not a whole number from 0 up"),
+            (sidecars.unknown_classes(fields, classes), UNKNOWN_CLASS),
             (out_of_range, "value outside 0 to 1"),
         ],
     )

@@ -1,0 +1,155 @@
+"""A dataset YAML, and which of the files at hand its paths mean."""
+
+import posixpath
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from anchorviz.labels import paths
+from anchorviz.labels.paths import Key
+from anchorviz.labels.values import number
+
+_SPLIT_KEYS = {"train": "train", "val": "val", "validation": "val", "test": "test"}
+_MOST_CLASSES = _MOST_KEYPOINT_VALUES = 100_000
+
+
+@dataclass(frozen=True)
+class DatasetYaml:
+    file: str
+    priority: int
+    """See `Entry.priority`."""
+    names: dict[int, str]
+    class_count: int
+    """`nc`, or 0."""
+    keypoint_values: int
+    """How many values follow the box in a pose row, or 0."""
+    base: str
+    """`path`, which the others start from."""
+    split_paths: tuple[tuple[str, str], ...]
+
+    @classmethod
+    def of(cls, file: str, priority: int, content: dict[str, Any]) -> "DatasetYaml":
+        names = content.get("names")
+        pairs = names.items() if isinstance(names, dict) else enumerate(names if isinstance(names, list) else [])
+        shape = [number(value) for value in _strings(content.get("kpt_shape"))]
+        return cls(
+            file,
+            priority,
+            {int(key): name for key, name in pairs if _is_class_number(str(key)) and isinstance(name, str)},
+            _whole(number(content.get("nc")), _MOST_CLASSES),
+            _whole(shape[0] * shape[1], _MOST_KEYPOINT_VALUES) if len(shape) == 2 else 0,
+            "".join(_strings(content.get("path"))[:1]),
+            tuple((split, path) for key, split in _SPLIT_KEYS.items() for path in _strings(content.get(key))),
+        )
+
+
+class Target(NamedTuple):
+    """What one of a YAML's paths means here."""
+
+    split: str
+    folder: Key
+    image_list: str | None
+    """The list of images, where the path is to one. It lies in `folder`."""
+    root: Key
+    """The folder of the dataset that this is part of."""
+    evidence: tuple[bool, int]
+    """Whether the path exists as it is written, and how many of its last parts match."""
+
+
+class Located(NamedTuple):
+    yaml: DatasetYaml
+    targets: list[Target]
+    """Training first."""
+
+    @property
+    def root(self) -> Key:
+        return self.targets[0].root
+
+    @property
+    def training(self) -> set[tuple[Key, str | None]]:
+        return {(target.folder, target.image_list) for target in self.targets if target.split == "train"}
+
+
+def locate(yamls: Iterable[DatasetYaml], folders: Collection[str], lists: Sequence[str]) -> list[Located]:
+    """The YAMLs that count: for each dataset, those whose paths fit the label `folders` and image `lists` best."""
+    with_paths = [yaml for yaml in yamls if yaml.split_paths]
+    if not with_paths or not folders:
+        return []
+    keys = {paths.folder_key(folder) for folder in folders}
+    existing = {key[:length] for key in keys for length in range(len(key) + 1)}
+    common = min(keys)[: paths.common_length(min(keys), max(keys))]
+    found = []
+    for yaml in with_paths:
+        targets = [
+            _list_target(yaml, split, path, lists)
+            if paths.suffix(path) in paths.TABLE_SUFFIXES
+            else _folder_target(yaml, split, path, existing, common)
+            for split, path in yaml.split_paths
+        ]
+        if any(targets):
+            found.append(Located(yaml, [target for target in targets if target]))
+    best: dict[Key, Any] = {}
+    for located in found:
+        best[located.root] = max(_rank(located), best.get(located.root, _rank(located)))
+    return [located for located in found if _rank(located) == best[located.root]]
+
+
+def _rank(located: Located) -> tuple[int, bool, tuple[bool, int]]:
+    exists, matched = located.targets[0].evidence
+    return located.yaml.priority, bool(located.training), (exists, 0 if exists else matched)
+
+
+def _as_written(yaml: DatasetYaml, path: str) -> list[str]:
+    """Where trainers look. Roboflow writes `../train/images` for a folder beside the YAML."""
+    start = posixpath.join(paths.folder(yaml.file), yaml.base)
+    return [posixpath.normpath(posixpath.join(start, each)) for each in (path.removeprefix("../"), path)]
+
+
+def _folder_target(yaml: DatasetYaml, split: str, path: str, existing: set[Key], common: Key) -> Target | None:
+    """YAMLs hold paths of other machines, so a folder that ends like the path will do."""
+    own, home = paths.folder_key(path), paths.folder_key(paths.folder(yaml.file))
+    wanted = paths.folder_key(posixpath.join(yaml.base, path))
+    if not own:  # such as `images`
+        folder = home if home in existing and len(home) >= len(common) else common
+        return Target(split, folder, None, folder, (home == folder and not wanted, 0))
+    exact = [key for key in map(paths.folder_key, _as_written(yaml, path)) if key in existing and key[-1:] == own[-1:]]
+    candidates = exact[:1] or sorted(key for key in existing if key[-1:] == own[-1:])
+    if not candidates:
+        return None
+
+    def matched(key: Key) -> int:
+        return paths.common_length(key[::-1], wanted[::-1])
+
+    folder = max(candidates, key=lambda key: (matched(key), paths.common_length(key, home), -len(key)))
+    above = folder[: len(folder) - min(len(own), matched(folder))]
+    split_folders = [i for i in range(len(above), len(folder)) if paths.split_named(folder[i])]
+    return Target(
+        split, folder, None, folder[: split_folders[0]] if split_folders else above, (bool(exact), matched(folder))
+    )
+
+
+def _list_target(yaml: DatasetYaml, split: str, path: str, lists: Sequence[str]) -> Target | None:
+    ending, home = posixpath.join(yaml.base, path).casefold().split("/")[::-1], yaml.file.split("/")
+
+    def evidence(name: str) -> tuple[bool, int]:
+        return name in _as_written(yaml, path), paths.common_length(ending, name.casefold().split("/")[::-1])
+
+    name = max(lists, key=lambda name: (evidence(name), paths.common_length(home, name.split("/"))), default=None)
+    if name is None or not evidence(name)[1]:
+        return None
+    folder = paths.folder_key(paths.folder(name))
+    depth = min(len(paths.folder_key(paths.folder(path))), evidence(name)[1] - 1)
+    return Target(split, folder, name, folder[: len(folder) - depth], evidence(name))
+
+
+def _is_class_number(text: str) -> bool:
+    return text.isdecimal() and len(text) < 10
+
+
+def _whole(value: float, most: int) -> int:
+    return int(value) if 0 < value <= most else 0
+
+
+def _strings(value: Any) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    return [item.replace("\\", "/") for item in items if isinstance(item, str) and item]

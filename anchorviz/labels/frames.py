@@ -1,0 +1,148 @@
+"""The frame that each image's boxes are measured in, and the images that have no labels."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+import numpy as np
+
+from anchorviz.labels import paths
+from anchorviz.labels.collector import Image
+from anchorviz.labels.paths import ImageIndex
+from anchorviz.labels.sidecars import ImageFile, Sidecars
+from anchorviz.labels.splits import split_lists
+from anchorviz.text import count_text
+from anchorviz.types import Floats
+
+Frame = tuple[float, float]
+
+_SLACK = 0.01
+_MANY_OUTSIDE = 0.25
+_NO_PHOTOS = re.compile(r"(^|/)(runs|masks?|segmentation\w*)/", re.IGNORECASE)
+_IMAGE, _LABELS, _TABLE, _UNKNOWN = "image files", "label files", "size table", "unknown"
+
+
+class Frames(NamedTuple):
+    sizes: Floats
+    """(images, 2) widths and heights, NaN where unknown."""
+    sources: list[str]
+    unlabelled: list[str]
+
+
+def find_frames(
+    images: Sequence[Image], splits: Sequence[str], columns: dict[str, Any], sidecars: Sidecars, notes: list[str]
+) -> Frames:
+    """Pixel boxes belong to the size that their file states. Boxes from 0 to 1 follow their image as it is now."""
+    in_headers, in_table = (_matches(index, images, splits) for index in (sidecars.header_sizes, sidecars.listed_sizes))
+    headers, listed = (list(map(_one_size, images, found)) for found in (in_headers, in_table))
+    reach = _reach(columns, len(images)) if sidecars.header_sizes else [(0.0, 0.0)] * len(images)
+    differing = [
+        (stated, (header.width, header.height), far)
+        for image, header, far in zip(images, headers, reach, strict=True)
+        if header and (stated := image.stated_size) and stated != (header.width, header.height)
+    ]
+    # A converter that writes one size into every file leaves many boxes outside it.
+    outgrown = sum(_fits(far, actual) and not _fits(far, stated) for stated, actual, far in differing)
+    trust_labels = outgrown <= _MANY_OUTSIDE * len(differing)
+    chosen = [_frame(*each, trust_labels) for each in zip(images, headers, listed, reach, strict=True)]
+    if differing:
+        used = "the size that the labels state" if trust_labels else "the image, since they do not fit the stated size"
+        notes.append(
+            f"The labels of {count_text(len(differing), 'image')} state another size than the image has. "
+            f"Boxes in pixels are measured against {used}."
+        )
+    return Frames(
+        np.array([size for size, _ in chosen], float).reshape(-1, 2),
+        [source for _, source in chosen],
+        _unlabelled(images, splits, sidecars, in_headers, in_table),
+    )
+
+
+def _frame(
+    image: Image, header: ImageFile | None, listed: ImageFile | None, reach: Frame, trust_labels: bool
+) -> tuple[Frame, str]:
+    stated = image.stated_size
+    if header is None:
+        if stated:
+            return stated, _LABELS
+        return ((listed.width, listed.height), _TABLE) if listed else ((math.nan, math.nan), _UNKNOWN)
+    actual, swapped = (header.width, header.height), (header.height, header.width)
+    if stated is None or stated == actual:
+        # A tool that ignores EXIF labels the image as it is stored.
+        as_stored = stated is None and header.may_be_rotated and not _fits(reach, actual) and _fits(reach, swapped)
+        return swapped if as_stored else actual, _IMAGE
+    if stated == swapped:
+        keep_stated = _fits(reach, stated) or not _fits(reach, actual)
+        keep_stated &= trust_labels or header.may_be_rotated or not _fits(reach, actual)
+    else:
+        in_pixels = max(reach) > 0
+        keep_stated = in_pixels and (trust_labels or not _fits(reach, actual))
+    return (stated, _LABELS) if keep_stated else (actual, _IMAGE)
+
+
+def _fits(reach: Frame, frame: Frame) -> bool:
+    return all(far <= side * (1 + _SLACK) for far, side in zip(reach, frame, strict=True))
+
+
+def _reach(columns: dict[str, Any], count: int) -> list[Frame]:
+    """How far right and down each image's boxes in pixels go."""
+    in_pixels = ~columns["normalised"]
+    right, bottom = np.zeros((2, count))
+    for far, start, side in ((right, "x", "width"), (bottom, "y", "height")):
+        ends = np.nan_to_num(columns[start][in_pixels]) + columns[side][in_pixels]
+        np.maximum.at(far, columns["image"][in_pixels], ends)
+    return list(zip(right.tolist(), bottom.tolist(), strict=True))
+
+
+def _matches(index: ImageIndex[ImageFile], images: Sequence[Image], splits: Sequence[str]) -> list[list[ImageFile]]:
+    if not index:
+        return [[]] * len(images)
+    found = index.find([image.path for image in images], splits, [image.width > 0 for image in images])
+    aliases = [_other_path(image) for image in images]
+    uses = Counter(aliases)  # a <filename> that several label files give is a copied one
+    retry = {i: alias for i, alias in enumerate(aliases) if alias and not found[i] and uses[alias] == 1}
+    again = index.find(list(retry.values()), [splits[i] for i in retry], [images[i].width > 0 for i in retry])
+    for i, entries in zip(retry, again, strict=True):
+        found[i] = entries
+    return found
+
+
+def _other_path(image: Image) -> str | None:
+    """The name inside its label file, or its name without the escapes of a URL, such as %20."""
+    if image.alias:
+        return image.beside(unquote(image.alias))
+    return unquote(image.path) if "%" in image.path else None
+
+
+def _one_size(image: Image, entries: list[ImageFile]) -> ImageFile | None:
+    """None where an image has no entry, or several that disagree."""
+    if len(entries) > 1:
+        ending = paths.suffix(image.name or image.alias or "")
+        entries = [entry for entry in entries if paths.suffix(entry.path) == ending] or entries
+        entries = list({(entry.width, entry.height): entry for entry in entries}.values())
+    return entries[0] if len(entries) == 1 else None
+
+
+def _unlabelled(
+    images: Sequence[Image],
+    splits: Sequence[str],
+    sidecars: Sidecars,
+    in_headers: list[list[ImageFile]],
+    in_table: list[list[ImageFile]],
+) -> list[str]:
+    """Of the image files; where there are none, of the size table; or else of the lists of images."""
+    index, found = (sidecars.header_sizes, in_headers) if sidecars.header_sizes else (sidecars.listed_sizes, in_table)
+    if not index:
+        index = ImageIndex()
+        for path in split_lists(sidecars):
+            index.add(path, ImageFile(path, math.nan, math.nan))
+        found = _matches(index, images, splits)
+    labelled = {entry.path for entries in found for entry in entries}
+    others = {entry.path for entry in index.values} - labelled
+    if others:  # labels that state a size take none from a mere namesake, but may still be its labels
+        names = {paths.stem(image.path) for image, entries in zip(images, found, strict=True) if not entries}
+        others = {path for path in others if paths.stem(path) not in names and not _NO_PHOTOS.search(path)}
+    return sorted(others)

@@ -1,0 +1,52 @@
+"""The small public cases beside the checkout give their expected results."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import anchorviz as av
+from anchorviz.labels.formats import TITLES
+
+EXPECTED = Path(__file__).parents[3] / "shared" / "cases" / "expected.json"
+CASES = json.loads(EXPECTED.read_text("utf-8")) if EXPECTED.exists() else {}
+
+
+def ordered(sizes, may_swap=False):
+    return sorted(sorted(size) if may_swap else size for size in np.round(sizes, 3).tolist())
+
+
+def check(labels, case):
+    boxes = labels.boxes[~labels.boxes["ignored"]]
+    sizes = ordered(boxes[["width", "height"]].to_numpy(), case.get("may_turn"))
+    if "sizes" in case:
+        assert sizes == ordered(case["sizes"], case.get("may_turn"))
+    if "at_640" in case:
+        assert ordered(av.input_sizes(labels)) == ordered(case["at_640"])
+    assert not [size for size in case.get("never", []) if size in sizes]
+    found = {"classes": labels.classes, "problems": len(labels.problems)}
+    found |= {split: (boxes["split"] == split).sum() for split in ("train", "val")}
+    assert {key: found[key] for key in found if key in case} == {key: case[key] for key in found if key in case}
+
+
+def holds(labels, case):
+    try:
+        check(labels, case)
+    except AssertionError:
+        return False
+    return True
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_case(name):
+    folder, case = EXPECTED.parent / name, CASES[name]
+    try:
+        labels = av.read_labels(folder)
+    except av.InputError as asked:
+        assert asked.argument and (case.get("may_ask") or case.get("must_ask")), asked
+        answers = [{"format" if option in TITLES else asked.argument: option} for option in asked.options]
+        assert any(holds(av.read_labels(folder, **answer), case) for answer in answers)
+    else:
+        assert not case.get("must_ask")
+        check(labels, case)
