@@ -1,15 +1,15 @@
 """The small public cases beside the checkout give their expected results."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import anchorviz as av
 from anchorviz.labels.formats import TITLES
+from tests.datasets import SHARED
 
-EXPECTED = Path(__file__).parents[3] / "shared" / "cases" / "expected.json"
+EXPECTED = SHARED.parent / "cases" / "expected.json"
 CASES = json.loads(EXPECTED.read_text("utf-8")) if EXPECTED.exists() else {}
 
 
@@ -38,9 +38,9 @@ def holds(labels, case):
     return True
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_case(name):
-    folder, case = EXPECTED.parent / name, CASES[name]
+@pytest.mark.parametrize("name", CASES or ["absent"])
+def test_case(name, shared):
+    folder, case = shared / "cases" / name, CASES[name]
     try:
         labels = av.read_labels(folder)
     except av.InputError as asked:
