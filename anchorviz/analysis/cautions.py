@@ -1,13 +1,16 @@
 """What to do next, and what could change that. A caution that would change nothing is not given."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
 from anchorviz.analysis.breakdowns import TINY_SIDE, by_size, is_tiny
 from anchorviz.analysis.result import Findings
 from anchorviz.analysis.scaling import reach
+from anchorviz.analysis.settings import SETTINGS
 from anchorviz.core.rules.guard import MIN_MATCHED
+from anchorviz.errors import InputError
 from anchorviz.text import count_text, listed, size_text
 
 SMALL_PRINT = (
@@ -37,7 +40,7 @@ def next_step(found: Findings, verdict: str) -> str:
 
 def cautions(found: Findings, verdict: str) -> tuple[str, ...]:
     on_learned = () if verdict == "keep" else tuple(_on_fit(found))
-    return (*_on_image_size(found), *_on_matching(found), *on_learned, *_on_discards(found))
+    return (*_on_image_size(found), *_on_current(found), *_on_matching(found), *on_learned, *_on_discards(found))
 
 
 def _on_image_size(found: Findings) -> Iterator[str]:
@@ -51,6 +54,16 @@ def _on_image_size(found: Findings) -> Iterator[str]:
             )
     if outside := len(found.boxes.outside):
         yield f"Check the image size: {count_text(outside, 'box', 'boxes')} outside it had to be left out."
+
+
+def _on_current(found: Findings) -> Iterator[str]:
+    made_for = dict(found.settings.config.stated).get("input_size")
+    with suppress(InputError):  # the header was edited
+        if made_for and (size := SETTINGS["input_size"].kind.parse("input_size", made_for)) != found.model.input_size:
+            yield (
+                f"Check the input size: the current anchors were learned for {size_text(size)}, but they are measured "
+                f"here at {size_text(found.model.input_size)}."
+            )
 
 
 def _on_matching(found: Findings) -> Iterator[str]:

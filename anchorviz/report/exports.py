@@ -4,17 +4,23 @@ from collections.abc import Callable
 
 from anchorviz.analysis.result import Result
 from anchorviz.errors import InputError
+from anchorviz.report.deployment import anchors_c, anchors_json
 from anchorviz.report.handover import trainer_text
 from anchorviz.report.html_report import html_report
 from anchorviz.report.spreadsheet import anchors_csv
 from anchorviz.trainers import trainers
 
-_OWN_FORMATS: dict[str, Callable[[Result], str]] = {"csv": anchors_csv, "html": html_report}
+_OWN_FORMATS: dict[str, Callable[[Result, str], str]] = {
+    "csv": anchors_csv,
+    "json": anchors_json,
+    "c": anchors_c,
+    "html": lambda result, dataset: html_report(result),
+}
 EXPORTS = tuple(dict.fromkeys([*_OWN_FORMATS, *(trainer.name for trainer in trainers())]))
 
 
-def export(result: Result, name: str) -> str:
-    """The result as "csv", "html", or in a trainer's syntax. `docs/trainers.md` lists the names."""
+def export(result: Result, name: str, *, dataset: str = "") -> str:
+    """The result as "csv", "json", "c", "html", or in a trainer's syntax. `dataset` names the set in its header."""
     if name not in EXPORTS:
         raise InputError(f"The export must be one of {', '.join(EXPORTS)}; got {name!r}.")
-    return _OWN_FORMATS[name](result) if name in _OWN_FORMATS else trainer_text(result, name)
+    return _OWN_FORMATS[name](result, dataset) if name in _OWN_FORMATS else trainer_text(result, name, dataset)

@@ -2,18 +2,66 @@
 
 import difflib
 
+from anchorviz.analysis.kinds import Config, Names
 from anchorviz.analysis.result import Result
+from anchorviz.analysis.settings import SETTINGS
 from anchorviz.errors import InputError
 from anchorviz.labels.text import decode
 from anchorviz.trainers import find_trainer, parse_current
 from anchorviz.trainers.detector import Handover
+from anchorviz.trainers.header import Stated
 
 
-def trainer_text(result: Result, name: str | None = None) -> str:
+def handover_of(result: Result, dataset: str = "") -> Handover:
+    return Handover(
+        model=result.model,
+        layout=result.learned.layout,
+        classes=result.class_count,
+        current_fit=result.current_fit,
+        config=result.settings.config,
+        stated=stated(result, dataset),
+    )
+
+
+def stated(result: Result, dataset: str = "") -> Stated:
+    """What an export says of itself: the set, every setting that has an effect, and the fit for `anchorviz check`."""
+    items = [("dataset", dataset)] if dataset else []
+    for name, setting in SETTINGS.items():
+        value = getattr(result.settings, name)
+        if value is None or isinstance(setting.kind, Config) or not setting.applies(result.model):
+            continue
+        if isinstance(setting.kind, Names):
+            items += [(name, each) for each in value]
+        else:
+            items.append((name, setting.kind.text(value)))
+    above_half, matched = result.fit.share_above_half, result.learned.matched.mean()
+    return (*items, ("above_half", f"{above_half:.3f}"), ("matched", f"{matched:.3f}"))
+
+
+def trainer_text(result: Result, name: str | None = None, dataset: str = "") -> str:
     """In the syntax of the trainer of this name, or else of the result's own."""
     trainer = find_trainer(name or result.model.trainer.name, result.model)
     trainer.check_layout(result.learned.layout)
-    return trainer.write(_handover(result))
+    return trainer.write(handover_of(result, dataset))
+
+
+def handover_notes(result: Result) -> list[str]:
+    """What it takes for new anchors to have an effect. Shown once, where the config is handed over."""
+    notes = [
+        "The model must be trained again: its weights only work with the anchors that they were trained with. A "
+        "decoder outside the trainer (TensorRT, DeepStream, OpenVINO, RKNN, TFLite) needs the same anchors and masks."
+    ]
+    old, new = result.current.layout, result.learned.layout
+    if old.counts != new.counts:
+        before, after = (" / ".join(map(str, layout.counts)) for layout in (old, new))
+        notes.append(
+            f"The masks change, from {before} anchors on the feature maps to {after}. The pretrained weights of those "
+            "output layers no longer load, and some decoders assume three a map."
+        )
+    elif old.masks != new.masks:
+        before, after = (" / ".join(",".join(map(str, mask)) for mask in layout.masks) for layout in (old, new))
+        notes.append(f"The masks change, from {before} to {after}. Change them in the decoder too.")
+    return [*notes, *result.model.trainer.notes(handover_of(result))]
 
 
 def patch_config(result: Result) -> bytes:
@@ -21,18 +69,23 @@ def patch_config(result: Result) -> bytes:
     config, model, layout = result.settings.config, result.model, result.learned.layout
     if config.trainer is None:
         raise InputError("There is no config to patch: give a model YAML or a Darknet cfg as the current anchors.")
-    stated = (config.input_size or model.input_size, config.resize or model.resize, config.strides or model.strides)
-    if stated != (model.input_size, model.resize, model.strides):
+    if config.strides not in (None, model.strides):
         raise InputError(
-            "The anchors were learned for another input size, resize or strides than this config has "
-            "({0[0]}x{0[1]}, {1}, {2}), so they would be wrong in it. Make the two agree.".format(*stated)
+            f"The anchors were learned for other strides than this config has, {config.strides}, so they would be "
+            "wrong in it. Make the two agree."
         )
     trainer = find_trainer(config.trainer, model)
     trainer.check_layout(layout)
-    patched = trainer.patch(_handover(result))
-    read_back = parse_current(patched)
+    patched = trainer.patch(handover_of(result))
+    # The mark keeps very small anchors from being taken for grid cells.
+    read_back = parse_current(patched + b"\n# pixels\n")
     rows = [[list(read_back.anchors[i]) for i in mask] for mask in read_back.masks or ()]
-    if rows != [row.tolist() for row in layout.rows] or read_back.strides != config.strides:
+    if (
+        rows != [row.tolist() for row in layout.rows]
+        or read_back.strides != config.strides
+        or read_back.input_size not in (None, model.input_size)
+        or read_back.resize not in (None, model.resize)
+    ):
         raise InputError(
             "This config is laid out in a way that cannot be patched safely. Paste the anchors in by hand."
         )
@@ -42,7 +95,3 @@ def patch_config(result: Result) -> bytes:
 def diff(before: bytes, after: bytes) -> str:
     old, new = (decode(data).splitlines() for data in (before, after))
     return "\n".join(difflib.unified_diff(old, new, "current", "patched", n=1, lineterm=""))
-
-
-def _handover(result: Result) -> Handover:
-    return Handover(result.model, result.learned.layout, result.class_count, result.settings.config)

@@ -4,15 +4,18 @@ import pandas as pd
 
 from anchorviz.analysis.breakdowns import by_anchor
 from anchorviz.analysis.result import Result
+from anchorviz.report.handover import stated
+from anchorviz.trainers import header
 
 
-def anchors_csv(result: Result) -> str:
+def anchors_csv(result: Result, dataset: str = "") -> str:
     rows, (width, height) = by_anchor(result.learned), result.model.input_size
     table = rows[["feature_map", "stride", "width", "height"]].assign(
         width_normalised=(rows["width"] / width).round(6),
         height_normalised=(rows["height"] / height).round(6),
         share_of_boxes=rows["share_of_boxes"].round(6),
         mean_iou=rows["mean_iou"].fillna(0).round(4),
+        settings=header.encode(stated(result, dataset)),
     )
     return table.to_csv(index=False, lineterminator="\n", float_format="%.10g")
 

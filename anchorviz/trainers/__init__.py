@@ -2,15 +2,16 @@
 
 import os
 import re
-from pathlib import Path
+from dataclasses import replace
 
 from anchorviz.errors import InputError
 from anchorviz.labels.text import decode
-from anchorviz.trainers import darknet, keras, openmmlab, paddle, pasted, yolov5
-from anchorviz.trainers.config import ModelConfig
+from anchorviz.trainers import darknet, header, keras, openmmlab, own_exports, paddle, pasted, yolov5
+from anchorviz.trainers.config import ModelConfig, look_like_grid_cells
 from anchorviz.trainers.detector import Detector, Trainer
 
 MAX_CONFIG_BYTES = 1 << 20
+MAX_REPORT_BYTES = 32 << 20
 
 DETECTORS: dict[str, Detector] = {
     preset.name: preset for module in (yolov5, darknet, openmmlab, paddle, keras) for preset in module.PRESETS
@@ -41,24 +42,52 @@ def find_trainer(name: str, model: Detector) -> Trainer:
 
 
 def read_config(path: str | os.PathLike[str]) -> ModelConfig:
-    """The current anchors in a YOLOv5 or v7 model YAML, a Darknet cfg, or a file in any export syntax."""
+    """The current anchors in a model config, or in a file in any export syntax."""
     try:
-        with Path(path).expanduser().open("rb") as stream:
-            return parse_current(stream.read(MAX_CONFIG_BYTES + 1))
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+        with open(os.path.expanduser(path), "rb") as stream:
+            data = stream.read(MAX_REPORT_BYTES + 1)
+    except (OSError, TypeError, ValueError) as error:
+        raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', error)}.") from error
+    return parse_current(data)
 
 
 def parse_current(content: str | bytes) -> ModelConfig:
     """The same, from text or from a file's bytes."""
-    data = content.encode() if isinstance(content, str) else content
+    if not isinstance(content, str | bytes):
+        raise InputError("The current anchors must be text, or the bytes of a file.")
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    if data.startswith(own_exports.REPORT_START) and len(data) <= MAX_REPORT_BYTES:
+        data = own_exports.text_in_report(data.decode(errors="replace")).encode()
     if len(data) > MAX_CONFIG_BYTES:
         raise InputError("This is larger than 1 MiB, so it is not a model config.")
     text = decode(data)
+    config, trainer = _read(text, data)
+    stated = config.stated or header.read(text)
+    is_in_pixels = stated or config.detector or re.search(r"#\s*+pixels", text)
+    if not is_in_pixels and look_like_grid_cells(config.anchors):
+        raise InputError(
+            "These look like a model's anchors in grid cells. Multiply each map's by its stride. "
+            "If they are input pixels, add the line: # pixels"
+        )
+    if trainer and not config.detector and "detector" not in dict(stated):
+        stated += (("detector", _most_like(config, trainer).name),)
+    return replace(config, stated=stated)
+
+
+def _read(text: str, data: bytes) -> tuple[ModelConfig, Trainer | None]:
+    """The config, and the trainer whose syntax it is in."""
+    if config := own_exports.read(text):
+        return config, None
     for trainer in trainers():
-        if (config := trainer.read(text, data)) is not None:
-            return config
-    return pasted.read(text)
+        if config := trainer.read(text, data):
+            return config, trainer
+    return pasted.read(text), None
+
+
+def _most_like(config: ModelConfig, trainer: Trainer) -> Detector:
+    presets = [preset for preset in DETECTORS.values() if type(preset.trainer) is type(trainer)]
+    alike = [preset for preset in presets if preset.strides == config.strides]
+    return (alike or [preset for preset in presets if len(preset.layout) == len(config.anchors)] or presets)[0]
 
 
 def _plain(name: str) -> str:

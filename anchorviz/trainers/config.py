@@ -7,10 +7,12 @@ from anchorviz.core.climb import MAX_K
 from anchorviz.core.layout import consecutive_masks
 from anchorviz.core.rules.rule import Rule
 from anchorviz.errors import InputError
+from anchorviz.trainers.header import Stated
 from anchorviz.trainers.syntax import inner_lists, numbers
 from anchorviz.types import Masks, Pairs, Size
 
 _LONGEST_SIDE = 1e6
+_MOST_CELLS = 20
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,14 @@ class ModelConfig:
     jitter: float | None = None
     max_boxes: int | None = None
     classes: int | None = None
+    head: str = "yolo"
+    """The name of a Darknet cfg's detection sections."""
     coarsest_first: bool | None = None
     """The order in which a whole model config lists its feature maps."""
     trainer: str | None = None
     """The name of the trainer that patches `data`, if it can be patched."""
+    stated: Stated = ()
+    """What an export's header says that it was made for."""
     data: bytes = field(default=b"", repr=False)
 
 
@@ -59,8 +65,8 @@ def from_list(values: Sequence[float]) -> ModelConfig:
 
 def from_rows(rows: Sequence[Sequence[float]], strides: Sequence[int] | None) -> ModelConfig:
     """One flat row for each feature map. Without strides, the rows run from small to large or the other way round."""
-    groups = [pairs(row) for row in rows]
     pairs([value for row in rows for value in row])
+    groups = [pairs(row) for row in rows]
     if strides is not None and len(strides) != len(groups):
         raise InputError(f"There are {len(groups)} rows of anchors but {len(strides)} strides.")
     if strides is not None:
@@ -92,6 +98,18 @@ def from_masks(values: Sequence[float], masks: Sequence[Sequence[float]], stride
     return ModelConfig(anchors, tuple(rising), tuple(sorted(map(int, strides))) or None, len(rising))
 
 
+def look_like_grid_cells(anchors: Pairs) -> bool:
+    """A trained YOLOv5 or v7 keeps its anchors divided by their strides.
+
+    Those are all small and have fractions. Unlike small anchors in pixels, they have more than one decimal, or do not
+    grow from one feature map to the next.
+    """
+    sides, areas = [side for anchor in anchors for side in anchor], [w * h for w, h in anchors]
+    if max(sides) >= _MOST_CELLS or all(side % 1 == 0 for side in sides):
+        return False
+    return areas != sorted(areas) or any(round(side, 1) != side for side in sides)
+
+
 def checked_masks(masks: Iterable[Sequence[float]], anchors: Pairs) -> list[tuple[int, ...]]:
     found = [tuple(map(int, mask)) for mask in masks]
     if not all(mask and min(mask) >= 0 and max(mask) < len(anchors) for mask in found):
@@ -106,5 +124,5 @@ def mean_area(anchors: Iterable[tuple[float, float]]) -> float:
 
 def plausible_strides(strides: Sequence[float | None]) -> list[int] | None:
     """The strides that walking a model's layers gave, if they can be right."""
-    whole = [int(stride) for stride in strides if stride and stride >= 2 and stride == int(stride)]
+    whole = [int(stride) for stride in strides if stride and 2 <= stride <= _LONGEST_SIDE and stride % 1 == 0]
     return whole if len(set(whole)) == len(strides) else None

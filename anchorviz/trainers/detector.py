@@ -13,6 +13,7 @@ from anchorviz.core.measures import Fit
 from anchorviz.core.rules.rule import Rule
 from anchorviz.core.search import AnchorSearch, KMeansSearch
 from anchorviz.errors import InputError
+from anchorviz.trainers import header
 from anchorviz.trainers.config import ModelConfig
 from anchorviz.types import Bools, Floats, Pairs, Size
 
@@ -63,13 +64,14 @@ class Handover:
     layout: Layout
     classes: int
     """How many classes the labels need."""
+    current_fit: Fit
     config: ModelConfig
     """The user's own, or an empty one."""
+    stated: header.Stated
+    """The set, the settings and the fit, for the header."""
 
-    @property
-    def comment(self) -> str:
-        width, height = self.model.input_size
-        return f"# For input size {width}x{height}, resize: {self.model.resize}"
+    def comment(self, mark: str = "#") -> str:
+        return header.write(self.model.input_size, self.model.resize, self.stated, mark)
 
 
 class Trainer(ABC):
@@ -131,7 +133,8 @@ class Trainer(ABC):
                 f"Use the even split and a K that is a multiple of {len(layout.counts)}."
             )
 
-    def cautions(self, model: Detector, config: ModelConfig, current_fit: Fit) -> Iterator[str]:
+    def notes(self, handover: Handover) -> Iterator[str]:
+        """What to know, beyond `advice`, when this config is handed over."""
         return iter(())
 
     def read(self, text: str, data: bytes) -> ModelConfig | None:

@@ -1,5 +1,6 @@
-"""keras-yolo3 and its forks. Their anchors file is plain pairs, which `pasted` reads."""
+"""keras-yolo3 and its forks."""
 
+import re
 from dataclasses import dataclass, replace
 
 from anchorviz.core.augmentation import AspectJitter, Augmentation
@@ -7,8 +8,11 @@ from anchorviz.core.layout import Layout
 from anchorviz.core.rules.best_iou import BestIouRule
 from anchorviz.errors import InputError
 from anchorviz.trainers import coco_defaults
+from anchorviz.trainers.config import ModelConfig, from_list, mean_area, pairs
 from anchorviz.trainers.detector import Detector, Handover, Trainer
-from anchorviz.trainers.syntax import flat, lines
+from anchorviz.trainers.syntax import flat, lines, numbers
+
+_PER_MAP = 3
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,18 @@ class Keras(Trainer):
     def check_layout(self, layout: Layout) -> None:
         _check_shape(len(layout), layout.strides)
         super().check_layout(layout)
+
+    def read(self, text: str, data: bytes) -> ModelConfig | None:
+        """One line of numbers and commas, as many as one of its models takes, finest map first."""
+        if not re.fullmatch(r"[\d., ]++", text.strip()):
+            return None
+        sides = numbers(text)
+        if len(sides) != text.count(",") + 1 or len(sides) not in [2 * len(preset.layout) for preset in PRESETS]:
+            return None
+        rows = [pairs(sides)[start : start + _PER_MAP] for start in range(0, len(sides) // 2, _PER_MAP)]
+        if rows != sorted(rows, key=mean_area):  # no one trains that, so it is a list in no order
+            return from_list(sides)
+        return ModelConfig(anchors=pairs(sides))
 
     def write(self, handover: Handover) -> str:
         return lines(flat(handover.layout.in_map_order().anchors))

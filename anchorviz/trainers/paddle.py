@@ -12,6 +12,7 @@ from anchorviz.trainers.detector import Detector, Handover, Trainer
 from anchorviz.trainers.syntax import inner_lists, lines, list_after, nested, numbers, without_comments
 
 _MAX_BOXES = 50
+_NORMALISE = "    - NormalizeImage: {mean: [0.485, 0.456, 0.406], std: [0.229, 0.224, 0.225], is_scale: true}"
 _TRAINING_SIZES = 10  # the reader that it ships with trains at ten sizes, a stride apart, up to the input size
 
 
@@ -22,8 +23,10 @@ class Paddle(Trainer):
     file_name = "anchors_paddle.yml"
     language = "yaml"
     advice = (
-        "Put this in your config, under its _BASE_. The head and Gt2YoloTarget must hold the same anchors, and nothing "
-        "checks that. batch_transforms replaces the whole list, so carry over any changes of your own."
+        "Save this as a file of its own beside your config, put your config's name in its _BASE_ line, and train, "
+        "evaluate and export with -c and this file. Do not paste it into your config: of two keys with one name "
+        "PaddleDetection keeps only the last, which can leave Gt2YoloTarget with the old anchors. Each list of "
+        "transforms replaces yours, so carry over any changes of your own."
     )
     decimals = 0
     takes_uneven_masks = True
@@ -54,8 +57,17 @@ class Paddle(Trainer):
         strides, (width, height) = list(layout.strides[::-1]), handover.model.input_size
         sides = [width - step * strides[0] for step in reversed(range(_TRAINING_SIZES))]
         sizes = [side for side in sides if side > width / 2] if width == height else [[height, width]]
+        for_prediction = (
+            "  sample_transforms:",
+            "    - Decode: {}",
+            f"    - Resize: {{target_size: [{height}, {width}], keep_ratio: false, interp: 2}}",
+            _NORMALISE,
+            "    - Permute: {}",
+        )
         return lines(
-            handover.comment,
+            handover.comment(),
+            "# Keep this in a file of its own, and name your config here.",
+            "_BASE_: [your_config.yml]",
             "YOLOv3Head:",
             f"  anchors: {anchors}",
             f"  anchor_masks: {masks}",
@@ -68,12 +80,17 @@ class Paddle(Trainer):
             "    - NormalizeBox: {}",
             f"    - PadBox: {{num_max_boxes: {_MAX_BOXES}}}",
             "    - BboxXYXY2XYWH: {}",
-            "    - NormalizeImage: {mean: [0.485, 0.456, 0.406], std: [0.229, 0.224, 0.225], is_scale: true}",
+            _NORMALISE,
             "    - Permute: {}",
             "    - Gt2YoloTarget:",
             f"        anchors: {anchors}",
             f"        anchor_masks: {masks}",
             f"        downsample_ratios: {strides}",
+            "EvalReader:",
+            *for_prediction,
+            "TestReader:",
+            f"  inputs_def: {{image_shape: [3, {height}, {width}]}}",
+            *for_prediction,
         )
 
 

@@ -1,20 +1,28 @@
 """Pieces of text that the trainers' configs share: numbers, nested lists, and edits in place."""
 
 import re
+import reprlib
 from collections.abc import Iterable, Sequence
 
 from anchorviz.errors import InputError
 from anchorviz.types import Floats
 
-NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+NUMBER = r"[-+]?(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?"  # possessive, so that a long one takes linear time
 Edit = tuple[int, int, str]
 """Replace the characters from start to stop with the text."""
 
+_LARGEST = 1e9
 _BOM = b"\xef\xbb\xbf"
 
 
+def number(text: str) -> float:
+    if abs(value := float(text)) >= _LARGEST:
+        raise InputError(f"The number {reprlib.repr(text)} is too large for anything in a config.")
+    return value
+
+
 def numbers(text: str) -> list[float]:
-    return [float(number) for number in re.findall(NUMBER, text)]
+    return [number(each) for each in re.findall(NUMBER, text)]
 
 
 def without_comments(text: str) -> str:
@@ -23,7 +31,7 @@ def without_comments(text: str) -> str:
 
 def list_after(text: str, key: str) -> str:
     """The bracketed list after the first `key=` or `key:` that has one."""
-    start = re.search(rf"\b{key}\s*[=:]\s*\[", text)
+    start = re.search(rf"\b{key}\s*+[=:]\s*+\[", text)
     if start is None:
         return ""
     rest, depth = text[start.end() - 1 :], 0
@@ -42,7 +50,7 @@ def inner_lists(text: str) -> list[list[float]]:
         if token == "[" and depth == 2:
             rows.append([])
         elif token not in "[]" and depth >= 2:
-            rows[-1].append(float(token))
+            rows[-1].append(number(token))
     return rows
 
 

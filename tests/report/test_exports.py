@@ -76,7 +76,7 @@ def test_exports_parse_back_to_the_same_anchors_on_the_same_strides(detector, op
     text = av.export(result, result.model.trainer.name)
     right = {stride: row.tolist() for stride, row in zip(result.model.strides, result.learned.layout.rows, strict=True)}
     assert parse(text, strides) == right
-    for pasted in (text, av.export(result, "csv")):
+    for pasted in (text, *(av.export(result, name) for name in ("csv", "json", "c"))):
         again = av.analyze(example, detector, current=av.parse_current(pasted), **options)
         assert dict(zip(again.model.strides, (row.tolist() for row in again.current.layout.rows), strict=True)) == right
         assert again.current_fit == result.fit
@@ -92,7 +92,7 @@ def test_csv_and_the_yaml_comment(example):
     )
     assert table["share_of_boxes"].sum() == pytest.approx(1, abs=1e-5)
     assert table["share_of_boxes"] @ table["mean_iou"] == pytest.approx(result.fit.mean_iou, abs=1e-3)
-    assert av.export(result, "yaml").startswith("# For input size 608x320, resize: stretch\n")
+    assert av.export(result, "yaml").startswith("# Anchors in input pixels, for input size 608x320, resize: stretch\n")
 
 
 @pytest.mark.parametrize(

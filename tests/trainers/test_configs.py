@@ -95,7 +95,7 @@ def test_strides_are_asked_for_where_the_config_does_not_settle_them(text, examp
         (DARKNET["yolov3"].replace("6,7,8", "7,8,9"), {}, "mask"),
         (DARKNET["yolov3-tiny"].replace("[yolo]", "[dropout]\n[yolo]"), {"strides": (16, 32)}, "follows no"),
         (DARKNET["yolov3"].encode("utf-16"), {}, "UTF-16"),
-        (DARKNET["yolov3"], {"input_size": 416}, "another input size"),
+        (DARKNET["yolov3"], {"strides": (4, 8, 16)}, "other strides"),
         (DARKNET["yolov3"], {"detector": "yolov5"}, "config is for"),
         (model_yaml("&a" + THREE_ROWS), {}, "alias"),
         (model_yaml() + "anchors: 3\n", {}, "twice"),

@@ -69,6 +69,8 @@ class Rule(ABC):
 
     has_guard: ClassVar[bool] = False
     """Whether `protect` does anything."""
+    min_matched: ClassVar[float] = 0.98
+    """The share of boxes that fitting anchors match."""
     default_masks: ClassVar[str] = "even"
     """The entry of `core.search.MASKS` that trains best under this rule."""
 

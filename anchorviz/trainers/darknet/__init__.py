@@ -1,9 +1,11 @@
 """Darknet, as AlexeyAB's fork trains YOLOv3 and v4."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from anchorviz.core.augmentation import Augmentation, CropJitter
 from anchorviz.core.rules.best_iou import BestIouRule
+from anchorviz.text import size_text
 from anchorviz.trainers import coco_defaults
 from anchorviz.trainers.config import ModelConfig
 from anchorviz.trainers.darknet import cfg
@@ -30,25 +32,38 @@ class Darknet(Trainer):
     coarsest_first: bool = True
     """The order of the [yolo] sections in the cfg that the model ships with."""
 
+    def notes(self, handover: Handover) -> Iterator[str]:
+        config, model = handover.config, handover.model
+        if config.classes and config.classes != handover.classes:
+            yield (
+                f"Your cfg has classes={config.classes}, but the labels have {handover.classes}. It is left as it is. "
+                "If that is wrong, change it in every [yolo] section and load the cfg again, since filters follows it."
+            )
+        if config.input_size not in (None, model.input_size):
+            yield f"The input size changes from {size_text(config.input_size or ())} to {size_text(model.input_size)}."
+        if config.resize not in (None, model.resize):
+            yield f"The resize changes from {config.resize} to {model.resize}."
+        if model.resize == "letterbox":
+            yield "Mosaic is off, because some builds of Darknet stop at letter_box=1 with mosaic=1."
+
     def read(self, text: str, data: bytes) -> ModelConfig | None:
         return cfg.parse(text, data) if cfg.recognise(text) else cfg.parse_lines(text)
 
     def write(self, handover: Handover) -> str:
         model, layout, config = handover.model, handover.layout, handover.config
-        classes = config.classes or handover.classes
-        text = [handover.comment, "[net]", f"width={model.input_size[0]}", f"height={model.input_size[1]}"]
-        if model.resize == "letterbox":
-            text.append("letter_box=1")
+        classes, box_values = config.classes or handover.classes, cfg.BOX_VALUES[config.head.lower()]
+        net = cfg.net_values(model.input_size, model.resize)
+        text = [handover.comment(), "[net]", *(f"{key}={value}" for key, value in net.items())]
         maps = list(zip(layout.strides, layout.masks, strict=True))
         if self.coarsest_first if config.coarsest_first is None else config.coarsest_first:
             maps.reverse()
         for stride, mask in maps:
             text += [
                 "",
-                f"# stride {stride}: filters is (classes + 5) x {len(mask)}",
+                f"# stride {stride}: filters is (classes + {box_values}) x {len(mask)}",
                 "[convolutional]",
-                f"filters={(classes + 5) * len(mask)}",
-                "[yolo]",
+                f"filters={(classes + box_values) * len(mask)}",
+                f"[{config.head}]",
                 f"mask={','.join(map(str, mask))}",
                 f"anchors={flat(layout.anchors)}",
                 f"classes={classes}",
@@ -57,7 +72,7 @@ class Darknet(Trainer):
         return lines(*text)
 
     def patch(self, handover: Handover) -> bytes:
-        return cfg.patch(handover.config.data, handover.layout)
+        return cfg.patch(handover.config.data, handover.layout, handover.model.input_size, handover.model.resize)
 
 
 _YOLOV3 = Detector(

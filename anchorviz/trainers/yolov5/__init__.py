@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from anchorviz.core.augmentation import Augmentation
-from anchorviz.core.measures import Fit
 from anchorviz.core.rules.ratio import MIN_RECALL, RatioRule
 from anchorviz.trainers import coco_defaults
 from anchorviz.trainers.config import ModelConfig
@@ -26,16 +25,17 @@ class Yolov5(Trainer):
     long_side_only = True
     config_suffix = "yaml"
 
-    def cautions(self, model: Detector, config: ModelConfig, current_fit: Fit) -> Iterator[str]:
-        if config.per_map:
+    def notes(self, handover: Handover) -> Iterator[str]:
+        yield f"A model YAML holds no input size, so train with --img {handover.model.input_size[0]}."
+        if handover.config.per_map:
             yield (
-                "This model file gives a count of anchors, so the trainer fits its own before training and the gain "
+                "Your model file gives a count of anchors, so the trainer fits its own before training and the gain "
                 "over a default run is small. The comparison here is with the COCO default."
             )
-        elif current_fit.best_possible_recall <= MIN_RECALL:
+        elif handover.current_fit.best_possible_recall <= MIN_RECALL:
             yield (
-                f"At a recall of {MIN_RECALL} or less {model.title} refits anchors by itself unless given "
-                "--noautoanchor, so the gain over a default run is small."
+                f"At a recall of {MIN_RECALL} or less, {handover.model.title} refits the current anchors by itself "
+                "unless given --noautoanchor, so the gain over such a run is small."
             )
 
     def read(self, text: str, data: bytes) -> ModelConfig | None:
@@ -49,7 +49,7 @@ class Yolov5(Trainer):
             f"  - [{flat(row)}]  # P{stride.bit_length() - 1}/{stride}"
             for row, stride in zip(layout.rows, layout.strides, strict=True)
         )
-        return lines(handover.comment, "anchors:", *rows)
+        return lines(handover.comment(), "anchors:", *rows)
 
     def patch(self, handover: Handover) -> bytes:
         return model_yaml.patch(handover.config.data, handover.layout)

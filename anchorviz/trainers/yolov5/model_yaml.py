@@ -10,7 +10,7 @@ import yaml
 from anchorviz.core.layout import Layout
 from anchorviz.errors import InputError
 from anchorviz.trainers.config import ModelConfig, from_list, from_rows, plausible_strides
-from anchorviz.trainers.syntax import NUMBER, Edit, apply, as_characters, flat, plain
+from anchorviz.trainers.syntax import NUMBER, Edit, apply, as_characters, flat, number, numbers, plain, without_comments
 
 # A module's stride is args[position], or the default, times the factor.
 _STRIDED: dict[str, tuple[int | None, float, float]] = {
@@ -24,20 +24,24 @@ _SAME_SIZE = re.compile(r"Concat|Shortcut|Bottleneck.*|C3.*|(Ghost)?SPP.*|nn\.(Z
 
 
 def recognise(text: str) -> bool:
-    return bool(re.search(r"^ *(anchors|backbone|head)[ \t]*:", text, re.MULTILINE)) and "anchor_masks" not in text
+    return bool(
+        re.search(r"^ *(anchors|backbone|head)[ \t]*:", text, re.MULTILINE)
+    ) and "anchor_masks" not in without_comments(text)
 
 
 def parse(text: str, data: bytes) -> ModelConfig:
     node, layers = _load(text)
     strides, maps = _strides(layers)
     if not layers:
-        strides = plausible_strides([int(n) for n in re.findall(r"#\s*P\d/(\d{1,3})\b", text)]) or None
+        strides = plausible_strides([int(n) for n in re.findall(r"\][ \t,]*+#[ \t]*+P\d/(\d{1,3})\b", text)]) or None
     if isinstance(node, yaml.ScalarNode):
-        if not (node.value.isdecimal() and int(node.value) > 0 and maps):
+        if not (re.fullmatch(r"[1-9][0-9]?", node.value) and maps):
             raise InputError("anchors must be one list for each feature map, or a count in a whole model file.")
         config = ModelConfig(per_map=int(node.value), maps=maps, strides=tuple(sorted(strides)) if strides else None)
+    elif not layers and all(isinstance(item, yaml.ScalarNode) for item in node.value):  # one flat list
+        return from_list(numbers(" ".join(item.value for item in node.value)))
     else:
-        rows = [[float(cell.value) for cell in row] for row in _cells(node)]
+        rows = [[number(cell.value) for cell in row] for row in _cells(node)]
         if maps and maps != len(rows):
             raise InputError(f"This model detects on {maps} feature maps but has {len(rows)} rows of anchors.")
         if not layers and not strides and all(len(row) == 2 for row in rows):  # a list of pairs, not of maps

@@ -1,0 +1,75 @@
+"""Exports for programs: a JSON object, and arrays for a decoder in C. `docs/exports.md` describes both."""
+
+from dataclasses import asdict
+from typing import Any
+
+import msgspec
+
+from anchorviz.analysis.kinds import Config
+from anchorviz.analysis.result import Result
+from anchorviz.analysis.settings import SETTINGS
+from anchorviz.report.handover import handover_of, stated
+from anchorviz.trainers import header
+from anchorviz.trainers.own_exports import FORMAT_VERSION
+from anchorviz.trainers.syntax import lines
+
+
+def anchors_json(result: Result, dataset: str = "") -> str:
+    layout = result.learned.layout.in_map_order()
+    settings = {
+        name: getattr(result.settings, name)
+        for name, setting in SETTINGS.items()
+        if setting.applies(result.model) and not isinstance(setting.kind, Config)
+    }
+    content: dict[str, Any] = {
+        "format_version": FORMAT_VERSION,
+        "dataset": dataset,
+        "unit": "input pixels",
+        "anchors": layout.pairs,
+        "masks": layout.masks,
+        "strides": layout.strides,
+        "input_size": result.model.input_size,
+        "settings": settings,
+        "figures": {
+            "boxes": len(result.boxes),
+            "learned": asdict(result.fit),
+            "current": asdict(result.current_fit),
+            "held_out": result.held_out and asdict(result.held_out),
+        },
+        "verdict": result.verdict,
+        "reason": result.reason,
+        "next_step": result.next_step,
+        "cautions": result.cautions,
+        "summary": header.encode(stated(result, dataset)),
+    }
+    members = (f'  "{key}": {_json(value)}' for key, value in content.items())
+    return lines("{", ",\n".join(members), "}")
+
+
+def _json(value: object) -> str:
+    """On one line. An open end of a range, which is infinite, becomes null."""
+    return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+
+
+def anchors_c(result: Result, dataset: str = "") -> str:
+    layout, (width, height) = result.learned.layout, result.model.input_size
+    rows = (
+        f"    {' '.join(f'{{{w!r}f, {h!r}f}},' for w, h in row.tolist())}  // stride {stride}"
+        for row, stride in zip(layout.rows, layout.strides, strict=True)
+    )
+    return lines(
+        handover_of(result, dataset).comment("//"),
+        "#pragma once",
+        "",
+        f"#define ANCHOR_INPUT_WIDTH {width}",
+        f"#define ANCHOR_INPUT_HEIGHT {height}",
+        f"#define ANCHOR_MAPS {len(layout.strides)}",
+        f"#define ANCHOR_TOTAL {sum(layout.counts)}",
+        "",
+        "// The finest feature map comes first. Each takes the next anchor_counts[i] anchors, as width and height.",
+        f"static const int anchor_strides[ANCHOR_MAPS] = {{{', '.join(map(str, layout.strides))}}};",
+        f"static const int anchor_counts[ANCHOR_MAPS] = {{{', '.join(map(str, layout.counts))}}};",
+        "static const float anchors[ANCHOR_TOTAL][2] = {",
+        *rows,
+        "};",
+    )

@@ -1,0 +1,35 @@
+"""The comment at the top of an export, which says what the anchors are for. `docs/exports.md` describes it."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import parse_qsl, quote
+
+from anchorviz.types import Size
+
+Stated = tuple[tuple[str, str], ...]
+"""Names and values as text."""
+
+
+def write(input_size: Size, resize: str, stated: Stated, mark: str = "#") -> str:
+    width, height = input_size
+    return (
+        f"{mark} Anchors in input pixels, for input size {width}x{height}, resize: {resize}\n"
+        f"{mark} anchorviz: {encode(stated)}"
+    )
+
+
+def read(text: str) -> Stated:
+    if line := re.search(r"^(?:#|//) anchorviz: (.*)", text, re.MULTILINE):
+        return decode(line[1])
+    if line := re.search(r"^# For input size (\d++x\d++), resize: (\w++)", text, re.MULTILINE):  # format version 1
+        return ("input_size", line[1]), ("resize", line[2])
+    return ()
+
+
+def encode(stated: Iterable[tuple[str, str]]) -> str:
+    """Percent-encoded, so that no name of a class or a set can end the comment or be read as syntax."""
+    return " ".join(f"{name}={quote(value, safe=',', errors='replace')}" for name, value in stated)
+
+
+def decode(text: str) -> Stated:
+    return tuple(parse_qsl(text.strip(), separator=" "))

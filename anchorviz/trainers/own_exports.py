@@ -1,0 +1,102 @@
+"""Reads back the exports that are in no trainer's syntax: CSV, JSON, C, and the report."""
+
+import csv
+import html
+import re
+from dataclasses import replace
+
+import msgspec
+
+from anchorviz.errors import InputError
+from anchorviz.trainers import header
+from anchorviz.trainers.config import ModelConfig, checked_masks, from_rows, pairs
+from anchorviz.trainers.syntax import numbers
+
+FORMAT_VERSION = 2
+REPORT_START = b"<!doctype html>"
+
+
+class _Version(msgspec.Struct):
+    format_version: int
+
+
+class _Json(msgspec.Struct):
+    anchors: list[tuple[float, float]]
+    masks: list[list[int]]
+    strides: list[int]
+    summary: str = ""
+
+
+def read(text: str) -> ModelConfig | None:
+    text = text.strip()
+    if re.match(r'"?feature_map\b', text):
+        return _from_csv(text)
+    if text.startswith("{") and '"format_version"' in text:
+        return _from_json(text)
+    if "anchor_counts[" in text and "static const" in text:
+        return _from_c(text)
+    return None
+
+
+def text_in_report(report: str) -> str:
+    """The text to paste, which is the last preformatted block."""
+    _, found, block = report.rpartition("<pre>")
+    if not found or "anchorviz" not in block:
+        raise InputError("This HTML file is not a report of anchorviz.")
+    return html.unescape(block.partition("</pre>")[0])
+
+
+def _from_csv(text: str) -> ModelConfig:
+    lines = text.splitlines()
+    delimiter = next((mark for mark in ";\t" if mark in lines[0]), ",")
+    by_stride: dict[int, list[float]] = {}
+    try:
+        rows = list(csv.DictReader(lines, delimiter=delimiter))
+        for row in rows:
+            by_stride.setdefault(int(row["stride"]), []).extend(_number(row[side]) for side in ("width", "height"))
+        stated = _stated_in_csv(rows)
+    except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, csv.Error) as error:
+        raise InputError("A CSV of anchors needs a number under stride, width and height in every row.") from error
+    return replace(from_rows(list(by_stride.values()), list(by_stride)), stated=stated)
+
+
+def _stated_in_csv(rows: list[dict[str, str]]) -> header.Stated:
+    if settings := rows[-1].get("settings"):
+        return header.decode(settings)
+    if not (rows[-1].get("width_normalised") and rows[-1].get("height_normalised")):
+        return ()
+    # Format version 1 has no settings, but its largest anchor, in pixels and normalised, gives the input size.
+    sides = (_number(rows[-1][side]) / _number(rows[-1][f"{side}_normalised"]) for side in ("width", "height"))
+    return (("input_size", "x".join(str(round(side)) for side in sides)),)
+
+
+def _number(cell: str) -> float:
+    return float(cell.replace(",", "."))
+
+
+def _from_json(text: str) -> ModelConfig:
+    try:
+        if (version := msgspec.json.decode(text, type=_Version).format_version) > FORMAT_VERSION:
+            raise InputError(f"This export has format version {version}. Upgrade anchorviz to read it.")
+        content = msgspec.json.decode(text, type=_Json)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"This JSON export cannot be read: {error}.") from error
+    anchors = pairs([side for anchor in content.anchors for side in anchor])
+    rows = [[side for i in mask for side in anchors[i]] for mask in checked_masks(content.masks, anchors)]
+    return replace(from_rows(rows, content.strides), stated=header.decode(content.summary))
+
+
+def _from_c(text: str) -> ModelConfig:
+    def array(name: str) -> list[float]:
+        found = re.search(rf"^static const \w++ {name}\[[^=\n]*+=([^;]*+)", code, re.MULTILINE)
+        return numbers(found[1]) if found else []
+
+    code = re.sub("//.*", "", text)
+    sides, counts, rows = array("anchors"), array("anchor_counts"), []
+    if 2 * sum(counts) != len(sides) or min(counts, default=0) < 1:
+        raise InputError("In this C export, anchor_counts does not add up to the number of anchors.")
+    pairs(sides)
+    for count in map(int, counts):
+        rows.append(sides[: 2 * count])
+        sides = sides[2 * count :]
+    return from_rows(rows, [int(stride) for stride in array("anchor_strides")])

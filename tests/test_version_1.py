@@ -1,0 +1,31 @@
+"""Exports and links of format version 1 open whole. Release 0.1.0 wrote `version_1/`, from the industrial example."""
+
+import json
+from pathlib import Path
+from urllib.parse import parse_qs
+
+import pytest
+
+import anchorviz as av
+from anchorviz.analysis.links import read_query
+from anchorviz.analysis.plan import make_plan
+from anchorviz.analysis.settings import Settings
+
+FOLDER = Path(__file__).parent / "version_1"
+EXPECTED = json.loads((FOLDER / "expected.json").read_text())
+
+
+@pytest.mark.parametrize(("name", "right"), EXPECTED["exports"].items(), ids=EXPECTED["exports"])
+def test_an_export_is_read_back(name, right):
+    config = av.read_config(FOLDER / name)
+    layout = make_plan(Settings(detector=right["detector"], current=config)).model.layout
+    assert [row.tolist() for row in layout.rows] == right["rows"]
+    stated = dict(config.stated)
+    assert name == "keras.txt" or stated["input_size"] == "{}x{}".format(*right["input_size"])
+    assert name == "anchors.csv" or stated["detector"] == right["detector"]
+
+
+@pytest.mark.parametrize(("link", "rows"), EXPECTED["links"].items(), ids=EXPECTED["links"])
+def test_a_link_to_an_example_gives_the_same_anchors(link, rows):
+    result = av.analyze(av.example("industrial"), **read_query(parse_qs(link)))
+    assert [row.tolist() for row in result.learned.layout.rows] == rows
