@@ -1,3 +1,3 @@
 from anchorviz.cli import main
 
-main()
+raise SystemExit(main())

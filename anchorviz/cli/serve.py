@@ -1,21 +1,24 @@
-"""The `anchorviz` command."""
+"""`anchorviz` and `anchorviz PATH`: serve the page."""
 
 import argparse
 import socket
 import sys
+from importlib.metadata import version
 from pathlib import Path
-
-from streamlit.web import cli as streamlit_cli
-
-from anchorviz.ui.privacy import stop_address_lookups
 
 _SCRIPT = Path(__file__).parents[1] / "app" / "main.py"
 _LOCAL_NAMES = ("localhost", "127.0.0.1", "[::1]")
 _EVERY_INTERFACE = ("0.0.0.0", "::")
 
 
-def main(argv: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(prog="anchorviz", description="Serve the anchorviz page.")
+def main(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="anchorviz",
+        description="Serve the anchorviz page.",
+        epilog="Without the page: 'anchorviz learn PATH' prints anchors, and 'anchorviz check PATH --config FILE' "
+        "tells whether yours still fit. Each takes --help.",
+    )
+    parser.add_argument("--version", action="version", version=f"anchorviz {version('anchorviz')}")
     parser.add_argument("path", nargs="?", type=Path, help="a label file, folder or archive to open the page with")
     parser.add_argument("--port", type=int, help="default: 8501, or the next free one")
     parser.add_argument("--host", default="127.0.0.1", help="address to listen on (default: this machine only)")
@@ -35,5 +38,15 @@ def main(argv: list[str] | None = None) -> None:
     options = [f"--server.address={args.host}", *(f"--server.allowedHosts={name}" for name in names)]
     if args.port is not None:
         options.append(f"--server.port={args.port}")
+    _run_streamlit([*options, "--", str(args.path.resolve())] if args.path else options)
+    return 0
+
+
+def _run_streamlit(arguments: list[str]) -> None:
+    # Imported here, so that the other commands start without Streamlit.
+    from streamlit.web import cli
+
+    from anchorviz.ui.privacy import stop_address_lookups
+
     stop_address_lookups()
-    streamlit_cli.main(["run", str(_SCRIPT), *options, "--", *([str(args.path.resolve())] if args.path else [])])
+    cli.main(["run", str(_SCRIPT), *arguments])

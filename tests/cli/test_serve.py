@@ -1,7 +1,8 @@
 import pytest
 from streamlit import net_util
+from streamlit.web import cli as streamlit_cli
 
-from anchorviz.cli import main, serve
+from anchorviz.cli import main
 from anchorviz.ui.privacy import stop_address_lookups
 
 
@@ -15,10 +16,10 @@ from anchorviz.ui.privacy import stop_address_lookups
 )
 def test_where_the_page_listens(arguments, address, last_host, monkeypatch):
     passed = []
-    monkeypatch.setattr(serve.streamlit_cli, "main", passed.extend)
+    monkeypatch.setattr(streamlit_cli, "main", passed.extend)
     main(arguments)
     assert passed[2] == f"--server.address={address}"
-    assert passed[-2] == f"--server.allowedHosts={last_host}"
+    assert passed[-1] == f"--server.allowedHosts={last_host}"
 
 
 def test_address_lookups_are_off_before_the_server_starts(monkeypatch):
@@ -26,7 +27,7 @@ def test_address_lookups_are_off_before_the_server_starts(monkeypatch):
     for name in ("get_external_ip", "get_internal_ip"):
         monkeypatch.setattr(net_util, name, lambda: "looked up")
     monkeypatch.setattr(
-        serve.streamlit_cli, "main", lambda _: answers.extend([net_util.get_external_ip(), net_util.get_internal_ip()])
+        streamlit_cli, "main", lambda _: answers.extend([net_util.get_external_ip(), net_util.get_internal_ip()])
     )
     main([])
     assert answers == [None, None]

@@ -1,0 +1,102 @@
+"""Do given anchors still fit these labels? Nothing is learned."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from anchorviz.analysis.plan import Plan, make_plan
+from anchorviz.analysis.selection import Selection, select_for_learning
+from anchorviz.analysis.settings import SETTINGS, Settings
+from anchorviz.core.rules.guard import MIN_GROUP, MIN_MATCHED
+from anchorviz.core.rules.rule import Assessment
+from anchorviz.errors import InputError
+from anchorviz.labels import Labels
+from anchorviz.trainers.config import ModelConfig
+from anchorviz.types import Bools, Floats
+
+MIN_ABOVE_HALF = 0.6
+_SLACK = 0.02  # below the share that an export states, so that anchors pass on the set that they were learned from
+# How the model is trained, unlike the filters and the image size, which belong to the set that was learned from.
+_OF_THE_MODEL = ("detector", "input_size", "resize", "strides", "tile")
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The least values that pass. None leaves a limit at its default."""
+
+    above_half: float | None = None
+    matched: float | None = None
+    mean_iou: float | None = None
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    format: str
+    value: float
+    limit: float
+    classes: list[tuple[str, float]]
+    """The classes that fall short, worst first, each with its own value."""
+
+    @property
+    def passes(self) -> bool:
+        return self.value >= self.limit
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    plan: Plan
+    boxes: Selection
+    assessment: Assessment
+    figures: list[Figure]
+
+    def passes(self, *, per_class: bool = False) -> bool:
+        return all(figure.passes and not (per_class and figure.classes) for figure in self.figures)
+
+
+def settings_for(config: ModelConfig, options: Mapping[str, Any]) -> Settings:
+    """The options; and where those are silent, what the config says that it was made for."""
+    if not config.anchors:
+        raise InputError("This model file gives a count of anchors, so there are no anchors to check.")
+    stated = {
+        name: SETTINGS[name].kind.parse(name, text)
+        for name, text in config.stated
+        # A config's own lines outrank a header, which may have been pasted into it long ago.
+        if name in _OF_THE_MODEL and not getattr(config, name, None)
+    }
+    return Settings.of({**stated, **options, "current": config})
+
+
+def check(labels: Labels, settings: Settings, limits: Limits) -> Check:
+    plan = make_plan(settings)
+    model, boxes = plan.model, select_for_learning(labels, plan)
+    found = model.rule.assess(boxes, model.augmentation.apply(boxes, model.input_size)[0], model.layout)
+
+    def limit(name: str, default: float) -> float:
+        if (given := getattr(limits, name)) is not None:
+            return given
+        with suppress(KeyError, ValueError):
+            return min(default, float(dict(settings.config.stated)[name]) - _SLACK)
+        return default
+
+    def figure(name: str, form: str, values: Floats | Bools, least: float, least_in_a_class: float) -> Figure:
+        counts = np.bincount(boxes.classes)
+        means = np.bincount(boxes.classes, values) / np.maximum(counts, 1)
+        # A class of a few boxes falls short by chance, unless the whole set is that small.
+        short = np.flatnonzero((means < least_in_a_class) & (counts >= min(MIN_GROUP, counts.max())))
+        classes = [(labels.classes[i], float(means[i])) for i in short[np.argsort(means[short])]]
+        return Figure(name, form, float(values.mean()), least, classes)
+
+    iou = found.matching.iou
+    above_half, matched = limit("above_half", MIN_ABOVE_HALF), limit("matched", model.rule.min_matched)
+    # A class may have as few matches as the guard leaves it. But where the set fails, all that pull it down are named.
+    matched_in_a_class = min(matched, MIN_MATCHED) if found.matched.mean() >= matched else matched
+    figures = [
+        figure("Boxes above IoU 0.5", "{:.1%}", iou > 0.5, above_half, above_half),
+        figure("Boxes with a match", "{:.1%}", found.matched, matched, matched_in_a_class),
+        figure("Mean IoU", "{:.3f}", iou, limits.mean_iou or 0, limits.mean_iou or 0),
+    ]
+    return Check(plan, boxes, found, figures)

@@ -1,0 +1,85 @@
+"""The flags that `learn` and `check` share: where the labels are, and one flag for each setting."""
+
+import argparse
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from anchorviz.analysis import kinds
+from anchorviz.analysis.settings import BOXES, SETTINGS, Settings
+from anchorviz.labels import Labels, read_labels
+from anchorviz.types import Progress
+
+_METAVARS: dict[type, str] = {
+    kinds.Whole: "N",
+    kinds.Number: "X",
+    kinds.PixelSize: "WxH",
+    kinds.Span: "LEAST,MOST",
+    kinds.Names: "NAME,...",
+    kinds.Strides: "N,N,...",
+}
+
+
+def flag(name: str) -> str:
+    """The flag for an option of `analyze` or `read_labels`."""
+    return "--config" if name == "current" else f"--{name.replace('_', '-')}"
+
+
+def add_labels(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("path", type=Path, help="a label file, folder or archive")
+    group = parser.add_argument_group("reading the labels", "Needed only when a message asks for them.")
+    group.add_argument("--format", metavar="NAME", help="which format to read, where the files fit several")
+    group.add_argument("--columns", metavar="WORDS", help='what the columns are, such as "xmin ymin xmax ymax label"')
+    group.add_argument(
+        "--exclude",
+        action="append",
+        metavar="PATH",
+        help='a file or folder to leave out; repeat it, or give "" for none',
+    )
+
+
+def add_settings(parser: argparse.ArgumentParser, leave_out: Collection[str] = ()) -> None:
+    groups: dict[str, Any] = {}
+    for name, setting in SETTINGS.items():
+        kind, title = setting.kind, (setting.group or BOXES).lower()
+        if name in leave_out or isinstance(kind, kinds.Config):
+            continue
+        how: dict[str, Any] = {"metavar": _METAVARS.get(type(kind), "NAME")}
+        about = setting.help
+        if isinstance(kind, kinds.Switch):
+            how = {"action": argparse.BooleanOptionalAction}
+        elif isinstance(kind, kinds.Names):
+            how["action"] = "append"
+        elif isinstance(kind, kinds.Choice):
+            about += f" One of: {', '.join(kind.options)}."
+        if (default := getattr(Settings(), name)) is not None:
+            about += f" Default: {kind.shown(default)}."
+        if title not in groups:
+            groups[title] = parser.add_argument_group(title)
+        groups[title].add_argument(flag(name), help=about.replace("%", "%%"), **how)
+
+
+def options(args: argparse.Namespace) -> dict[str, Any]:
+    """The settings that were given, but for names, which `names` takes once the labels are read."""
+    given = {name: value for name in SETTINGS if (value := getattr(args, name, None)) is not None}
+    return {
+        name: SETTINGS[name].kind.parse(flag(name), value) if isinstance(value, str) else value
+        for name, value in given.items()
+        if not isinstance(SETTINGS[name].kind, kinds.Names)
+    }
+
+
+def names(args: argparse.Namespace, labels: Labels) -> dict[str, list[str]]:
+    """A comma separates names, unless the labels have a name with that comma in it."""
+    chosen: dict[str, list[str]] = {}
+    for name, setting in SETTINGS.items():
+        if isinstance(setting.kind, kinds.Names):
+            for text in getattr(args, name) or ():
+                parts = [text] if text in getattr(labels, name) else [part.strip() for part in text.split(",")]
+                chosen.setdefault(name, []).extend(parts)
+    return chosen
+
+
+def labels(args: argparse.Namespace, progress: Progress) -> Labels:
+    exclude = None if args.exclude is None else [name for name in args.exclude if name]
+    return read_labels(args.path, format=args.format, columns=args.columns, exclude=exclude, progress=progress)

@@ -1,0 +1,95 @@
+"""`anchorviz learn`: anchors for a set of labels, without the page."""
+
+import argparse
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from anchorviz.analysis.plan import make_plan
+from anchorviz.analysis.result import Result
+from anchorviz.analysis.run import run
+from anchorviz.analysis.settings import Settings
+from anchorviz.cli import flags, terminal
+from anchorviz.errors import InputError
+from anchorviz.report.exports import EXPORTS, export
+from anchorviz.report.handover import handover_notes, patch_config
+from anchorviz.trainers import read_config
+
+_PATCHED = "patched"
+
+
+def main(argv: list[str]) -> int:
+    args = _parser().parse_args(argv)
+    if args.output and args.output.exists() and not args.force:
+        raise InputError(f"{args.output} exists. Give --force to replace it, or another --output.")
+    settings = Settings.of(flags.options(args) | {"current": args.config and read_config(args.config)})
+    make_plan(settings)  # to refuse bad settings before a long read
+    if args.export == _PATCHED and not settings.config.trainer:
+        raise InputError(f"--export {_PATCHED} needs --config, with a model YAML or a Darknet cfg.")
+    with terminal.progress_line() as progress:
+        labels = flags.labels(args, progress)
+        result = run(labels, replace(settings, **flags.names(args, labels)), progress)  # type: ignore[arg-type]
+
+    name = args.export or (_PATCHED if args.output and settings.config.trainer else result.model.trainer.name)
+    dataset = args.path.resolve().name
+    content = patch_config(result) if name == _PATCHED else export(result, name, dataset=dataset).encode()
+    summary = _summary(result, is_snippet=name == result.model.trainer.name)
+    if args.output:
+        _write(args.output, content)
+        terminal.say([*summary, "", f"Wrote {args.output}."], sys.stdout)
+        return 0
+    terminal.say([*summary, ""], sys.stderr if args.export else sys.stdout)
+    sys.stdout.flush()
+    sys.stdout.buffer.write(content)
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="anchorviz learn",
+        usage="%(prog)s PATH [options]",
+        description="Learn anchors, and print the verdict, the figures and the text to paste.",
+    )
+    parser.add_argument("--config", type=Path, metavar="FILE", help="your model config, or any file with your anchors")
+    parser.add_argument(
+        "--export",
+        choices=[*EXPORTS, _PATCHED],
+        metavar="NAME",
+        help=f"print this and nothing else: {', '.join(EXPORTS)}; or {_PATCHED}, your config with the anchors in it",
+    )
+    parser.add_argument(
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help="write the export to a file; without --export, your patched config or else the trainer's text",
+    )
+    parser.add_argument("--force", action="store_true", help="let --output replace a file, even your config")
+    flags.add_settings(parser)
+    flags.add_labels(parser)
+    return parser
+
+
+def _summary(result: Result, *, is_snippet: bool) -> list[str]:
+    figures = [
+        [measure.name, *(measure.text(which.measures[measure]) for which in result.assessments.values())]
+        for measure in result.learned.measures
+    ]
+    lines = [
+        *terminal.what_was_read(result.labels, result.plan, result.boxes),
+        "",
+        result.reason,
+        f"Next: {result.next_step}",
+        *(f"Caution: {caution}" for caution in result.cautions),
+        "",
+        *terminal.table([["", *result.assessments], *figures]),
+        "",
+        *handover_notes(result),
+    ]
+    return [*lines, result.model.trainer.advice] if is_snippet else lines
+
+
+def _write(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from error

@@ -1,0 +1,77 @@
+"""Text for a terminal or a log: progress, messages and what was read."""
+
+import re
+import shlex
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TextIO
+
+from anchorviz.analysis.plan import Plan
+from anchorviz.analysis.selection import Selection
+from anchorviz.cli.flags import flag
+from anchorviz.errors import InputError
+from anchorviz.labels import Labels
+from anchorviz.labels.formats import TITLES
+from anchorviz.labels.formats.column_table import WORDS
+from anchorviz.report import sentences
+from anchorviz.text import size_text
+from anchorviz.types import Progress, no_progress
+
+_CLEAR_LINE = "\r\x1b[K"
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
+_ANSWERS = {
+    "image_size": "Give --image-size WIDTHxHEIGHT, or add the images or an image_sizes.csv (filename,width,height).",
+    "columns": f'Give --columns "WORD WORD ...", from left to right. The words are {WORDS}.',
+    "exclude": 'Give --exclude PATH for each one to leave out, or --exclude "" to read them all.',
+}
+
+
+def say(lines: Iterable[str], stream: TextIO) -> None:
+    """Names come from users' files, so control characters are spelled out and cannot steer the terminal."""
+    for line in lines:
+        shown = _CONTROL.sub(lambda found: repr(found[0])[1:-1], line)
+        print(shown.encode(stream.encoding, "backslashreplace").decode(stream.encoding), file=stream)
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+
+    def show(share: float, step: str) -> None:
+        print(f"{_CLEAR_LINE}{share:4.0%} {_CONTROL.sub(' ', step)}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+
+
+def message(error: InputError) -> list[str]:
+    """A question names the flag that answers it."""
+    if error.argument is None:
+        return [f"anchorviz: {error}"]
+    lines = [f"anchorviz: {error.problem}", *(f"    {row.expandtabs()}" for row in error.preview)]
+    lines.append(_ANSWERS.get(error.argument, f"Give {flag(error.argument)}."))
+    for option in error.options:
+        argument = "format" if error.argument == "columns" and option in TITLES else error.argument
+        lines.append(f"    {flag(argument)} {shlex.quote(option)}")
+    return lines
+
+
+def what_was_read(labels: Labels, plan: Plan, boxes: Selection) -> list[str]:
+    model = plan.model
+    return [
+        f"{sentences.summary(labels)}.",
+        *sentences.notes(labels),
+        f"Using {sentences.selection(labels, plan.settings, boxes)}, for {model.title} at "
+        f"{size_text(model.input_size)}, {model.resize}.",
+    ]
+
+
+def table(rows: Sequence[Sequence[str]]) -> list[str]:
+    """The first column to the left, and the figures to the right."""
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return ["  ".join([name.ljust(first), *map(str.rjust, cells, widths)]).rstrip() for name, *cells in rows]
