@@ -63,6 +63,8 @@ class Augmentation:
     min_side: float = 0
     """Boxes with a side of this many input pixels or fewer are discarded."""
     jitter: Jitter | None = None
+    crops: bool = True
+    """Whether a rescaled image is cut to the input. Otherwise the input grows with it."""
 
     @property
     def largest_scale(self) -> float:
@@ -70,12 +72,17 @@ class Augmentation:
 
     def apply(self, boxes: Boxes, input_size: Size) -> tuple[Boxes, Ints]:
         """Rescaled copies of the boxes, and the row that each came from."""
-        sizes, source = rescale(boxes.sizes, self.scale_range, input_size, self.min_side, self.jitter)
+        largest = input_size if self.crops else (np.inf, np.inf)
+        sizes, source = rescale(boxes.sizes, self.scale_range, largest, self.min_side, self.jitter)
         return boxes.take(source, sizes), source
 
 
 def rescale(
-    sizes: Floats, scales: tuple[float, float], input_size: Size, min_side: float, jitter: Jitter | None = None
+    sizes: Floats,
+    scales: tuple[float, float],
+    input_size: tuple[float, float],
+    min_side: float,
+    jitter: Jitter | None = None,
 ) -> tuple[Floats, Ints]:
     """Rescaled copies of the boxes, cut to the input and without those that become too small; and each one's source."""
     source = np.arange(len(sizes), dtype=np.int32).repeat(-(-_SAMPLES // len(sizes)))

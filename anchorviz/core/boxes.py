@@ -1,7 +1,7 @@
 """Boxes as the network sees them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -21,6 +21,8 @@ class Boxes:
     class_names: Sequence[str]
     per_image: bool
     """Whether `images` really tells which boxes share an image."""
+    image_sizes: Floats | None = field(default=None, kw_only=True)
+    """(images, 2) the width and height in input pixels of each image, or of its tiles, before any padding."""
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -38,4 +40,5 @@ class Boxes:
             classes=self.classes[rows],
             class_names=self.class_names,
             per_image=self.per_image,
+            image_sizes=self.image_sizes,
         )

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from anchorviz.core import classic
 from anchorviz.core.climb import MAX_K
-from anchorviz.core.measures import as_sizes, best_iou, by_area
+from anchorviz.core.layout import Layout
+from anchorviz.core.measures import Fit, as_sizes, best_iou, by_area
 from anchorviz.core.points import SizeHistogram
 from anchorviz.core.refined import Search
 from anchorviz.errors import InputError
@@ -23,9 +25,22 @@ WORTHWHILE_GAIN = 0.012
 _SMALL_SET = 3000  # distinct sizes, up to which work on every one of them costs next to nothing
 
 
+@dataclass(frozen=True)
+class ElbowTerms:
+    """What a curve counts and measures."""
+
+    setting: str
+    symbol: str
+    """The count's short name."""
+    axis: str
+    distance: str
+
+
 @dataclass(frozen=True, eq=False)
 class Elbow:
     """Mean IoU for K = 1, 2, ... It ends early where the boxes have fewer distinct sizes."""
+
+    terms: ClassVar[ElbowTerms] = ElbowTerms("k", "K", "K (number of anchors)", "Mean IoU distance (1 − mean IoU)")
 
     mean_iou: Floats
     suggested: int | None = None
@@ -43,6 +58,13 @@ class Elbow:
     def gain(self) -> Floats:
         """Mean IoU gained over K - 1; NaN at K = 1."""
         return np.diff(self.mean_iou, prepend=np.nan)
+
+    def count_of(self, layout: Layout) -> int:
+        """Where a layout stands along the curve."""
+        return len(layout)
+
+    def distance_of(self, fit: Fit) -> float:
+        return 1 - fit.mean_iou
 
     def suggest(self, maps: int = 3) -> int | None:
         """The first multiple of `maps` from which the next multiple is not worthwhile. None if the curve has none."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from anchorviz.types import Floats, Masks, Pairs
 @dataclass(frozen=True)
 class Layout:
     """The anchors may come in any order, and a mask may name any of them. A config can leave one in no mask."""
+
+    made_of: ClassVar[str] = "anchors and masks"
 
     pairs: Pairs
     masks: Masks
@@ -45,6 +48,29 @@ class Layout:
     def counts(self) -> tuple[int, ...]:
         """How many anchors each feature map has."""
         return tuple(map(len, self.masks))
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """What a decoder needs besides the anchors, masks and strides, under the names that exports use."""
+        return {}
+
+    @property
+    def columns(self) -> dict[str, list[float]]:
+        """The same, as a value for each anchor."""
+        return {}
+
+    def change_from(self, old: "Layout") -> str | None:
+        """What a user must know where this layout is built differently from the old one."""
+        if old.counts != self.counts:
+            before, after = (" / ".join(map(str, layout.counts)) for layout in (old, self))
+            return (
+                f"The masks change, from {before} anchors on the feature maps to {after}. The pretrained weights of "
+                "those output layers no longer load, and some decoders assume three a map."
+            )
+        if old.masks != self.masks:
+            before, after = (" / ".join(",".join(map(str, mask)) for mask in layout.masks) for layout in (old, self))
+            return f"The masks change, from {before} to {after}. Change them in the decoder too."
+        return None
 
     def map_of(self, anchor: int) -> int | None:
         """The finest feature map whose mask holds this anchor."""

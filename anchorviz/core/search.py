@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -38,6 +39,7 @@ class Task:
     masks: str
     guard: bool
     augment: bool
+    ratio_count: int = 0
 
     def sizes_to_fit(self, boxes: Boxes) -> Floats:
         return self.augmentation.apply(boxes, self.input_size)[0].sizes if self.augment else boxes.sizes
@@ -51,6 +53,9 @@ class Proposal:
 
 
 class AnchorSearch(ABC):
+    settings: ClassVar[frozenset[str]]
+    """The settings that it uses, of those that only some searches use."""
+
     def check(self, boxes: Boxes, task: Task) -> None:  # noqa: B027
         """Raise InputError if these boxes cannot give the anchors that are asked for."""
 
@@ -66,6 +71,8 @@ class AnchorSearch(ABC):
 @dataclass(frozen=True)
 class KMeansSearch(AnchorSearch):
     """For detectors whose anchors are a free list of widths and heights."""
+
+    settings = frozenset({"k", "method", "masks"})
 
     def check(self, boxes: Boxes, task: Task) -> None:
         if task.augment:  # rescaling makes many sizes of one

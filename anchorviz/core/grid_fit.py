@@ -1,0 +1,126 @@
+"""The sizes and aspect ratios that suit some boxes: a wide search on a lattice, then a climb from its best points.
+
+A candidate is the finest map's sizes and the ratios. The sizes of the other maps follow their strides.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from anchorviz.core.grid import GridBoxes, Tiling
+from anchorviz.types import Floats, Ints
+
+# Together these keep every side above one pixel, which torchvision would round to nothing.
+SMALLEST_SIZE, LARGEST_RATIO = 6, 32
+_SIZE_DECIMALS, _RATIO_DECIMALS = 1, 2
+_SIZES_PER_OCTAVE, _RATIOS_PER_OCTAVE = 6, 3
+_STARTS, _FINALISTS = 16, 3
+_STEPS = (0.1, 0.05, 0.025, 0.012)  # of a climb, in the logarithm of a size or ratio
+_MOST_SWEEPS = 4
+
+Candidate = tuple[Floats, Floats]
+Worth = Callable[[Floats], Floats]
+"""What a box is worth, from its best IoU. It must never fall as the IoU rises."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Weighted boxes, and the grid that their anchors lie on."""
+
+    boxes: GridBoxes
+    weights: Floats
+    strides: tuple[int, ...]
+    tiling: Tiling
+    largest_size: float
+    """On the finest map."""
+
+    def best_iou(self, sizes: Floats, ratios: Floats) -> Floats:
+        """(sizes, ratios, N) each box's best IoU on any feature map."""
+        best = np.zeros((len(sizes), len(ratios), len(self.boxes)), np.float32)
+        for i, stride in enumerate(self.strides):
+            sides = self.tiling.sides(sizes[:, None] * (stride / self.strides[0]), ratios)
+            np.maximum(best, self.boxes.iou(i, *sides), out=best)
+        return best
+
+    def score(self, worth: Worth, candidate: Candidate) -> float:
+        return float(_total(worth(self.best_iou(*candidate).max(axis=(0, 1))), self.weights))
+
+
+class Lattice:
+    """What every size and ratio on a coarse lattice is worth to each box, worked out once for many searches."""
+
+    def __init__(self, sample: Sample, worth: Worth) -> None:
+        self.sizes = _spaced(SMALLEST_SIZE, sample.largest_size, _SIZES_PER_OCTAVE, _SIZE_DECIMALS)
+        self.ratios = _spaced(1 / LARGEST_RATIO, LARGEST_RATIO, _RATIOS_PER_OCTAVE, _RATIO_DECIMALS)
+        self._table = np.concatenate([worth(sample.best_iou(size, self.ratios)) for size in self.sizes[:, None]])
+        self._weights = sample.weights.astype(np.float32)
+
+    def best(self, size_count: int, ratio_count: int, seed: int) -> list[Candidate]:
+        """The best few of many descents, since sizes an octave apart fit almost alike, on the next map."""
+        rng = np.random.default_rng(seed)
+        starts = (
+            (rng.choice(len(self.sizes), size_count, False), rng.choice(len(self.ratios), ratio_count, False))
+            for _ in range(_STARTS)
+        )
+        by_sizes: dict[frozenset[int], Candidate] = {}
+        for _, sizes, ratios in sorted((self._descend(*start) for start in starts), key=lambda found: -found[0]):
+            by_sizes.setdefault(frozenset(sizes.tolist()), (self.sizes[sizes], self.ratios[ratios]))
+        return list(by_sizes.values())[:_FINALISTS]
+
+    def _descend(self, sizes: Ints, ratios: Ints) -> tuple[float, Ints, Ints]:
+        """Choose the ratios for the sizes and the sizes for the ratios, in turn, until nothing is gained."""
+        score = -1.0
+        while True:
+            self._exchange(self._table[sizes].max(axis=0), ratios)
+            before, score = score, self._exchange(self._table[:, ratios].max(axis=1), sizes)
+            if score <= before:
+                return score, sizes, ratios
+
+    def _exchange(self, options: Floats, chosen: Ints) -> float:
+        """Replace each chosen row of `options`, in place, by the one that adds most to the others."""
+        for i in range(len(chosen)):
+            others = np.delete(chosen, i)
+            scores = _total(np.maximum(options, options[others].max(axis=0, initial=0)), self._weights)
+            scores[others] = -1
+            chosen[i] = scores.argmax()
+        return float(scores.max())
+
+
+def climb(sample: Sample, worth: Worth, start: Candidate) -> Candidate:
+    """Move one size or ratio at a time, in ever smaller steps, among values that are already rounded."""
+    values = [start[0].copy(), start[1].copy()]
+    limits = ((SMALLEST_SIZE, sample.largest_size, _SIZE_DECIMALS), (1 / LARGEST_RATIO, LARGEST_RATIO, _RATIO_DECIMALS))
+    ious = sample.best_iou(*values)
+    score = _total(worth(ious.max(axis=(0, 1))), sample.weights)
+    for step in _STEPS:
+        for _ in range(_MOST_SWEEPS):
+            before = score
+            for axis, (low, high, decimals) in enumerate(limits):
+                by_value = np.moveaxis(ious, axis, 0)
+                for i, value in enumerate(values[axis]):
+                    move = max(value * step * (axis + 1), 10.0**-decimals)  # a ratio acts through its square root
+                    options = np.setdiff1d(
+                        np.clip([value - move, value + move], low, high).round(decimals), values[axis]
+                    )
+                    if not len(options):
+                        continue
+                    pair = (options, values[1]) if axis == 0 else (values[0], options)
+                    tried = np.moveaxis(sample.best_iou(*pair), axis, 0)
+                    others = np.delete(by_value, i, axis=0).max(axis=(0, 1), initial=0)
+                    scores = _total(worth(np.maximum(tried.max(axis=1), others)), sample.weights)
+                    if scores.max() > score:
+                        best = scores.argmax()
+                        score, values[axis][i], by_value[i] = scores[best], options[best], tried[best]
+            if score == before:
+                break
+    return np.sort(values[0]), np.sort(values[1])
+
+
+def _spaced(low: float, high: float, per_octave: int, decimals: int) -> Floats:
+    return np.unique(np.geomspace(low, high, round(np.log2(high / low) * per_octave) + 1).round(decimals))
+
+
+def _total(worths: Floats, weights: Floats) -> Floats:
+    """Not a matrix product, whose rounding would depend on the machine's threads."""
+    return np.asarray(np.einsum("...n,n->...", worths, weights))

@@ -1,0 +1,144 @@
+"""The search for detectors whose anchors are sizes times aspect ratios.
+
+It keeps the pyramid: each map's sizes are the same multiples of its stride, and all maps share the ratios. One head
+serves every map, so each of its outputs must mean the same on all of them.
+"""
+
+from dataclasses import dataclass, field
+from typing import cast
+
+import numpy as np
+
+from anchorviz.core.boxes import Boxes
+from anchorviz.core.clustering import Elbow, ElbowTerms
+from anchorviz.core.grid import MAX_RATIOS, GridBoxes, GridLayout, as_grid
+from anchorviz.core.grid_fit import Candidate, Lattice, Sample, Worth, climb
+from anchorviz.core.layout import Layout
+from anchorviz.core.measures import Fit
+from anchorviz.core.rules.grid_iou import GridIouRule
+from anchorviz.core.search import AnchorSearch, Proposal, Task
+from anchorviz.text import count_text
+from anchorviz.types import Floats, Ints, Progress
+
+WORTHWHILE_SHARE = 0.02
+"""The share of boxes that one more ratio must match for it to be suggested."""
+
+_ELBOW_RATIOS = 6
+_LATTICE_BOXES, _CLIMB_BOXES, _POLISH_BOXES, _MOST_MISSED = 2000, 4000, 12_000, 1000
+# A step at the threshold would give the search no slope to follow, and would fit the chance positions of a sample.
+_LATTICE_RAMP, _CLIMB_RAMP, _NO_RAMP = 0.1, 0.02, 1e-6
+_IOU_WEIGHT = 0.05  # a point of the matched share is worth twenty of mean IoU
+
+
+@dataclass(frozen=True, eq=False)
+class RatioElbow(Elbow):
+    """The fit with 1, 2, ... aspect ratios, which `k` counts."""
+
+    terms = ElbowTerms("ratio_count", "ratios", "Number of aspect ratios", "Share of boxes below the foreground IoU")
+
+    matched_share: Floats = field(kw_only=True)
+
+    @property
+    def distance(self) -> Floats:
+        return 1 - self.matched_share
+
+    @property
+    def gain(self) -> Floats:
+        return np.diff(self.matched_share, prepend=np.nan)
+
+    def count_of(self, layout: Layout) -> int:
+        return len(as_grid(layout).ratios[0])
+
+    def distance_of(self, fit: Fit) -> float:
+        return 1 - fit.best_possible_recall
+
+
+@dataclass(frozen=True)
+class GridSearch(AnchorSearch):
+    largest_scale: float
+    """The largest size, in strides. Larger ones fit little better, and would put every box on the finest map."""
+
+    settings = frozenset({"ratio_count"})
+
+    def learn(self, boxes: Boxes, task: Task) -> Proposal:
+        run = _Run(boxes, task, self.largest_scale)
+        return Proposal(run.layout(task.ratio_count))
+
+    def elbow(self, boxes: Boxes, task: Task, progress: Progress) -> Elbow:
+        run, fits = _Run(boxes, task, self.largest_scale), list[Fit]()
+        most = min(max(_ELBOW_RATIOS, task.ratio_count + 1), MAX_RATIOS)
+        for count in range(1, most + 1):
+            progress((count - 1) / most, f"Trying {count_text(count, 'aspect ratio')}")
+            fits.append(task.rule.match(boxes, run.layout(count)).fit)
+        shares = np.array([fit.best_possible_recall for fit in fits])
+        enough = (count for count, gain in enumerate(np.diff(shares), 1) if gain < WORTHWHILE_SHARE)
+        return RatioElbow(np.array([fit.mean_iou for fit in fits]), next(enough, most), matched_share=shares)
+
+
+class _Run:
+    """One set of boxes, for any number of ratios."""
+
+    def __init__(self, boxes: Boxes, task: Task, largest_scale: float) -> None:
+        self.boxes, self.task, self.current = boxes, task, as_grid(task.current)
+        self.rule = cast(GridIouRule, task.rule)
+        self.largest_size = max(largest_scale * self.current.strides[0], *self.current.sizes[0])
+        fitted = task.augmentation.apply(boxes, task.input_size)[0] if task.augment else boxes
+        self.lattice = Lattice(self._sample(fitted, _LATTICE_BOXES), self._worth(_LATTICE_RAMP))
+        self.sample = self._sample(fitted, _CLIMB_BOXES)
+        self.large_sample = self._sample(fitted, _POLISH_BOXES)
+
+    def layout(self, ratio_count: int) -> GridLayout:
+        worth = self._worth(_CLIMB_RAMP)
+        starts = self.lattice.best(len(self.current.sizes[0]), ratio_count, self.task.seed)
+        finalists = [climb(self.sample, worth, start) for start in starts]
+        best = climb(self.large_sample, worth, max(finalists, key=lambda each: self.large_sample.score(worth, each)))
+        if ratio_count < len(self.current.ratios[0]):
+            return self._lay_out(best)
+        return self._no_worse_than_current(best)
+
+    def _no_worse_than_current(self, found: Candidate) -> GridLayout:
+        """A sample can miss the rare boxes that the current anchors match. Then those are searched for as well."""
+        learned, current = self._lay_out(found), self.current
+        to_beat = self._rank(current)
+        if self._rank(learned) >= to_beat:
+            return learned
+        missed = np.flatnonzero(~self.rule.matched(self.boxes, learned))
+        sample = self._sample(self.boxes, _CLIMB_BOXES, missed[_evenly(len(missed), _MOST_MISSED)])
+        worth = self._worth(_NO_RAMP, iou_weight=1 / len(self.boxes))
+        spare = [ratio for ratio in found[1] if ratio not in current.ratios[0]]
+        own = np.array(current.sizes[0]), np.array([*current.ratios[0], *spare][: len(found[1])])
+        options = [self._lay_out(climb(sample, worth, start)) for start in (found, own)]
+        if current.shares_ratios:
+            ratios = [sorted(own[1])] * len(current.strides)
+            options.append(GridLayout.generate(current.sizes, ratios, current.strides, current.tiling))
+        return max(options, key=self._rank)
+
+    def _rank(self, layout: GridLayout) -> tuple[int, float]:
+        """On all the boxes: how many are matched, and then their mean IoU."""
+        ious = self.rule.best_iou(self.boxes, layout)
+        return int(np.count_nonzero(self.rule.is_foreground(ious))), float(ious.mean())
+
+    def _lay_out(self, candidate: Candidate) -> GridLayout:
+        return GridLayout.pyramid(*candidate, self.current.strides, self.current.tiling)
+
+    def _worth(self, ramp: float, iou_weight: float = _IOU_WEIGHT) -> Worth:
+        """From 0 to 1 over a ramp around the foreground threshold, plus a little for the IoU itself."""
+        threshold = self.rule.foreground
+
+        def worth(ious: Floats) -> Floats:
+            return np.clip((ious - threshold) / ramp + 0.5, 0, 1) + iou_weight * ious
+
+        return worth
+
+    def _sample(self, boxes: Boxes, most: int, extra: Ints | None = None) -> Sample:
+        """Boxes at even steps through the set, which is in order of size. Each `extra` one stands for itself alone."""
+        rows = _evenly(len(boxes), most)
+        weights = np.full(len(rows), len(boxes) / len(rows))
+        if extra is not None:
+            rows, weights = np.concatenate([rows, extra]), np.concatenate([weights, np.ones(len(extra))])
+        strides, tiling = self.current.strides, self.current.tiling
+        return Sample(GridBoxes.of(boxes, rows, strides, tiling), weights, strides, tiling, self.largest_size)
+
+
+def _evenly(count: int, most: int) -> Ints:
+    return np.arange(count) if count <= most else ((np.arange(most) + 0.5) * count / most).astype(np.intp)

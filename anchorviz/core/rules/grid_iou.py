@@ -1,0 +1,100 @@
+"""The rule of RetinaNet and Faster R-CNN: IoU with the anchors where they really lie, so the stride counts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from anchorviz.core.boxes import Boxes
+from anchorviz.core.grid import GridBoxes, as_grid
+from anchorviz.core.layout import Layout
+from anchorviz.core.measures import Fit, Matching
+from anchorviz.core.rules.rule import MEAN_IOU, Assessment, Measure, Rule
+from anchorviz.types import Bools, Floats
+
+_BLOCK = 4096  # boxes at a time, so that memory does not grow with boxes times anchors
+
+
+@dataclass(frozen=True)
+class GridIouRule(Rule):
+    min_matched = 0  # a box below the threshold is still trained
+
+    foreground: float
+    """An anchor at this IoU or above trains on the box."""
+    background: float
+    """An anchor below this IoU with every box trains as background."""
+    min_fallback: float = 0
+    """A box with no foreground anchor gets its best one, if that reaches this IoU."""
+
+    @property
+    def description(self) -> str:
+        limit = f" if that reaches {self.min_fallback:g}" if self.min_fallback else ""
+        return (
+            f"A box trains every anchor that overlaps it by IoU {self.foreground:g} or more at a real grid position. "
+            f"A box with no such anchor still gets its best one{limit}."
+        )
+
+    @property
+    def aim(self) -> Measure:
+        return Measure(
+            f"Boxes at IoU {self.foreground:g} or more",
+            "{:.1%}",
+            "The share of boxes with an anchor at or above the foreground threshold, at a real grid position.",
+        )
+
+    @property
+    def _far_off(self) -> Measure:
+        return Measure(
+            f"Boxes under IoU {self.background:g}",
+            "{:.1%}",
+            "The share of boxes whose best anchor is below the trainer's background threshold. Lower is better.",
+        )
+
+    @property
+    def key_measures(self) -> tuple[Measure, ...]:
+        return self.aim, MEAN_IOU, self._far_off
+
+    def scores(self, boxes: Boxes, layout: Layout) -> Floats:
+        return self.matched(boxes, layout).astype(float)
+
+    def best_iou(self, boxes: Boxes, layout: Layout) -> Floats:
+        return np.concatenate([ious.max(axis=0) for ious in _ious(boxes, layout)]).astype(float)
+
+    def matched(self, boxes: Boxes, layout: Layout) -> Bools:
+        """(N,) whether each box has a foreground anchor. The fallback does not count."""
+        return self.is_foreground(self.best_iou(boxes, layout))
+
+    def is_foreground(self, ious: Floats) -> Bools:
+        return ious >= np.float32(self.foreground)
+
+    def match(self, boxes: Boxes, layout: Layout) -> Matching:
+        parts = [
+            (ious.argmax(axis=0).astype(np.int16), ious.max(axis=0), self.is_foreground(ious).sum(0, dtype=np.int16))
+            for ious in _ious(boxes, layout)
+        ]
+        best, iou, matches = map(np.concatenate, zip(*parts, strict=True))
+        return Matching(best, iou.astype(float), matches)
+
+    def positives(self, boxes: Boxes, layout: Layout) -> Bools:
+        parts = []
+        for ious in _ious(boxes, layout):
+            is_fallback = (ious == ious.max(axis=0)) & (ious >= self.min_fallback) & (ious > 0)
+            parts.append(self.is_foreground(ious) | is_fallback)
+        return np.concatenate(parts, axis=1)
+
+    def assess(self, boxes: Boxes, rescaled: Boxes, layout: Layout) -> Assessment:
+        found = super().assess(boxes, rescaled, layout)
+        far_off = float((found.matching.iou < self.background).mean())
+        measures = {self.aim: found.fit.best_possible_recall, self._far_off: far_off, **found.measures}
+        return replace(found, matched=found.matching.matches > 0, measures=measures)
+
+    def own_measures(self, boxes: Boxes, layout: Layout, fit: Fit, positives: Bools) -> dict[Measure, float]:
+        return {}
+
+
+def _ious(boxes: Boxes, layout: Layout) -> Iterator[Floats]:
+    """(K, n) for one block of boxes after another."""
+    tiling, rows = as_grid(layout).tiling, [row.astype(np.float32) for row in layout.rows]
+    for start in range(0, len(boxes), _BLOCK):
+        block = GridBoxes.of(boxes, np.arange(start, min(start + _BLOCK, len(boxes))), layout.strides, tiling)
+        yield np.concatenate([block.iou(i, row[:, 0], row[:, 1]) for i, row in enumerate(rows)])
