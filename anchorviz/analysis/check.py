@@ -20,7 +20,7 @@ from anchorviz.types import Bools, Floats
 MIN_ABOVE_HALF = 0.6
 _SLACK = 0.02  # below the share that an export states, so that anchors pass on the set that they were learned from
 # How the model is trained, unlike the filters and the image size, which belong to the set that was learned from.
-_OF_THE_MODEL = ("detector", "input_size", "resize", "strides", "tile")
+_OF_THE_MODEL = ("detector", "input_size", "max_size", "resize", "strides", "tile")
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Check:
 
 def settings_for(config: ModelConfig, options: Mapping[str, Any]) -> Settings:
     """The options; and where those are silent, what the config says that it was made for."""
-    if not config.anchors:
+    if not (config.anchors or config.generator):
         raise InputError("This model file gives a count of anchors, so there are no anchors to check.")
     stated = {
         name: SETTINGS[name].kind.parse(name, text)

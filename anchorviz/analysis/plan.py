@@ -7,7 +7,6 @@ from anchorviz.analysis.kinds import Strides
 from anchorviz.analysis.settings import SETTINGS, Preset, Settings
 from anchorviz.core.augmentation import Augmentation
 from anchorviz.core.climb import MAX_K
-from anchorviz.core.layout import Layout, even_masks
 from anchorviz.core.search import Task
 from anchorviz.errors import InputError
 from anchorviz.trainers import DEFAULT_DETECTOR, DETECTORS
@@ -37,29 +36,35 @@ def preset_of(settings: Settings) -> Preset:
 def fallbacks(settings: Settings) -> dict[str, Any]:
     """For each setting that the config or the detector can decide, what they say. This checks nothing."""
     preset = preset_of(settings)
-    return {name: setting.fallback(preset) for name, setting in SETTINGS.items() if setting.fallback}
+    return {
+        name: setting.fallback(preset)
+        for name, setting in SETTINGS.items()
+        if setting.fallback and setting.applies(preset.detector)
+    }
 
 
 def make_plan(given: Settings) -> Plan:
     """Raises InputError for settings that do not go together."""
     preset, config = preset_of(given).detector, given.config
-    if config.detector and DETECTORS[config.detector].trainer.name != preset.trainer.name:
-        raise InputError(f"This config is for {DETECTORS[config.detector].title}, but the detector is {preset.title}.")
+    _check_config(config, preset)
+    _check_applies(given, preset)
     left_open = {name: value for name, value in fallbacks(given).items() if getattr(given, name) is None}
     settings = replace(given, strides=_strides(given, preset), **left_open)
-    assert settings.strides and settings.input_size and settings.resize and settings.k and settings.masks
+    assert settings.strides and settings.input_size and settings.resize
 
     model = replace(
         preset,
-        layout=_current_layout(config, preset, settings.strides),
+        layout=preset.trainer.current_layout(config, preset, settings.strides),
         input_size=settings.input_size,
+        max_size=settings.max_size,
         resize=settings.resize,
         augmentation=_augmentation(settings, preset.augmentation),
         rule=config.rule or preset.rule,
         max_boxes=config.max_boxes or preset.max_boxes,
     )
     model.trainer.check_model(model)
-    model.trainer.check_k(model, settings.k)
+    k = settings.k or len(model.layout)
+    model.trainer.check_k(model, k)
     _check_choices(settings, model)
     task = Task(
         current=model.layout,
@@ -68,10 +73,11 @@ def make_plan(given: Settings) -> Plan:
         input_size=model.input_size,
         decimals=model.trainer.decimals,
         valid_ks=valid_ks(model),
-        k=settings.k,
+        k=k,
+        ratio_count=settings.ratio_count or 0,
         method=settings.method,
         seed=settings.seed,
-        masks=settings.masks,
+        masks=settings.masks or model.rule.default_masks,
         guard=settings.guard,
         augment=settings.augment,
     )
@@ -117,13 +123,21 @@ def _augmentation(settings: Settings, preset: Augmentation) -> Augmentation:
     return replace(preset, scale_range=settings.scale_range, jitter=jitter)
 
 
-def _current_layout(config: ModelConfig, preset: Detector, strides: tuple[int, ...]) -> Layout:
-    if not config.anchors and strides == preset.strides:
-        return preset.layout
-    anchors = config.anchors or preset.anchors
-    if len(anchors) < len(strides):
-        raise InputError(f"There are {len(anchors)} current anchors, too few for {len(strides)} feature maps.")
-    return Layout(anchors, config.masks or even_masks(len(anchors), len(strides)), strides)
+def _check_applies(given: Settings, preset: Detector) -> None:
+    """Asking for what the detector does not have is refused. Switching such a thing off is harmless."""
+    defaults = Settings()
+    for name, setting in SETTINGS.items():
+        value = getattr(given, name)
+        if not setting.applies(preset) and value != getattr(defaults, name) and value:
+            raise InputError(f"{preset.title} has no use for {name}. Leave it out.")
+
+
+def _check_config(config: ModelConfig, preset: Detector) -> None:
+    if config.detector:
+        own = DETECTORS[config.detector]
+        if (own.architecture or own.trainer.name) != (preset.architecture or preset.trainer.name):
+            raise InputError(f"This config is for {own.title}, but the detector is {preset.title}.")
+    preset.trainer.check_config(config, preset)
 
 
 def _check_choices(settings: Settings, model: Detector) -> None:

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from anchorviz.analysis.held_out import HeldOut
 from anchorviz.analysis.plan import Plan, make_plan
 from anchorviz.analysis.selection import Selection
 from anchorviz.analysis.settings import SETTINGS, Settings
+from anchorviz.core.grid import GridLayout
 from anchorviz.core.measures import Fit
 from anchorviz.core.rules.rule import Assessment
 from anchorviz.labels import Labels
@@ -66,6 +69,18 @@ class Findings:
         return self.learned.anchors
 
     @property
+    def sizes(self) -> Floats | None:
+        """(maps, sizes) for RetinaNet and Faster R-CNN, finest map first. None for a YOLO."""
+        layout = self.learned.layout
+        return np.array(layout.sizes) if isinstance(layout, GridLayout) else None
+
+    @property
+    def aspect_ratios(self) -> Floats | None:
+        """Height over width, for each of `sizes` on every map. None for a YOLO."""
+        layout = self.learned.layout
+        return np.array(layout.ratios[0]) if isinstance(layout, GridLayout) else None
+
+    @property
     def fit(self) -> Fit:
         return self.learned.fit
 
@@ -84,7 +99,9 @@ class Findings:
     def name(self) -> str:
         """For a file name: the detector, the input size, K, and each other setting that is not at its default."""
         defaults = vars(make_plan(Settings(detector=self.model.name)).settings)
-        parts = [self.model.name, SETTINGS["input_size"].kind.text(self.model.input_size), f"k{len(self.anchors)}"]
+        parts = [self.model.name, SETTINGS["input_size"].kind.text(self.model.input_size)]
+        if self.settings.k:
+            parts.append(f"k{self.settings.k}")
         for name, value in vars(self.settings).items():
             setting = SETTINGS[name]
             if name not in ("detector", "input_size", "k") and setting.applies(self.model) and value != defaults[name]:

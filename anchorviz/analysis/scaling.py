@@ -27,6 +27,8 @@ class Placed:
     """(N, 2) width and height in input pixels."""
     centres: Floats
     """(N, 2) in input pixels, NaN where the labels give no position. With tiles, they run on past the first tile."""
+    image_sizes: Floats
+    """(images, 2) each image, or each of its tiles, in input pixels and before any padding."""
     outside: Ints
     """The rows left out because they lie outside an image of the size given."""
 
@@ -39,13 +41,16 @@ def input_sizes(
     *,
     include_ignored: bool = False,
     tile: int | Size | None = None,
+    max_size: int | None = None,
 ) -> Floats:
     """(N, 2) widths and heights in input pixels, of every split, in the order of `labels.boxes`.
 
     `image_size` serves the images whose size the files do not give. With `tile`, boxes are scaled by input / tile.
+    `max_size` caps the long side under the resize "short-side".
     """
     given = Settings(
         input_size=input_size,  # type: ignore[arg-type]
+        max_size=max_size,
         resize=resize,
         image_size=image_size,
         include_ignored=include_ignored,
@@ -53,8 +58,12 @@ def input_sizes(
     )
     if given.input_size is None or given.resize is None:
         raise InputError("input_size and resize must be given: there is no detector here to take them from.")
+    if given.resize == "short-side" and given.input_size[0] != given.input_size[1]:
+        raise InputError('With resize="short-side", input_size is one number, and max_size caps the long side.')
+    if given.resize != "short-side" and given.max_size:
+        raise InputError('max_size goes with resize="short-side".')
     chosen = ~labels.boxes["ignored"].to_numpy() | given.include_ignored
-    placed = place(labels, chosen, given.input_size, given.resize, given.image_size, given.tile)
+    placed = place(labels, chosen, given.input_size, given.resize, given.image_size, given.tile, given.max_size)
     if len(placed.outside):
         warnings.warn(
             f"{len(placed.outside)} boxes lie outside an image of {image_size} and are left out.", stacklevel=2
@@ -73,7 +82,13 @@ def needs_image_size(labels: Labels, chosen: Bools, resize: str, tiled: bool) ->
 
 
 def place(
-    labels: Labels, chosen: Bools, input_size: Size, resize: str, image_size: Size | None, tile: Size | None
+    labels: Labels,
+    chosen: Bools,
+    input_size: Size,
+    resize: str,
+    image_size: Size | None,
+    tile: Size | None,
+    max_size: int | None = None,
 ) -> Placed:
     boxes = labels.boxes
     image_codes = boxes["image"].cat.codes.to_numpy()
@@ -88,8 +103,11 @@ def place(
     scale = target / frame
     if resize == "letterbox":
         scale = scale.min(axis=1, keepdims=True).repeat(2, axis=1)
+    elif resize == "short-side":
+        scale = np.minimum(target[0] / frame.min(axis=1), (max_size or np.inf) / frame.max(axis=1))
+        scale = scale[:, None].repeat(2, axis=1)
     extent = np.broadcast_to(target, images.shape) if resize == "stretch" and tile is None else images * scale
-    padding = (target - extent) / 2 if tile is None else np.zeros_like(extent)
+    padding = (target - extent) / 2 if resize == "letterbox" and tile is None else np.zeros_like(extent)
 
     rows = np.flatnonzero(chosen).astype(np.int32)
     image, normalised = image_codes[rows], boxes["normalised"].to_numpy()[rows]
@@ -118,7 +136,8 @@ def place(
         )
     if len(outside):
         rows, sizes, centres = rows[inside], sizes[inside], centres[inside]
-    return Placed(rows, np.maximum(sizes.round(_DECIMALS, out=sizes), 10.0**-_DECIMALS, out=sizes), centres, outside)
+    np.maximum(sizes.round(_DECIMALS, out=sizes), 10.0**-_DECIMALS, out=sizes)
+    return Placed(rows, sizes, centres, (frame * scale).round(_DECIMALS), outside)
 
 
 def _ask_image_size(labels: Labels, unknown: Bools) -> InputError:

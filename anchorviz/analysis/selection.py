@@ -17,7 +17,7 @@ from anchorviz.types import Bools, Ints
 
 @dataclass(frozen=True, eq=False)
 class Selection(Boxes):
-    """Boxes in order of size, so that nothing drawn from them depends on the order of files or rows.
+    """Boxes in order of size and position, so that nothing drawn from them depends on the order of files or rows.
 
     `images` are positions in `labels.images`.
     """
@@ -43,15 +43,26 @@ def chosen_rows(labels: Labels, settings: Settings, splits: Sequence[str]) -> Bo
 def select(labels: Labels, plan: Plan, splits: tuple[str, ...]) -> Selection:
     settings, model = plan.settings, plan.model
     chosen = chosen_rows(labels, settings, splits)
-    placed = place(labels, chosen, model.input_size, model.resize, settings.image_size, settings.tile)
-    order = np.argsort(placed.sizes.astype(np.float32).view(np.uint64).ravel())
+    placed = place(labels, chosen, model.input_size, model.resize, settings.image_size, settings.tile, model.max_size)
+    order = np.lexsort([each.astype(np.float32).view(np.uint64).ravel() for each in (placed.centres, placed.sizes)])
     if settings.size_range is not None:
         side = np.sqrt(placed.sizes[:, 0] * placed.sizes[:, 1])[order]
         order = order[(side >= settings.size_range[0]) & (side <= settings.size_range[1])]
     rows = placed.rows[order]
     classes, images = (labels.boxes[column].cat.codes.to_numpy()[rows] for column in ("label", "image"))
     sizes, centres = (values.take(order, axis=0) for values in (placed.sizes, placed.centres))
-    return Selection(sizes, centres, images, classes, labels.classes, labels.per_image, rows, splits, placed.outside)
+    return Selection(
+        sizes,
+        centres,
+        images,
+        classes,
+        labels.classes,
+        labels.per_image,
+        rows,
+        splits,
+        placed.outside,
+        image_sizes=placed.image_sizes,
+    )
 
 
 def select_for_learning(labels: Labels, plan: Plan) -> Selection:

@@ -9,6 +9,7 @@ from typing import Any
 from anchorviz.analysis.kinds import Choice, Config, Kind, Names, Number, PixelSize, Span, Strides, Switch, Whole
 from anchorviz.core.climb import MAX_K
 from anchorviz.core.clustering import METHODS
+from anchorviz.core.grid import MAX_RATIOS, as_grid
 from anchorviz.core.search import MASKS
 from anchorviz.errors import InputError
 from anchorviz.trainers import DETECTORS, find_detector
@@ -16,7 +17,7 @@ from anchorviz.trainers.config import ModelConfig
 from anchorviz.trainers.detector import Detector
 from anchorviz.types import Size
 
-RESIZES = ("letterbox", "stretch")
+RESIZES = ("letterbox", "stretch", "short-side")
 COMMON, BOXES, CURRENT, MORE = "Common", "Boxes to learn from", "Current anchors", "More"
 """The groups in which the page and the command line list the settings."""
 
@@ -72,6 +73,15 @@ def _default_k(preset: Preset) -> int:
     return len(preset.config.anchors) or per_map * preset.maps
 
 
+def _default_ratio_count(preset: Preset) -> int:
+    given = preset.config.generator and preset.config.generator.ratios
+    return len((given or as_grid(preset.detector.layout).ratios)[0])
+
+
+def _used_by_search(name: str) -> Callable[[Detector], bool]:
+    return lambda detector: name in detector.search.settings
+
+
 def _default_jitter(preset: Preset) -> float | None:
     jitter = preset.detector.augmentation.jitter
     if jitter is None:
@@ -104,9 +114,18 @@ class Settings:
         None,
         PixelSize(100_000),
         "Input size",
-        "The size in pixels that images are scaled to for training.",
+        "The size in pixels that images are scaled to for training. For RetinaNet and Faster R-CNN, their short side.",
         COMMON,
         fallback=lambda preset: preset.config.input_size or preset.detector.input_size,
+    )
+    max_size: int | None = _setting(
+        None,
+        Whole(1, 1_000_000),
+        "Longest side",
+        "An image whose long side would pass this is scaled less, so its short side stays below the input size.",
+        COMMON,
+        fallback=lambda preset: preset.config.max_size or preset.detector.max_size,
+        applies=lambda detector: detector.max_size is not None,
     )
     resize: str | None = _setting(
         None,
@@ -115,6 +134,7 @@ class Settings:
         "Letterbox keeps each image's shape and pads it. Stretch fills the input.",
         COMMON,
         fallback=lambda preset: preset.config.resize or preset.detector.resize,
+        choices=lambda detector: {name: name for name in detector.trainer.resizes},
     )
     k: int | None = _setting(
         None,
@@ -123,6 +143,16 @@ class Settings:
         "How many anchors to learn, over all feature maps.",
         COMMON,
         fallback=_default_k,
+        applies=_used_by_search("k"),
+    )
+    ratio_count: int | None = _setting(
+        None,
+        Whole(1, MAX_RATIOS),
+        "Aspect ratios",
+        "How many aspect ratios to learn. With another number than the model has, its head needs new output layers.",
+        COMMON,
+        fallback=_default_ratio_count,
+        applies=_used_by_search("ratio_count"),
     )
     image_size: Size | None = _setting(
         None,
@@ -186,6 +216,7 @@ class Settings:
         "Method",
         "Refined searches for the best mean IoU. Classic is the tutorial K-means, which can fit worse.",
         MORE,
+        applies=_used_by_search("method"),
     )
     seed: int = _setting(0, Whole(0, 2**64 - 1), "Seed", "The same boxes and seed give the same anchors.", MORE)
     guard: bool = _setting(
@@ -227,6 +258,7 @@ class Settings:
         " ".join(f"{scheme.title.capitalize()}: {scheme.description}" for scheme in MASKS.values()),
         MORE,
         fallback=lambda preset: (preset.config.rule or preset.detector.rule).default_masks,
+        applies=_used_by_search("masks"),
         choices=mask_choices,
     )
 

@@ -10,6 +10,7 @@ from anchorviz.analysis.result import Result
 from anchorviz.analysis.settings import SETTINGS
 from anchorviz.report.handover import handover_of, stated
 from anchorviz.trainers import header
+from anchorviz.trainers.detector import Detector
 from anchorviz.trainers.own_exports import FORMAT_VERSION
 from anchorviz.trainers.syntax import lines
 
@@ -28,6 +29,7 @@ def anchors_json(result: Result, dataset: str = "") -> str:
         "anchors": layout.pairs,
         "masks": layout.masks,
         "strides": layout.strides,
+        **layout.parameters,
         "input_size": result.model.input_size,
         "settings": settings,
         "figures": {
@@ -52,7 +54,7 @@ def _json(value: object) -> str:
 
 
 def anchors_c(result: Result, dataset: str = "") -> str:
-    layout, (width, height) = result.learned.layout, result.model.input_size
+    layout = result.learned.layout
     rows = (
         f"    {' '.join(f'{{{w!r}f, {h!r}f}},' for w, h in row.tolist())}  // stride {stride}"
         for row, stride in zip(layout.rows, layout.strides, strict=True)
@@ -61,8 +63,7 @@ def anchors_c(result: Result, dataset: str = "") -> str:
         handover_of(result, dataset).comment("//"),
         "#pragma once",
         "",
-        f"#define ANCHOR_INPUT_WIDTH {width}",
-        f"#define ANCHOR_INPUT_HEIGHT {height}",
+        *_input_in_c(result.model),
         f"#define ANCHOR_MAPS {len(layout.strides)}",
         f"#define ANCHOR_TOTAL {sum(layout.counts)}",
         "",
@@ -72,4 +73,16 @@ def anchors_c(result: Result, dataset: str = "") -> str:
         "static const float anchors[ANCHOR_TOTAL][2] = {",
         *rows,
         "};",
+        *(_array_in_c(f"anchor_{name}", values) for name, values in layout.columns.items()),
     )
+
+
+def _input_in_c(model: Detector) -> list[str]:
+    width, height = model.input_size
+    if model.max_size:
+        return [f"#define ANCHOR_SHORT_SIDE {width}", f"#define ANCHOR_MAX_SIZE {model.max_size}"]
+    return [f"#define ANCHOR_INPUT_WIDTH {width}", f"#define ANCHOR_INPUT_HEIGHT {height}"]
+
+
+def _array_in_c(name: str, values: list[float]) -> str:
+    return f"static const float {name}[ANCHOR_TOTAL] = {{{', '.join(f'{float(value)!r}f' for value in values)}}};"

@@ -47,20 +47,13 @@ def trainer_text(result: Result, name: str | None = None, dataset: str = "") -> 
 
 def handover_notes(result: Result) -> list[str]:
     """What it takes for new anchors to have an effect. Shown once, where the config is handed over."""
+    layout = result.learned.layout
     notes = [
         "The model must be trained again: its weights only work with the anchors that they were trained with. A "
-        "decoder outside the trainer (TensorRT, DeepStream, OpenVINO, RKNN, TFLite) needs the same anchors and masks."
+        f"decoder outside the trainer (TensorRT, DeepStream, OpenVINO, RKNN, TFLite) needs the same {layout.made_of}."
     ]
-    old, new = result.current.layout, result.learned.layout
-    if old.counts != new.counts:
-        before, after = (" / ".join(map(str, layout.counts)) for layout in (old, new))
-        notes.append(
-            f"The masks change, from {before} anchors on the feature maps to {after}. The pretrained weights of those "
-            "output layers no longer load, and some decoders assume three a map."
-        )
-    elif old.masks != new.masks:
-        before, after = (" / ".join(",".join(map(str, mask)) for mask in layout.masks) for layout in (old, new))
-        notes.append(f"The masks change, from {before} to {after}. Change them in the decoder too.")
+    if change := layout.change_from(result.current.layout):
+        notes.append(change)
     return [*notes, *result.model.trainer.notes(handover_of(result))]
 
 

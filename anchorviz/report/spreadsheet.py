@@ -10,9 +10,11 @@ from anchorviz.trainers import header
 
 def anchors_csv(result: Result, dataset: str = "") -> str:
     rows, (width, height) = by_anchor(result.learned), result.model.input_size
-    table = rows[["feature_map", "stride", "width", "height"]].assign(
-        width_normalised=(rows["width"] / width).round(6),
-        height_normalised=(rows["height"] / height).round(6),
+    table = rows[["feature_map", "stride", "width", "height"]].assign(**result.learned.layout.columns)
+    if result.model.max_size is None:  # otherwise the input has no fixed shape
+        table["width_normalised"] = (rows["width"] / width).round(6)
+        table["height_normalised"] = (rows["height"] / height).round(6)
+    table = table.assign(
         share_of_boxes=rows["share_of_boxes"].round(6),
         mean_iou=rows["mean_iou"].fillna(0).round(4),
         settings=header.encode(stated(result, dataset)),

@@ -6,16 +6,18 @@ from dataclasses import replace
 
 from anchorviz.errors import InputError
 from anchorviz.labels.text import decode
-from anchorviz.trainers import darknet, header, keras, openmmlab, own_exports, paddle, pasted, yolov5
+from anchorviz.trainers import darknet, header, keras, openmmlab, own_exports, paddle, pasted, unmodelled, yolov5
 from anchorviz.trainers.config import ModelConfig, look_like_grid_cells
 from anchorviz.trainers.detector import Detector, Trainer
+from anchorviz.trainers.grid import detectron2, mmdetection, torchvision
+from anchorviz.trainers.grid.plain_yaml import PlainYaml
+from anchorviz.trainers.syntax import without_comments
 
 MAX_CONFIG_BYTES = 1 << 20
 MAX_REPORT_BYTES = 32 << 20
 
-DETECTORS: dict[str, Detector] = {
-    preset.name: preset for module in (yolov5, darknet, openmmlab, paddle, keras) for preset in module.PRESETS
-}
+_MODULES = (yolov5, darknet, openmmlab, paddle, keras, torchvision, detectron2, mmdetection)
+DETECTORS: dict[str, Detector] = {preset.name: preset for module in _MODULES for preset in module.PRESETS}
 DEFAULT_DETECTOR = "yolov5"
 
 
@@ -23,8 +25,15 @@ def find_detector(name: str) -> Detector:
     """By its name or title, however that is cased or hyphenated."""
     wanted = _plain(name)
     for detector in DETECTORS.values():
-        if wanted in map(_plain, (detector.name, detector.title, detector.title.split()[0])):
+        if wanted in map(_plain, (detector.name, detector.title)):
             return detector
+    alike = [detector for detector in DETECTORS.values() if wanted == _plain(detector.title.partition(" (")[0])]
+    alike = alike or [detector for detector in DETECTORS.values() if wanted == _plain(detector.title.split()[0])]
+    if len(alike) == 1:
+        return alike[0]
+    if alike:
+        raise InputError(f"{name!r} can be {' or '.join(detector.name for detector in alike)}. Give one of these.")
+    unmodelled.check_name(name)
     raise InputError(
         f"detector must be one of {', '.join(DETECTORS)}; got {name!r}. "
         "YOLOX, YOLOv6, YOLOv8 and later are anchor-free and take no anchors."
@@ -33,12 +42,18 @@ def find_detector(name: str) -> Detector:
 
 def trainers() -> list[Trainer]:
     """In the order of the presets. Variants of one trainer share its name."""
-    return list(dict.fromkeys(detector.trainer for detector in DETECTORS.values()))
+    return [*dict.fromkeys(detector.trainer for detector in DETECTORS.values()), PlainYaml()]
 
 
 def find_trainer(name: str, model: Detector) -> Trainer:
-    """The trainer of this name, in the model's own variant if it has one."""
-    return next(trainer for trainer in (model.trainer, *trainers()) if trainer.name == name)
+    """The trainer of this name whose syntax holds the model's kind of anchors, in the model's own variant if any."""
+    able = [each for each in (model.trainer, *trainers()) if each.layout_type is model.trainer.layout_type]
+    if trainer := next((each for each in able if each.name == name), None):
+        return trainer
+    raise InputError(
+        f'The "{name}" syntax cannot hold the anchors of {model.title}: YOLO takes widths and heights, and RetinaNet '
+        f"and Faster R-CNN take sizes and aspect ratios. Use {' or '.join(dict.fromkeys(each.name for each in able))}."
+    )
 
 
 def read_config(path: str | os.PathLike[str]) -> ModelConfig:
@@ -63,13 +78,13 @@ def parse_current(content: str | bytes) -> ModelConfig:
     text = decode(data)
     config, trainer = _read(text, data)
     stated = config.stated or header.read(text)
-    is_in_pixels = stated or config.detector or re.search(r"#\s*+pixels", text)
+    is_in_pixels = stated or config.detector or config.generator or re.search(r"#\s*+pixels", text)
     if not is_in_pixels and look_like_grid_cells(config.anchors):
         raise InputError(
             "These look like a model's anchors in grid cells. Multiply each map's by its stride. "
             "If they are input pixels, add the line: # pixels"
         )
-    if trainer and not config.detector and "detector" not in dict(stated):
+    if trainer and not config.detector and not config.generator and "detector" not in dict(stated):
         stated += (("detector", _most_like(config, trainer).name),)
     return replace(config, stated=stated)
 
@@ -78,6 +93,7 @@ def _read(text: str, data: bytes) -> tuple[ModelConfig, Trainer | None]:
     """The config, and the trainer whose syntax it is in."""
     if config := own_exports.read(text):
         return config, None
+    unmodelled.check_config(without_comments(text))
     for trainer in trainers():
         if config := trainer.read(text, data):
             return config, trainer

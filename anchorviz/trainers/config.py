@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from anchorviz.core.climb import MAX_K
+from anchorviz.core.grid import MAX_RATIOS, Rows
 from anchorviz.core.layout import consecutive_masks
 from anchorviz.core.rules.rule import Rule
 from anchorviz.errors import InputError
@@ -13,6 +15,18 @@ from anchorviz.types import Masks, Pairs, Size
 
 _LONGEST_SIDE = 1e6
 _MOST_CELLS = 20
+_LONGEST_ROW = MAX_RATIOS
+
+
+@dataclass(frozen=True)
+class Generator:
+    """An anchor generator, as far as its source states it. A single row serves every feature map."""
+
+    sizes: Rows = ()
+    scales: tuple[float, ...] = ()
+    """In place of `sizes`: multiples of each map's stride."""
+    ratios: Rows = ()
+    offset: float = 0
 
 
 @dataclass(frozen=True)
@@ -24,11 +38,14 @@ class ModelConfig:
     strides: tuple[int, ...] | None = None
     maps: int = 0
     """How many feature maps; 0 if the source does not say."""
+    generator: Generator | None = None
+    """In place of `anchors`, for RetinaNet and Faster R-CNN."""
     per_map: int = 0
     """Set where a model YAML gives a count in place of anchors."""
     detector: str | None = None
     """For a whole model config, the detector that is most like it."""
     input_size: Size | None = None
+    max_size: int | None = None
     resize: str | None = None
     rule: Rule | None = None
     scale_range: tuple[float, float] | None = None
@@ -108,6 +125,49 @@ def look_like_grid_cells(anchors: Pairs) -> bool:
     if max(sides) >= _MOST_CELLS or all(side % 1 == 0 for side in sides):
         return False
     return areas != sorted(areas) or any(round(side, 1) != side for side in sides)
+
+
+def from_generator(
+    *,
+    sizes: Any,
+    ratios: Any,
+    scales: Any = None,
+    offset: Any = None,
+    strides: Any = None,
+    one_row_is_one_map: bool = False,
+) -> ModelConfig:
+    """From values as they were read, where None is one that is not stated. A flat list is a single row."""
+    if offset is not None and not (isinstance(offset, int | float) and 0 <= offset < 1):
+        raise InputError("The anchors' offset must be a number from 0 to below 1.")
+    generator = Generator(
+        sizes=_number_rows(sizes, "The sizes"),
+        scales=() if scales is None else number_row(scales, "The scales"),
+        ratios=_number_rows(ratios, "The aspect ratios"),
+        offset=offset or 0,
+    )
+    if generator.sizes and max(map(max, generator.sizes)) <= 1:
+        raise InputError("These sizes are all 1 or less, so they look normalised. Give them in input pixels.")
+    if strides is not None:
+        whole = tuple(map(int, number_row(strides, "The strides")))
+        return ModelConfig(generator=generator, strides=whole, maps=len(whole))
+    rows = max(len(generator.sizes), len(generator.ratios))
+    return ModelConfig(generator=generator, maps=rows if rows > 1 or one_row_is_one_map else 0)
+
+
+def number_row(values: Any, what: str) -> tuple[float, ...]:
+    is_row = isinstance(values, list) and 0 < len(values) <= _LONGEST_ROW
+    if not (is_row and all(isinstance(value, int | float) and 1e-6 < value < _LONGEST_SIDE for value in values)):
+        raise InputError(f"{what} must be a list of 1 to {_LONGEST_ROW} numbers above zero.")
+    return tuple(map(float, values))
+
+
+def _number_rows(values: Any, what: str) -> Rows:
+    if values is None:
+        return ()
+    is_nested = isinstance(values, list) and values and isinstance(values[0], list)
+    if is_nested and len(values) > _LONGEST_ROW:
+        raise InputError(f"{what} are on more than {_LONGEST_ROW} feature maps, which is the limit.")
+    return tuple(number_row(row, what) for row in (values if is_nested else [values]))
 
 
 def checked_masks(masks: Iterable[Sequence[float]], anchors: Pairs) -> list[tuple[int, ...]]:

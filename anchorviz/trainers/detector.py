@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from anchorviz.core.augmentation import Augmentation
-from anchorviz.core.layout import Layout
+from anchorviz.core.layout import Layout, even_masks
 from anchorviz.core.measures import Fit
 from anchorviz.core.rules.rule import Rule
 from anchorviz.core.search import AnchorSearch, KMeansSearch
@@ -33,6 +33,10 @@ class Detector:
     """Boxes of this aspect ratio or more are discarded."""
     max_boxes: int | None = None
     """Boxes past this many in one image are discarded."""
+    max_size: int | None = None
+    """With the resize "short-side": the most that the long side may be."""
+    architecture: str | None = None
+    """RetinaNet or Faster R-CNN, whose anchors mean the same in each of their trainers. None for a YOLO."""
     family: str | None = None
     """Presets of one family are the same model with other heads."""
     search: AnchorSearch = field(default_factory=KMeansSearch)
@@ -44,6 +48,14 @@ class Detector:
     @property
     def strides(self) -> tuple[int, ...]:
         return self.layout.strides
+
+    @property
+    def input_text(self) -> str:
+        """How images are scaled, in a few words."""
+        width, height = self.input_size
+        if self.max_size:
+            return f"a short side of {width} and a long side of at most {self.max_size}"
+        return f"input size {width}x{height}, resize: {self.resize}"
 
     def too_thin(self, sizes: Floats) -> Bools:
         width, height = sizes.T
@@ -71,7 +83,7 @@ class Handover:
     """The set, the settings and the fit, for the header."""
 
     def comment(self, mark: str = "#") -> str:
-        return header.write(self.model.input_size, self.model.resize, self.stated, mark)
+        return header.write(self.model.input_text, self.stated, mark)
 
 
 class Trainer(ABC):
@@ -84,6 +96,9 @@ class Trainer(ABC):
     language: ClassVar[str]
     advice: ClassVar[str]
     """Where the text goes, and what would silently override it."""
+    layout_type: ClassVar[type[Layout]] = Layout
+    """The kind of anchors that its syntax holds."""
+    resizes: ClassVar[tuple[str, ...]] = ("letterbox", "stretch")
     decimals: ClassVar[int] = 1
     takes_uneven_masks: ClassVar[bool] = False
     long_side_only: ClassVar[bool] = False
@@ -95,6 +110,23 @@ class Trainer(ABC):
     def preset_for(self, preset: Detector, k: int) -> Detector:
         """The model that the trainer builds when it is given K anchors."""
         return preset
+
+    def current_layout(self, config: ModelConfig, preset: Detector, strides: tuple[int, ...]) -> Layout:
+        """The config's anchors, or else the preset's, on these strides."""
+        if not config.anchors and strides == preset.strides:
+            return preset.layout
+        anchors = config.anchors or preset.anchors
+        if len(anchors) < len(strides):
+            raise InputError(f"There are {len(anchors)} current anchors, too few for {len(strides)} feature maps.")
+        return Layout(anchors, config.masks or even_masks(len(anchors), len(strides)), strides)
+
+    def check_config(self, config: ModelConfig, preset: Detector) -> None:
+        """Raise InputError if the current anchors are of another kind than this trainer's."""
+        if config.generator:
+            raise InputError(
+                f"The current anchors are sizes and aspect ratios, which {preset.title} does not take. "
+                "Choose a RetinaNet or a Faster R-CNN as the detector."
+            )
 
     def check_model(self, model: Detector) -> None:
         """Raise InputError unless the trainer can train at this input size and resize."""

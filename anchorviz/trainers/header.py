@@ -4,18 +4,12 @@ import re
 from collections.abc import Iterable
 from urllib.parse import parse_qsl, quote
 
-from anchorviz.types import Size
-
 Stated = tuple[tuple[str, str], ...]
 """Names and values as text."""
 
 
-def write(input_size: Size, resize: str, stated: Stated, mark: str = "#") -> str:
-    width, height = input_size
-    return (
-        f"{mark} Anchors in input pixels, for input size {width}x{height}, resize: {resize}\n"
-        f"{mark} anchorviz: {encode(stated)}"
-    )
+def write(input_text: str, stated: Stated, mark: str = "#") -> str:
+    return f"{mark} Anchors in input pixels, for {input_text}\n{mark} anchorviz: {encode(stated)}"
 
 
 def read(text: str) -> Stated:

@@ -42,6 +42,8 @@ def set_in_pipelines(steps: Mapping[str, Mapping[str, object]]) -> list[str]:
 
 
 def _read(text: str) -> ModelConfig | None:
+    if re.search(r"\b(aspect_)?ratios\s*+=", text):  # a generator of sizes and aspect ratios
+        return None
     if "base_sizes" not in text and not re.search(r"\banchors\s*+=\s*+\[", text):
         return None
     anchors = list_after(text, "base_sizes") or list_after(text, "anchors")

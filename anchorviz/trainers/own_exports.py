@@ -9,11 +9,12 @@ import msgspec
 
 from anchorviz.errors import InputError
 from anchorviz.trainers import header
-from anchorviz.trainers.config import ModelConfig, checked_masks, from_rows, pairs
+from anchorviz.trainers.config import ModelConfig, checked_masks, from_generator, from_rows, pairs
 from anchorviz.trainers.syntax import numbers
 
 FORMAT_VERSION = 2
 REPORT_START = b"<!doctype html>"
+_GENERATOR_COLUMNS = ("size", "height_over_width", "offset")
 
 
 class _Version(msgspec.Struct):
@@ -25,6 +26,9 @@ class _Json(msgspec.Struct):
     masks: list[list[int]]
     strides: list[int]
     summary: str = ""
+    sizes: list[list[float]] | None = None
+    aspect_ratios: list[float] | None = None
+    offset: float = 0
 
 
 def read(text: str) -> ModelConfig | None:
@@ -55,9 +59,26 @@ def _from_csv(text: str) -> ModelConfig:
         for row in rows:
             by_stride.setdefault(int(row["stride"]), []).extend(_number(row[side]) for side in ("width", "height"))
         stated = _stated_in_csv(rows)
+        names = ("stride", *_GENERATOR_COLUMNS) if _GENERATOR_COLUMNS[1] in rows[0] else ()
+        columns = [[_number(row[name]) for row in rows] for name in names]
     except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, csv.Error) as error:
         raise InputError("A CSV of anchors needs a number under stride, width and height in every row.") from error
+    if columns:
+        return replace(_from_columns(*columns), stated=stated)
     return replace(from_rows(list(by_stride.values()), list(by_stride)), stated=stated)
+
+
+def _from_columns(strides: list[float], sizes: list[float], ratios: list[float], offsets: list[float]) -> ModelConfig:
+    """An anchor generator, from these values of each of its anchors."""
+    if not len(strides) == len(sizes) == len(ratios) == len(offsets):
+        raise InputError("This export does not give every anchor a size, an aspect ratio and an offset.")
+    on_maps: dict[float, set[tuple[float, float]]] = {}
+    for stride, size, ratio in sorted(zip(strides, sizes, ratios, strict=True)):
+        on_maps.setdefault(stride, set()).add((size, ratio))
+    size_rows, ratio_rows = ([sorted({each[i] for each in on_map}) for on_map in on_maps.values()] for i in (0, 1))
+    if len(strides) != sum(len(row) * len(other) for row, other in zip(size_rows, ratio_rows, strict=True)):
+        raise InputError("On each feature map, every size must come once with every aspect ratio. Some are missing.")
+    return from_generator(sizes=size_rows, ratios=ratio_rows, offset=offsets[0], strides=list(on_maps))
 
 
 def _stated_in_csv(rows: list[dict[str, str]]) -> header.Stated:
@@ -81,6 +102,11 @@ def _from_json(text: str) -> ModelConfig:
         content = msgspec.json.decode(text, type=_Json)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"This JSON export cannot be read: {error}.") from error
+    if content.sizes is not None:
+        config = from_generator(
+            sizes=content.sizes, ratios=content.aspect_ratios, offset=content.offset, strides=content.strides
+        )
+        return replace(config, stated=header.decode(content.summary))
     anchors = pairs([side for anchor in content.anchors for side in anchor])
     rows = [[side for i in mask for side in anchors[i]] for mask in checked_masks(content.masks, anchors)]
     return replace(from_rows(rows, content.strides), stated=header.decode(content.summary))
@@ -95,6 +121,10 @@ def _from_c(text: str) -> ModelConfig:
     sides, counts, rows = array("anchors"), array("anchor_counts"), []
     if 2 * sum(counts) != len(sides) or min(counts, default=0) < 1:
         raise InputError("In this C export, anchor_counts does not add up to the number of anchors.")
+    if array(f"anchor_{_GENERATOR_COLUMNS[0]}"):
+        on_maps = zip(array("anchor_strides"), counts, strict=False)
+        strides = [stride for stride, count in on_maps for _ in range(int(count))]
+        return _from_columns(strides, *(array(f"anchor_{name}") for name in _GENERATOR_COLUMNS))
     pairs(sides)
     for count in map(int, counts):
         rows.append(sides[: 2 * count])

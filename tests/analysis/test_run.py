@@ -100,7 +100,7 @@ def test_the_order_of_rows_changes_nothing():
     assert (first.reason, first.held_out) == (second.reason, second.held_out)
 
 
-@pytest.mark.parametrize("name", av.DETECTORS)
+@pytest.mark.parametrize("name", [name for name, detector in av.DETECTORS.items() if not detector.architecture])
 def test_figures_are_those_of_the_rounded_anchors(name, example):
     result, stock = av.analyze(example, name), av.DETECTORS[name]
     sizes = av.input_sizes(example, stock.input_size, stock.resize)

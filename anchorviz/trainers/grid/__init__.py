@@ -1,0 +1,1 @@
+"""The trainers of RetinaNet and Faster R-CNN, whose anchors are sizes times aspect ratios."""
