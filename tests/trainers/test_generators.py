@@ -137,6 +137,7 @@ def test_a_whole_mmdetection_config_sets_the_model():
         "  train_cfg=dict(rpn=dict(assigner=dict(type='MaxIoUAssigner', pos_iou_thr=0.6)),\n"
         "                 rcnn=dict(assigner=dict(type='MaxIoUAssigner', pos_iou_thr=0.5))))\n"
         "train_pipeline = [dict(type='RandomResize', scale=[(1000, 300), (1000, 600)], keep_ratio=True)]\n"
+        "tta_pipeline = [dict(type='Resize', scale=(2000, 1200), keep_ratio=True)]\n"
     )
     assert (model.name, model.layout.sizes) == ("mmdetection-faster-rcnn", ((16, 24), (32, 48), (64, 96)))
     assert (model.input_size, model.max_size, model.rule.foreground) == ((600, 600), 1000, 0.6)
@@ -159,6 +160,7 @@ def test_one_row_of_torchvision_sizes_is_one_map_whose_stride_is_asked():
         ("anchor_generator=dict(type='SSDAnchorGenerator', ratios=[[2], [2, 3]])", "SSD is not modelled"),
         ("num_scales: 3\naspect_ratios: [1.0, 2.0, 0.5]\nanchor_scale: 4.0", "EfficientDet is not modelled"),
         ("anchor_generator=dict(ratios=[1.0]), assigner=dict(type='ATSSAssigner')", "ATSSAssigner"),
+        ("bbox_head=dict(type='PAAHead', anchor_generator=dict(ratios=[1.0]))", "has a PAAHead"),
         ("AnchorGenerator(config.sizes, config.ratios)", "cannot be worked out"),
         ("AnchorGenerator([32] * 10**9)", "cannot be worked out"),
         ("AnchorGenerator((32, 64), (1, -1))", "above zero"),

@@ -3,12 +3,14 @@
 import ast
 import operator
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any
 
 from anchorviz.errors import InputError
 
-_LONGEST_EXPRESSION, _MOST_STEPS, _MOST_ITEMS = 4000, 5000, 64
+_LONGEST_EXPRESSION, _MOST_STEPS, _MOST_ITEMS = 20_000, 5000, 64
 _OPERATORS: dict[type, Callable[[float, float], float]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -21,7 +23,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "len": len,
     "int": int,
     "float": float,
-    "round": round,
+    "round": lambda value, digits=0: round(float(value), int(digits)),
     "tuple": list,
     "list": list,
     "range": lambda *ends: list(range(*map(int, ends))[: _MOST_ITEMS + 1]),
@@ -101,11 +103,19 @@ class Source:
                     return [inner(item, **{loop.target.id: each}) for each in inner(loop.iter)]
         raise TypeError
 
+    @cached_property
+    def _assignments(self) -> dict[str, list[int]]:
+        """For each name, where the values that it is given start."""
+        starts: dict[str, list[int]] = {}
+        for found in re.finditer(r"^[ \t]*+(\w++)[ \t]*+=(?!=)[ \t]*+", self.text, re.MULTILINE):
+            starts.setdefault(found[1], []).append(found.end())
+        return starts
+
     def _variable(self, name: str, before: int) -> Any:
         """From its last assignment that ends before this place, since `sizes=sizes` is no assignment to it."""
-        pattern = re.compile(rf"^[ \t]*{re.escape(name)}[ \t]*=(?!=)[ \t]*", re.MULTILINE)
-        starts = [found.end() for found in pattern.finditer(self.text, 0, before)]
-        start = [start for start in starts[-2:] if self.end_of(start) <= before][-1]
+        starts = self._assignments[name]
+        earlier = bisect_right(starts, before)
+        start = [start for start in starts[max(earlier - 2, 0) : earlier] if self.end_of(start) <= before][-1]
         return self._evaluate(ast.parse(self.text[start : self.end_of(start)], mode="eval").body, start, {})
 
 

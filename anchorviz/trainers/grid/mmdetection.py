@@ -18,7 +18,7 @@ from anchorviz.trainers.openmmlab import set_in_pipelines
 from anchorviz.trainers.syntax import lines, plain, without_comments
 
 _OCTAVE_BASE_SCALE, _SCALES_PER_OCTAVE, _MOST_SCALES = 4, 3, 64
-_MOST_RESIZES = 20
+_INNERMOST_DICT = re.compile(r"dict\((?:[^()]|(?<!dict)\([^()]*+\))*+\)")
 _USUAL_SMALLEST = 640 / 800  # of the short side, in its multi-scale configs
 
 
@@ -50,6 +50,9 @@ class MMDetectionGenerator(GridTrainer):
             raise InputError(f"This model matches anchors with {other[1]}. Only MaxIoUAssigner is modelled.")
         source = Source(code)
         has_rpn = "rpn_head" in code
+        heads = re.findall(r"['\"](\w{1,30}Head)['\"]", code)
+        if heads and not has_rpn and not heads[0].startswith("Retina"):
+            raise InputError(f"This model has a {heads[0]}. Only RetinaNet and Faster R-CNN are modelled.")
         preset = PRESETS[has_rpn] if has_rpn or "bbox_head" in code else None
         config = _with_resize(_generator(source), source)
         # Faster R-CNN has a second assigner, for its proposals, which anchors take no part in.
@@ -108,8 +111,8 @@ def _arguments(layout: GridLayout) -> list[str]:
 
 
 def _block(source: Source, key: str) -> slice | None:
-    """Where the last `key=dict(...)` stands."""
-    found = list(re.finditer(rf"\b{key}\s*=\s*(?=dict\()", source.text))
+    """Where the last `key=dict(...)` or `key=[...]` stands."""
+    found = list(re.finditer(rf"\b{key}\s*=\s*(?=dict\(|\[)", source.text))
     return slice(found[-1].end(), source.end_of(found[-1].end())) if found else None
 
 
@@ -135,21 +138,27 @@ def _generator(source: Source) -> ModelConfig:
 
 
 def _with_resize(config: ModelConfig, source: Source) -> ModelConfig:
-    """From every step that resizes: each of their scales is a cap on the long side, and a short side."""
+    """From the training pipeline alone: those for testing can have other sizes."""
+    for key in ("train_dataloader", "train_pipeline"):
+        if (block := _block(source, key)) and (scales := _resize_scales(source, block)):
+            return base.with_resize(config, sorted(map(min, scales)), max(map(max, scales)))
+    return config
+
+
+def _resize_scales(source: Source, block: slice) -> list[tuple[float, ...]]:
+    """Those of every step that resizes. Each is a cap on the long side, and a short side."""
     scales: list[tuple[float, ...]] = []
-    steps = re.findall(r"dict\((?:[^()]|\([^()]*\)){0,600}\)", source.text)
-    for step in [step for step in steps if re.search(r"['\"](Random(Choice)?)?Resize['\"]", step)][:_MOST_RESIZES]:
-        place = source.text.index(step)
-        within = slice(place, place + len(step))
+    for step in _INNERMOST_DICT.finditer(source.text, block.start, block.stop):
+        if not re.search(r"['\"](Random(Choice)?)?Resize['\"]", step[0]):
+            continue
+        within = slice(*step.span())
         if (given := source.value("(?:img_)?scales?", within)) is None:
             continue
         if not source.value("keep_ratio", within):
             raise base.stretches()
         is_several = isinstance(given, list) and all(isinstance(each, list) for each in given)
         scales += [number_row(each, "A resize's scale") for each in (given if is_several else [given])]
-    if not scales:
-        return config
-    return base.with_resize(config, sorted(map(min, scales)), max(map(max, scales)))
+    return scales
 
 
 PRESETS = base.presets(
