@@ -5,9 +5,9 @@ import json
 import tempfile
 from pathlib import Path
 
-from benchmarks import generate, page, quality, speed
+from benchmarks import generate, grid, page, quality, speed
 
-TABLES = ("quality", "speed", "page")
+TABLES = ("quality", "grid", "speed", "page")
 
 
 def main() -> None:
@@ -23,6 +23,8 @@ def main() -> None:
             parser.error(f"there is no zip in {args.folder}")
         if args.only in (None, "quality"):
             _print(quality.table(sets, args.seeds))
+        if args.only in (None, "grid"):
+            _print(grid.table(sets))
         if args.only in (None, "speed"):
             _print(speed.table(speed.largest_yolo_set(sets) or generate.label_sets(scratch)[0], scratch))
         if args.only in (None, "page"):

@@ -116,3 +116,20 @@ def test_the_guard_gives_the_real_figure(real):
     assert missed > 0
     assert f"{39 - missed} of 39 in the largest boxes" in result.guard.sentence
     assert any(f"{missed} of 39 in the largest boxes" in caution for caution in result.cautions)
+
+
+@pytest.mark.parametrize(
+    ("name", "detector", "stock", "at_least"),
+    [
+        ("visdrone_val", "torchvision-retinanet", 0.52, 0.83),
+        ("neu_det", "torchvision-retinanet", 0.85, 0.95),
+        ("coco_val2017", "torchvision-retinanet", 0.86, 0.92),
+        ("deeppcb", "torchvision-faster-rcnn", 0.33, 0.72),
+        ("voc2007_trainval", "torchvision-faster-rcnn", 0.39, 0.47),
+    ],
+)
+def test_sizes_and_ratios_bring_boxes_to_the_foreground_threshold(name, detector, stock, at_least, real):
+    labels, entry = real(f"datasets/{name}.zip"), ENTRIES[f"datasets/{name}.zip"]
+    result = av.analyze(labels, detector, image_size=entry.get("image_size"), splits=labels.splits)
+    assert result.stock_fit.best_possible_recall == pytest.approx(stock, abs=0.01)
+    assert result.fit.best_possible_recall >= at_least
