@@ -1,7 +1,7 @@
 """A layout: the anchors of each stride."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any, ClassVar
@@ -21,6 +21,10 @@ class Layout:
     masks: Masks
     strides: tuple[int, ...]
     """Rising: the finest feature map comes first."""
+    kept: tuple[int, ...] = field(default=(), kw_only=True, compare=False)
+    """The anchors that a search took over from the current layout, since their map has too few boxes to learn from."""
+    spare: tuple[int, ...] = field(default=(), kw_only=True, compare=False)
+    """The anchors that a search made up for such a map, where the current ones did not suit."""
 
     @staticmethod
     def of(anchors: Iterable[Sequence[float]] | Floats, masks: Masks, strides: Sequence[int]) -> "Layout":
@@ -71,6 +75,12 @@ class Layout:
             before, after = (" / ".join(",".join(map(str, mask)) for mask in layout.masks) for layout in (old, self))
             return f"The masks change, from {before} to {after}. Change them in the decoder too."
         return None
+
+    def origin(self, anchor: int) -> str:
+        """Of a layout that a search gave: "learned", "kept" or "spare"."""
+        if anchor in self.kept:
+            return "kept"
+        return "spare" if anchor in self.spare else "learned"
 
     def map_of(self, anchor: int) -> int | None:
         """The finest feature map whose mask holds this anchor."""

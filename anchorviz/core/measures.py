@@ -104,5 +104,10 @@ def evaluate(sizes: ArrayLike, anchors: ArrayLike) -> Fit:
     return match(as_sizes(sizes, "sizes"), as_sizes(anchors, "anchors")).fit
 
 
+def box_sides(sizes: Floats) -> Floats:
+    """(N,) the root of each area."""
+    return np.sqrt(sizes[:, 0] * sizes[:, 1])
+
+
 def by_area(anchors: Floats) -> Floats:
     return anchors[np.lexsort((anchors[:, 0], anchors.prod(axis=1)))]

@@ -15,6 +15,7 @@ from anchorviz.core.layout import Layout, consecutive_masks
 from anchorviz.core.points import SizeHistogram
 from anchorviz.core.rounding import round_anchors
 from anchorviz.core.rules.rule import Rule
+from anchorviz.core.size_ranges import MAX_CELLS, learn_by_range
 from anchorviz.types import Floats, Masks, Progress, Size
 
 _ELBOW_K = 15
@@ -40,6 +41,10 @@ class Task:
     guard: bool
     augment: bool
     ratio_count: int = 0
+
+    @property
+    def is_guarded(self) -> bool:
+        return self.guard and self.rule.has_guard and self.method == "refined"
 
     def sizes_to_fit(self, boxes: Boxes) -> Floats:
         return self.augmentation.apply(boxes, self.input_size)[0].sizes if self.augment else boxes.sizes
@@ -97,7 +102,7 @@ def _cluster(boxes: Boxes, task: Task, lay_out: Callable[[Floats], Layout]) -> P
     sizes = task.sizes_to_fit(boxes)
     exact = learn_anchors(sizes, task.k, task.method, task.seed, input_size=max(task.input_size))
     anchors = round_anchors(exact, task.decimals)
-    if not (task.guard and task.rule.has_guard and task.method == "refined"):
+    if not task.is_guarded:
         return Proposal(lay_out(anchors))
     guarded = task.rule.protect(boxes, anchors, task.decimals, task.seed, sizes)
     return Proposal(lay_out(guarded), unguarded=lay_out(anchors))
@@ -105,6 +110,15 @@ def _cluster(boxes: Boxes, task: Task, lay_out: Callable[[Floats], Layout]) -> P
 
 def _even(boxes: Boxes, task: Task) -> Proposal:
     return _cluster(boxes, task, lambda anchors: Layout.even(anchors, task.current.strides))
+
+
+def _by_range(boxes: Boxes, task: Task) -> Proposal:
+    sizes = task.augmentation.apply(boxes, task.input_size)[0].sizes
+    layout = learn_by_range(sizes, task.current, task.k, task.decimals, task.method, task.seed, max(task.input_size))
+    if not task.is_guarded:
+        return Proposal(layout)
+    guarded = Layout.even(task.rule.protect(boxes, layout.anchors, task.decimals, task.seed, sizes), layout.strides)
+    return Proposal(layout if guarded == layout else guarded, unguarded=layout)
 
 
 def _by_size(boxes: Boxes, task: Task) -> Proposal:
@@ -131,9 +145,18 @@ class MaskScheme:
     """Whether it needs a trainer that takes another number of anchors on each map."""
     strides: tuple[int, ...] | None = None
     """The only strides that it works for."""
+    on_page: bool = True
+    """Whether the page offers it. The API takes every scheme."""
 
 
 MASKS = {
+    "range": MaskScheme(
+        "by size range",
+        f"Each feature map learns its anchors from the boxes that span up to {MAX_CELLS} of its cells once training "
+        "rescales them, and a map with almost no such boxes keeps its anchors. Mean IoU is lower than with plain "
+        "K-means, but small boxes stay on the fine map, where they are easier to find.",
+        _by_range,
+    ),
     "even": MaskScheme("evenly", "The anchors are sorted by area and dealt out evenly, smallest first.", _even),
     "size": MaskScheme(
         "by size",
@@ -141,5 +164,6 @@ MASKS = {
         _by_size,
         is_uneven=True,
         strides=_DARKNET_STRIDES,
+        on_page=False,
     ),
 }
