@@ -18,7 +18,7 @@ MIN_BOXES, MIN_IMAGES = 100, 10
 
 @dataclass(frozen=True)
 class Gain:
-    """Mean IoU with the current and the learned anchors, and the 95% interval of the difference."""
+    """The rule's aim with the current and the learned anchors, and the 95% interval of the difference."""
 
     current: float
     learned: float
@@ -90,9 +90,9 @@ def _measure(source: str, parts: list[_Part], model: Detector) -> HeldOut:
     count = max(part.units.max() for part in parts) + 1
 
     def sums(boxes: Boxes, units: Ints, learned: Layout) -> Floats:
-        """(3, units) the number of boxes, and the sums of their IoUs with the current and the learned anchors."""
-        ious = [model.rule.best_iou(boxes, layout) for layout in (model.layout, learned)]
-        return np.array([np.bincount(units, weights, count) for weights in (None, *ious)], float)
+        """(3, units) the number of boxes, and the sums of their scores with the current and the learned anchors."""
+        scores = [model.rule.scores(boxes, layout) for layout in (model.layout, learned)]
+        return np.array([np.bincount(units, weights, count) for weights in (None, *scores)], float)
 
     plain, rescaled = np.zeros((3, count)), np.zeros((3, count))
     for part in parts:
@@ -105,7 +105,7 @@ def _measure(source: str, parts: list[_Part], model: Detector) -> HeldOut:
 
 
 def gain_of(sums: Floats) -> Gain:
-    """From each unit's box count and IoU sums. Boxes of one image are alike, so the error is that of the units."""
+    """From each unit's box count and score sums. Boxes of one image are alike, so the error is that of the units."""
     boxes, current, learned = sums[:, sums[0] > 0]
     gain = (learned.sum() - current.sum()) / boxes.sum()
     freedom = max(len(boxes) - 1, 1)

@@ -1,11 +1,14 @@
 """Should the anchors change? One rule for every set; `docs/method.md` states it."""
 
-from anchorviz.analysis.held_out import MIN_BOXES, MIN_IMAGES, Gain
+from anchorviz.analysis.held_out import MIN_BOXES, MIN_IMAGES, Gain, HeldOut
 from anchorviz.analysis.result import Findings
+from anchorviz.core.rules.rule import Measure
+from anchorviz.core.search import MASKS
 
-CLEAR_GAIN = 0.02
-"""Mean IoU that the whole interval of a gain must reach."""
 _MIN_FIXED_WITHOUT_HELD_OUT = 10
+_MIN_BOXES_TO_JUDGE = 20
+"""With fewer boxes, not even the current anchors can be called bad."""
+_BAD_FIT, _GOOD_FIT = 0.5, 0.75  # shares of the boxes above IoU 0.5
 
 HEADLINES = {
     "switch": "Switch to the learned anchors",
@@ -16,7 +19,7 @@ HEADLINES = {
 
 def decide(found: Findings) -> tuple[str, str]:
     """The verdict, and its reason in one sentence."""
-    verdict, because = _switch(found) or _trial_or_keep(found)
+    verdict, because = _losing_masks(found) or _switch(found) or _trial_despite_fit(found) or _by_fit(found)
     if drawback := found.model.rule.drawback(found.current, found.learned):
         because += f"; {drawback}" if verdict == "keep" else f"; but {drawback}"
     return verdict, f"{HEADLINES[verdict]}: {because}."
@@ -30,23 +33,52 @@ def _switch(found: Findings) -> tuple[str, str] | None:
     return ("switch", because) if because else None
 
 
-def _trial_or_keep(found: Findings) -> tuple[str, str]:
-    held = found.held_out
-    if held is None:
-        return "keep", (
-            f"there is too little data to tell a real gain from chance, which takes {MIN_BOXES} boxes of varied sizes "
-            f"in {MIN_IMAGES} images"
-        )
+def _losing_masks(found: Findings) -> tuple[str, str] | None:
+    rule, masks = found.model.rule, found.plan.task.masks
+    if masks not in rule.losing_masks:
+        return None
+    return "keep", (
+        f"anchors split {MASKS[masks].title} trained worse than the COCO default for this kind of detector, however "
+        f"well they fit, so split them {MASKS[rule.default_masks].title} instead"
+    )
+
+
+def _trial_despite_fit(found: Findings) -> tuple[str, str] | None:
+    because = found.model.rule.reason_to_try(found.current, found.learned)
+    return ("trial", because) if because and len(found.boxes) >= _MIN_BOXES_TO_JUDGE else None
+
+
+def _by_fit(found: Findings) -> tuple[str, str]:
+    return _by_held_out(found, found.held_out) if found.held_out else _with_little_data(found)
+
+
+def _by_held_out(found: Findings, held: HeldOut) -> tuple[str, str]:
+    rule = found.model.rule
     unseen = f"on held-out {'images' if found.labels.per_image else 'boxes'}"
+    aim = rule.aim.name[0].lower() + rule.aim.name[1:]
+    plain, rescaled = (_change(gain, rule.aim) for gain in (held.plain, held.rescaled))
     if held.plain.value <= 0:
-        return "keep", f"the learned anchors fit no better {unseen} (mean IoU {_change(held.plain)})"
-    if held.plain.low < CLEAR_GAIN:
-        return "keep", f"the learned anchors show no clear gain {unseen} (mean IoU {_change(held.plain)})"
-    gain = f"the learned anchors raise mean IoU {unseen} from {_change(held.plain)}"
-    if held.rescaled.low < CLEAR_GAIN:
-        return "keep", f"{gain}, but no clear gain is left once training rescales the boxes ({_change(held.rescaled)})"
-    return "trial", f"{gain}, and from {_change(held.rescaled)} once training rescales the boxes"
+        return "keep", f"the learned anchors fit no better {unseen} ({aim}: {plain})"
+    if held.plain.low < rule.clear_gain:
+        return "keep", f"the learned anchors show no clear gain {unseen} ({aim}: {plain})"
+    if held.rescaled.low < rule.clear_gain:
+        return "keep", f"the learned anchors show no clear gain once training rescales the boxes ({aim}: {rescaled})"
+    return "trial", f"the learned anchors fit clearly better {unseen} ({aim}: {plain})"
 
 
-def _change(gain: Gain) -> str:
-    return f"{gain.current:.2f} to {gain.learned:.2f}"
+def _with_little_data(found: Findings) -> tuple[str, str]:
+    """Anchors learned from few boxes flatter themselves, but a bad fit of the current ones needs nothing held out."""
+    before, after = found.current.fit.share_above_half, found.learned.fit.share_above_half
+    if len(found.boxes) >= _MIN_BOXES_TO_JUDGE and before < _BAD_FIT and after >= _GOOD_FIT:
+        return "trial", (
+            f"the current anchors fit badly, with {before:.0%} of the boxes above IoU 0.5, though there are too few "
+            "boxes to check the learned anchors"
+        )
+    return "keep", (
+        f"there is too little data to tell a real gain from chance, which takes {MIN_BOXES} boxes of varied sizes "
+        f"in {MIN_IMAGES} images"
+    )
+
+
+def _change(gain: Gain, aim: Measure) -> str:
+    return f"{aim.text(gain.current)} to {aim.text(gain.learned)}"

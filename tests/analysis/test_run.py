@@ -190,7 +190,8 @@ def test_a_doubtful_image_size_is_pointed_out_and_an_impossible_one_refused():
 
 def test_sizes_that_fit_worse_are_pointed_out():
     clumps = [cloud(320, typical, 0.05) for typical in ((300, 60), (60, 300), (400, 400))]
-    result = av.analyze(labels_of(np.vstack([*clumps, cloud(60, (10, 13), 0.02)])), "yolov3", 3, input_size=640)
+    labels = labels_of(np.vstack([*clumps, cloud(60, (10, 13), 0.02)]))
+    result = av.analyze(labels, "yolov5", 3, guard=False)
     assert any("clearly worse: 8 to 16" in caution for caution in result.cautions)
 
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from anchorviz.core.boxes import Boxes
 from anchorviz.core.layout import Layout
-from anchorviz.core.measures import Fit, blocks, iou
+from anchorviz.core.measures import Fit, blocks, box_sides, iou, nearest
 from anchorviz.core.rules.rule import ABOVE_HALF, MEAN_IOU, RESCALED_IOU, Assessment, Measure, Rule
+from anchorviz.text import share_text
 from anchorviz.types import Bools
 
 COLLISIONS = Measure(
@@ -16,10 +17,23 @@ COLLISIONS = Measure(
     "The share of boxes whose every anchor, in their grid cell, is taken by another box.",
 )
 _NOTICEABLE_LOSS = 0.001
+_MIN_CELLS = 2
+"""The COCO default gives a coarse map no box much smaller than this many of its cells."""
+TOO_COARSE = Measure(
+    "Boxes on too coarse a map",
+    "{:.1%}",
+    f"The share of boxes that span under {_MIN_CELLS} cells of their best anchor's feature map, although there is a "
+    "finer map. Lower is better.",
+)
+_MANY_TOO_COARSE = 0.2
 
 
 @dataclass(frozen=True)
 class BestIouRule(Rule):
+    default_masks = "range"
+    losing_masks = ("even", "size")
+    clear_gain = 0.05
+
     iou_thresh: float | None = None
     """Anchors above this IoU take the box too."""
 
@@ -28,6 +42,13 @@ class BestIouRule(Rule):
         if self.iou_thresh is None:
             return "A box is learned by its best anchor."
         return f"A box is learned by its best anchor, and by every anchor above IoU {self.iou_thresh}."
+
+    @property
+    def evidence(self) -> str:
+        return (
+            "In short training runs, anchors learned by size range did about as well as the COCO default, and plain "
+            "K-means did worse."
+        )
 
     @property
     def key_measures(self) -> tuple[Measure, ...]:
@@ -43,9 +64,19 @@ class BestIouRule(Rule):
 
     def own_measures(self, boxes: Boxes, layout: Layout, fit: Fit, positives: Bools) -> dict[Measure, float]:
         measures = super().own_measures(boxes, layout, fit, positives)
+        measures[TOO_COARSE] = share_too_coarse(boxes, layout)
         if boxes.per_image and boxes.has_positions:
             measures[COLLISIONS] = lost_to_collisions(boxes, layout, positives)
         return measures
+
+    def reason_to_try(self, current: Assessment, learned: Assessment) -> str | None:
+        before, after = current.measures[TOO_COARSE], learned.measures[TOO_COARSE]
+        if before - after < _MANY_TOO_COARSE:
+            return None
+        return (
+            f"the current anchors send {before:.0%} of the boxes to a feature map that is too coarse for them, and "
+            f"the learned anchors send {share_text(after)}"
+        )
 
     def drawback(self, current: Assessment, learned: Assessment) -> str | None:
         if COLLISIONS not in learned.measures:
@@ -54,6 +85,13 @@ class BestIouRule(Rule):
         if after <= before + _NOTICEABLE_LOSS:
             return None
         return f"the learned anchors lose more boxes to collisions, {after:.1%} against {before:.1%}"
+
+
+def share_too_coarse(boxes: Boxes, layout: Layout) -> float:
+    """The finest map is never too coarse, since no choice of anchors gives a finer one."""
+    levels = map(layout.map_of, range(len(layout)))
+    smallest_side = np.array([_MIN_CELLS * layout.strides[level] if level else 0 for level in levels])
+    return float((box_sides(boxes.sizes) < smallest_side[nearest(boxes.sizes, layout.anchors)]).mean())
 
 
 def lost_to_collisions(boxes: Boxes, layout: Layout, positives: Bools) -> float:

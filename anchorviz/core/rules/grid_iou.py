@@ -35,6 +35,10 @@ class GridIouRule(Rule):
         )
 
     @property
+    def evidence(self) -> str:
+        return "A box below the threshold still trains its best anchor, so a better match need not train better."
+
+    @property
     def aim(self) -> Measure:
         return Measure(
             f"Boxes at IoU {self.foreground:g} or more",

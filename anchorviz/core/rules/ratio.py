@@ -26,6 +26,12 @@ class RatioRule(Rule):
         return "A map trains on every box within 4 times of one of its anchors, so a box can count on several."
 
     @property
+    def evidence(self) -> str:
+        return (
+            "In short training runs on four datasets, learned anchors did about as well as the COCO default or better."
+        )
+
+    @property
     def key_measures(self) -> tuple[Measure, ...]:
         return MEAN_IOU, ABOVE_HALF, RECALL
 

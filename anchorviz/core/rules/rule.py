@@ -73,6 +73,20 @@ class Rule(ABC):
     """The share of boxes that fitting anchors match."""
     default_masks: ClassVar[str] = "even"
     """The entry of `core.search.MASKS` that trains best under this rule."""
+    losing_masks: ClassVar[tuple[str, ...]] = ()
+    """The entries that train worse than the COCO default under this rule, however well they fit."""
+    clear_gain: ClassVar[float] = 0.02
+    """The gain in `aim` from which a comparison run is worth it. The whole interval of the gain must reach it."""
+
+    @property
+    def aim(self) -> Measure:
+        """The measure that the search raises and the verdict judges."""
+        return MEAN_IOU
+
+    @property
+    @abstractmethod
+    def evidence(self) -> str:
+        """What the training benchmark shows under this rule, in a sentence. `docs/training.md` has the figures."""
 
     @property
     @abstractmethod
@@ -91,6 +105,10 @@ class Rule(ABC):
     def best_iou(self, boxes: Boxes, layout: Layout) -> Floats:
         """(N,) each box's IoU with its best anchor."""
         return best_iou(boxes.sizes, layout.anchors)
+
+    def scores(self, boxes: Boxes, layout: Layout) -> Floats:
+        """(N,) a value for each box, whose mean is `aim`."""
+        return self.best_iou(boxes, layout)
 
     def match(self, boxes: Boxes, layout: Layout) -> Matching:
         return match(boxes.sizes, layout.anchors)
@@ -144,6 +162,10 @@ class Rule(ABC):
 
         Only `trainable` boxes count, and the learned anchors must fix at least `min_fixed` of them.
         """
+        return None
+
+    def reason_to_try(self, current: Assessment, learned: Assessment) -> str | None:
+        """Why the learned anchors may train better even if they fit worse, if so."""
         return None
 
     def drawback(self, current: Assessment, learned: Assessment) -> str | None:

@@ -4,7 +4,6 @@ import streamlit as st
 
 from anchorviz.analysis.breakdowns import TINY_SIDE
 from anchorviz.analysis.result import Result
-from anchorviz.analysis.verdict import CLEAR_GAIN
 from anchorviz.report import tables
 from anchorviz.report.spreadsheet import text_csv
 from anchorviz.text import size_text
@@ -16,7 +15,8 @@ def render(session: Session, result: Result) -> None:
     st.markdown("**Gain on held-out boxes**", help="Measured on boxes that the anchors were not learned from.")
     if result.held_out:
         st.caption(
-            f"Held out: {result.held_out.source}. A gain is clear when both intervals start at +{CLEAR_GAIN} or more. "
+            f"Held out: {result.held_out.source}. A gain is clear when both intervals start at "
+            f"+{result.model.rule.clear_gain} or more. "
             "To fit the rescaled boxes, turn on “Learn from rescaled boxes” under More."
         )
         widgets.table(tables.held_out(result))
