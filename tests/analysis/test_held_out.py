@@ -10,7 +10,7 @@ from anchorviz.analysis.selection import select_for_learning
 from anchorviz.analysis.settings import Settings
 from anchorviz.core.search import KMeansSearch
 from anchorviz.types import no_progress
-from tests.datasets import cloud, coco_of, labels_of, read
+from tests.datasets import cloud, coco, coco_of, labels_of, read
 
 
 def test_the_interval_by_hand():
@@ -55,3 +55,12 @@ def test_each_fold_learns_without_a_fifth_of_the_images():
 @pytest.mark.parametrize(("boxes", "images", "is_enough"), [(100, 10, True), (99, 10, False), (100, 9, False)])
 def test_how_much_data_it_takes(boxes, images, is_enough):
     assert (av.analyze(labels_of(cloud(boxes), images=images)).held_out is not None) == is_enough
+
+
+def test_a_fold_weighs_as_much_as_it_has_boxes():
+    """With no rescaling, copies of the boxes must give the same means as the boxes."""
+    sizes = np.vstack([cloud(400, (45, 90)), cloud(40, (10, 13))])
+    images = [0] * 400 + list(range(1, 21)) * 2
+    boxes = [(f"{image}", 0, 0, 0, *size) for image, size in zip(images, sizes.tolist(), strict=True)]
+    held = av.analyze(read({"a.json": coco(boxes, size=(640, 640))}), scale_range=(1, 1)).held_out
+    assert vars(held.rescaled) == pytest.approx(vars(held.plain))

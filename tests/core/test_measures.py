@@ -32,8 +32,13 @@ def test_ratio_matches_by_hand(size, count):
     assert (fit.anchors_per_box, fit.best_possible_recall) == (count, count > 0)
 
 
-def test_the_ratio_rule_is_strict():
-    assert av.evaluate([(40, 10), (39.9, 10), (10, 2.5), (10, 2.6)], [(10, 10)]).best_possible_recall == 0.5
+@pytest.mark.parametrize(("side", "recall"), [(40, 0), (39.9, 1), (2.5, 0), (2.6, 1)])
+def test_the_ratio_rule_is_strict(side, recall):
+    assert av.evaluate([(side, 10), (10, side)], [(10, 10)]).best_possible_recall == recall
+
+
+def test_the_share_above_half_is_strict():
+    assert av.evaluate([(10, 4.9), (10, 5), (10, 5.1), (10, 10)], [(10, 10)]).share_above_half == 0.5
 
 
 @pytest.mark.parametrize("sizes", [[], [1, 2], [(1, 0)], [(1, np.nan)], [(1, np.inf)], [(1, 2, 3)], "text"])

@@ -96,3 +96,13 @@ def test_augmentation_covers_its_range_evenly_cuts_to_the_input_and_drops_small_
     assert len(small) / len(large) == pytest.approx(0.5, abs=0.001)
     assert np.quantile(large[:, 0], [0, 0.25, 1]) == pytest.approx([50, 75, 150], abs=0.1)
     assert large[:, 1].max() == 640
+
+
+def test_boxes_in_other_rows_of_the_grid_do_not_collide():
+    boxes = boxes_of([(10, 10)] * 3, [(1, 1), (1, 9), (9, 1)], [0, 0, 0])
+    assert assess(BestIouRule(), boxes, SHUFFLED).measures[COLLISIONS] == 0
+
+
+def test_augmentation_drops_a_box_for_either_side():
+    _, source = Augmentation((1, 1), min_side=2).apply(boxes_of([(2, 9), (9, 2), (3, 3)]), (640, 640))
+    assert set(source) == {2}
