@@ -17,7 +17,8 @@ from anchorviz.labels import Labels
 from anchorviz.trainers.config import ModelConfig
 from anchorviz.types import Bools, Floats
 
-MIN_ABOVE_HALF = 0.6
+MIN_ABOVE_HALF = 0.5
+_MOST = 2 / 3
 _SLACK = 0.02  # below the share that an export states, so that anchors pass on the set that they were learned from
 # How the model is trained, unlike the filters and the image size, which belong to the set that was learned from.
 _OF_THE_MODEL = ("detector", "input_size", "max_size", "resize", "strides", "tile")
@@ -40,10 +41,12 @@ class Figure:
     limit: float
     classes: list[tuple[str, float]]
     """The classes that fall short, worst first, each with its own value."""
+    share_in_those_classes: float
 
     @property
     def passes(self) -> bool:
-        return self.value >= self.limit
+        """A few well-fitted boxes of other classes do not make up for the classes that most boxes belong to."""
+        return self.value >= self.limit and self.share_in_those_classes <= _MOST
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +91,7 @@ def check(labels: Labels, settings: Settings, limits: Limits) -> Check:
         # A class of a few boxes falls short by chance, unless the whole set is that small.
         short = np.flatnonzero((means < least_in_a_class) & (counts >= min(MIN_GROUP, counts.max())))
         classes = [(labels.classes[i], float(means[i])) for i in short[np.argsort(means[short])]]
-        return Figure(name, form, float(values.mean()), least, classes)
+        return Figure(name, form, float(values.mean()), least, classes, counts[short].sum() / len(boxes))
 
     iou = found.matching.iou
     above_half, matched = limit("above_half", MIN_ABOVE_HALF), limit("matched", model.rule.min_matched)
