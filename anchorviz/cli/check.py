@@ -58,7 +58,8 @@ def _figures(found: Check) -> list[str]:
     rows, classes = [["", "Found", "Least", ""]], []
     for figure in found.figures:
         text = figure.format.format
-        rows.append([figure.name, text(figure.value), text(figure.limit), "" if figure.passes else "too low"])
+        least = text(figure.limit) if figure.limit else "any"
+        rows.append([figure.name, text(figure.value), least, "" if figure.passes else "too low"])
         if figure.classes:
             names = listed([f"{name} ({text(value)})" for name, value in figure.classes], _MOST_CLASSES)
             classes.append(f"{figure.name}, too low in: {names}.")

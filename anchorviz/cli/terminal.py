@@ -15,7 +15,6 @@ from anchorviz.labels import Labels
 from anchorviz.labels.formats import TITLES
 from anchorviz.labels.formats.column_table import WORDS
 from anchorviz.report import sentences
-from anchorviz.text import size_text
 from anchorviz.types import Progress, no_progress
 
 _CLEAR_LINE = "\r\x1b[K"
@@ -66,8 +65,7 @@ def what_was_read(labels: Labels, plan: Plan, boxes: Selection) -> list[str]:
     return [
         f"{sentences.summary(labels)}.",
         *sentences.notes(labels),
-        f"Using {sentences.selection(labels, plan.settings, boxes)}, for {model.title} at "
-        f"{size_text(model.input_size)}, {model.resize}.",
+        f"Using {sentences.selection(labels, plan.settings, boxes)}, for {model.title} at {model.input_text}.",
     ]
 
 

@@ -110,7 +110,7 @@ def test_every_export_passes_on_its_own_set_and_fails_on_another(name, detector,
     monkeypatch.setattr(refined.Search, "best", None)
     code, out, _ = run("check", "set", "--config", "out")
     assert code == 0
-    assert f"{av.DETECTORS[detector].title} at {'128×128' if size else '416×416'}" in out
+    assert f"{av.DETECTORS[detector].title} at input size {'128x128' if size else '416x416'}" in out
     code, out, _ = run("check", "thin", "--config", "out")
     assert code == 1
     assert "too low in: wire\\x1b[2J (0.0%)" in out
