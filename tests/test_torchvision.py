@@ -33,10 +33,7 @@ def has_foreground_anchor(model, image_size, corners):
     maps = [torch.empty(0, 0, *each.shape[-2:]) for each in model.backbone(batch.tensors.to("meta")).values()]
     ious = torchvision.ops.box_iou(target["boxes"], owner.anchor_generator(batch, maps)[0])
     owner.proposal_matcher.allow_low_quality_matches = False
-    # One box at a time: two boxes can want the same anchor, which is no matter of its size.
-    return [
-        bool((owner.proposal_matcher(row[None, row > 0.25]) == 0).any()) if row.max() > 0.25 else False for row in ious
-    ]
+    return np.isin(np.arange(len(corners)), owner.proposal_matcher(ious).unique().numpy()).tolist()
 
 
 @pytest.mark.parametrize(
