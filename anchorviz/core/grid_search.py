@@ -111,7 +111,7 @@ class _Run:
         if current.shares_ratios:
             ratios = [sorted(own[1])] * len(current.strides)
             options.append(GridLayout.generate(current.sizes, ratios, current.strides, current.tiling))
-        return max(options, key=self._rank)
+        return max((each for each in options if each.anchors.min() > 0), key=self._rank)
 
     def _rank(self, layout: GridLayout) -> tuple[int, float]:
         """On all the boxes: how many are matched, and then their mean IoU."""
