@@ -3,6 +3,7 @@
 from anchorviz.analysis.result import Result
 from anchorviz.analysis.run import analyze
 from anchorviz.analysis.scaling import input_sizes
+from anchorviz.analysis.setups import setups
 from anchorviz.core.clustering import elbow, learn_anchors
 from anchorviz.core.measures import evaluate
 from anchorviz.errors import InputError
@@ -28,4 +29,5 @@ __all__ = [
     "patch_config",
     "read_config",
     "read_labels",
+    "setups",
 ]
