@@ -1,0 +1,76 @@
+"""A result kept without its boxes, so that any number can be kept, and one brought back without learning again."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+import pandas as pd
+
+from anchorviz.analysis.breakdowns import is_tiny
+from anchorviz.analysis.explain import sample_rows
+from anchorviz.analysis.plan import Plan
+from anchorviz.analysis.result import Result
+from anchorviz.analysis.selection import select_for_learning
+from anchorviz.core.layout import Layout
+from anchorviz.labels import Labels
+from anchorviz.types import Floats
+
+_SHOWN_BOXES = 1500
+_GROWING = ("labels", "boxes", "learned", "current")
+"""The fields of a result that hold something for each box."""
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Nothing in it grows with the set."""
+
+    number: int
+    dataset: str
+    """The set's title. It may be a file's name."""
+    plan: Plan
+    layout: Layout
+    verdict: str
+    box_count: int
+    tiny_share: float
+    current_iou: float
+    learned_iou: float
+    unmatched_share: float
+    """Of the boxes that no learned anchor matches."""
+    shown: Floats
+    """A sample of the boxes' sizes."""
+    rest: Mapping[str, Any]
+    """Every field of the result that does not grow with the set."""
+
+    @staticmethod
+    def of(result: Result, number: int, dataset: str) -> "Run":
+        sizes = result.boxes.sizes
+        return Run(
+            number=number,
+            dataset=dataset,
+            plan=result.plan,
+            layout=result.learned.layout,
+            verdict=result.verdict,
+            box_count=len(sizes),
+            tiny_share=float(is_tiny(sizes).mean()),
+            current_iou=result.current.fit.mean_iou,
+            learned_iou=result.fit.mean_iou,
+            unmatched_share=float(1 - result.learned.matched.mean()),
+            shown=sizes[sample_rows(len(sizes), _SHOWN_BOXES)],
+            rest={each.name: getattr(result, each.name) for each in fields(result) if each.name not in _GROWING},
+        )
+
+    def restore(self, labels: Labels) -> Result:
+        """The result again. `labels` must be those that it was learned from."""
+        model, boxes = self.plan.model, select_for_learning(labels, self.plan)
+        rescaled, _ = model.augmentation.apply(boxes, model.input_size)
+        learned, current = (model.rule.assess(boxes, rescaled, layout) for layout in (self.layout, model.layout))
+        return Result(labels=labels, boxes=boxes, learned=learned, current=current, **self.rest)
+
+
+def fingerprint(labels: Labels) -> bytes:
+    """The same for two readings that give the same boxes in the same images."""
+    digest = hashlib.sha256(repr((labels.per_image, labels.numbered_classes)).encode())
+    for table in (labels.boxes.drop(columns="file"), labels.images):
+        digest.update(pd.util.hash_pandas_object(table, index=False).to_numpy().tobytes())
+    return digest.digest()

@@ -1,0 +1,70 @@
+"""Kept runs as tables."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from anchorviz.analysis.breakdowns import TINY_SIDE
+from anchorviz.analysis.plan import make_plan
+from anchorviz.analysis.runs import Run
+from anchorviz.analysis.settings import SETTINGS, Settings
+from anchorviz.report.tables import COUNT, IOU, RECALL, SHARE, Column, Table
+from anchorviz.trainers.syntax import flat
+
+_FIGURES = {
+    "box_count": Column("Boxes", COUNT),
+    "tiny_share": Column(f"Under {TINY_SIDE} px", SHARE, f"Boxes with a side under {TINY_SIDE} input pixels."),
+    "unmatched_share": Column("Unmatched", RECALL, "Boxes that no learned anchor matches."),
+    "current_iou": Column("Current IoU", IOU, "Mean IoU of the COCO default, or of your own anchors."),
+    "learned_iou": Column("Learned IoU", IOU, "It rises with the number of anchors, and cannot rank input sizes."),
+}
+
+
+def table(runs: Sequence[Run], *, with_sets: bool) -> Table:
+    """To read: the settings in a few words."""
+    rows = [
+        {"number": run.number, "set": run.dataset, "settings": describe(run), "verdict": run.verdict} | _figures(run)
+        for run in runs
+    ]
+    columns = {
+        "number": Column("Run"),
+        "set": Column("Set"),
+        "settings": Column("Settings"),
+        "verdict": Column("Verdict"),
+        **_FIGURES,
+    }
+    if not with_sets:
+        del columns["set"]
+    return Table.of(pd.DataFrame(rows), columns)
+
+
+def full_table(runs: Sequence[Run]) -> pd.DataFrame:
+    """To download: a column for each setting, and the anchors."""
+    return pd.DataFrame(
+        {"run": run.number, "dataset": run.dataset}
+        | {name: SETTINGS[name].kind.text(value) for name, value in _in_effect(run).items()}
+        | {"verdict": run.verdict, **_figures(run), "anchors": flat(run.layout.in_map_order().anchors)}
+        for run in runs
+    )
+
+
+def describe(run: Run) -> str:
+    """The detector, the input size, the number of anchors, and each other setting that is not at its default."""
+    model = run.plan.model
+    defaults = vars(make_plan(Settings(detector=model.name)).settings)
+    parts = [f"{model.title} at {SETTINGS['input_size'].kind.text(model.input_size)}", f"{len(run.layout)} anchors"]
+    for name, value in _in_effect(run).items():
+        if name not in ("detector", "input_size", "k") and value != defaults[name]:
+            parts.append(f"{SETTINGS[name].label.lower()}: {SETTINGS[name].shown(value, model)}")
+    return "; ".join(parts)
+
+
+def _in_effect(run: Run) -> dict[str, object]:
+    settings = vars(run.plan.settings)
+    return {
+        name: value for name, value in settings.items() if value is not None and SETTINGS[name].applies(run.plan.model)
+    }
+
+
+def _figures(run: Run) -> dict[str, object]:
+    return {name: round(getattr(run, name), 6) for name in _FIGURES}
