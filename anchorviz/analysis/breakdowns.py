@@ -2,21 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from anchorviz.analysis.result import Findings
 from anchorviz.analysis.settings import mask_choices
-from anchorviz.core.layout import Layout
 from anchorviz.core.rules.rule import Assessment
+from anchorviz.core.search import MASKS
 from anchorviz.types import Bools, Floats, Ints
 
 TINY_SIDE = 3
 """Input pixels. YOLOv5 warns of boxes with a shorter side."""
 _EDGES = (8, 16, 32, 64, 128, 256)
 BANDS = (f"under {_EDGES[0]}", *(f"{edge} to {2 * edge}" for edge in _EDGES[:-1]), f"{_EDGES[-1]} and over")
-_INPUT_SIZES = (320, 416, 512, 640, 768, 1024, 1280, 1536)
+CLEARLY_WORSE = 0.1
+"""The IoU that one box must lose."""
 
 
 def is_tiny(sizes: Floats) -> Bools:
@@ -68,22 +70,36 @@ def _by_group(found: Findings, group: Ints, names: Sequence[str]) -> pd.DataFram
     return table[boxes > 0].sort_values("change")
 
 
-def unmatched(found: Findings) -> pd.DataFrame:
-    """The boxes that no learned anchor matches. Those that a current anchor matches come first."""
-    where = np.flatnonzero(~found.learned.matched)
+def concerns(found: Findings) -> dict[str, Bools]:
+    """The boxes worth a look, by what is wrong with them."""
+    current, learned = found.current, found.learned
+    return {
+        "Loses its match": current.matched & ~learned.matched,
+        "No anchor matches": ~current.matched & ~learned.matched,
+        "Only a learned anchor matches": ~current.matched & learned.matched,
+        f"Under {TINY_SIDE} px": is_tiny(found.boxes.sizes),
+        "Fits clearly worse": learned.matching.iou <= current.matching.iou - CLEARLY_WORSE,
+    }
+
+
+def traced(found: Findings, chosen: Bools, most: int | None = None) -> pd.DataFrame:
+    """Where in the files these boxes are. The worst fit comes first."""
+    where = np.flatnonzero(chosen)
+    where = where[np.argsort(found.learned.matching.iou[where], kind="stable")[:most]]
     rows = found.labels.boxes.iloc[found.boxes.rows[where]]
     width, height = found.boxes.sizes[where].round(1).T
-    table = pd.DataFrame(
+    flags = {name: applies[where].tolist() for name, applies in concerns(found).items()}
+    return pd.DataFrame(
         {
-            "status": np.where(found.current.matched[where], "loses its match", "no anchor matches"),
-            "file": rows["file"].astype("str").array,
+            "concern": ["; ".join(compress(flags, box)) for box in zip(*flags.values(), strict=True)],
+            **{name: rows[name].astype("str").array for name in ("image", "file", "label")},
             "line": rows["line"].array,
-            "label": rows["label"].astype("str").array,
             "width": width,
             "height": height,
+            "current_iou": found.current.matching.iou[where].round(3),
+            "learned_iou": found.learned.matching.iou[where].round(3),
         }
     )
-    return table.sort_values(["status", "file", "line"], ignore_index=True)
 
 
 def discarded(found: Findings) -> pd.DataFrame:
@@ -105,17 +121,6 @@ def discarded(found: Findings) -> pd.DataFrame:
     return table.assign(share=table["boxes"] / len(boxes))
 
 
-def by_input_size(found: Findings) -> pd.DataFrame:
-    """The current anchors at other input sizes. Learned anchors scale with the input, so their fit stays as it is."""
-    own, current, rows = max(found.model.input_size), found.current.layout, []
-    for side in sorted({own, *_INPUT_SIZES}):
-        layout = Layout.of(current.anchors * own / side, current.masks, current.strides)
-        fit = found.model.rule.match(found.boxes, layout).fit
-        tiny = is_tiny(found.boxes.sizes * side / own).mean()
-        rows.append((side, tiny, fit.mean_iou, found.fit.mean_iou, fit.best_possible_recall))
-    return pd.DataFrame(rows, columns=["input_size", "tiny_share", "current_iou", "learned_iou", "current_recall"])
-
-
 def by_masks(found: Findings) -> dict[str, Assessment]:
     """What each value of the setting `masks` gives, of those that this model takes."""
     model = found.model
@@ -127,4 +132,6 @@ def by_masks(found: Findings) -> dict[str, Assessment]:
         layout = model.search.learn(found.boxes, replace(found.plan.task, masks=masks)).layout
         return model.rule.assess(found.boxes, rescaled, layout)
 
-    return {masks: assess(masks) for masks in mask_choices(model)}
+    return {
+        masks: assess(masks) for masks in mask_choices(model) if MASKS[masks].on_page or masks == found.settings.masks
+    }

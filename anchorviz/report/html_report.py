@@ -1,8 +1,11 @@
 """One HTML file that opens offline. It gets passed around, so it holds no file or image names."""
 
+from collections.abc import Sequence
+from datetime import date
 from functools import cache
 
 import jinja2
+import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
@@ -10,21 +13,44 @@ from plotly.offline import get_plotlyjs
 from anchorviz.analysis.cautions import SMALL_PRINT
 from anchorviz.analysis.result import Result
 from anchorviz.analysis.run import elbow_of
+from anchorviz.analysis.runs import Run
+from anchorviz.analysis.setups import compare_setups
+from anchorviz.analysis.verdict import HEADLINES
 from anchorviz.core.clustering import Elbow
-from anchorviz.report import sentences, tables
+from anchorviz.report import data_tables, runs, sentences, setups, tables
 from anchorviz.report.figures import clusters, comparison, elbow, feature_maps
-from anchorviz.report.figures.style import CONFIG
-from anchorviz.report.handover import trainer_text
+from anchorviz.report.figures.style import CONFIG, VERDICTS
+from anchorviz.report.handover import handover_notes, trainer_text
 
 
-def html_report(result: Result, curve: Elbow | None = None) -> str:
+def html_report(
+    result: Result,
+    *,
+    title: str = "",
+    answers: Sequence[str] = (),
+    kept_runs: Sequence[Run] = (),
+    curve: Elbow | None = None,
+    compared: pd.DataFrame | None = None,
+) -> str:
+    """`answers` say how the user had the files read. `curve` and `compared`, the setups, save working them out."""
     return _template().render(
         result=result,
+        title=title.strip() or default_title(result),
+        date=date.today().isoformat(),
+        answers=answers,
+        kept_runs=kept_runs,
         curve=curve or elbow_of(result),
-        cautions=[*result.cautions, SMALL_PRINT],
+        compared=compare_setups(result.labels, result.plan) if compared is None else compared,
+        headline=HEADLINES[result.verdict],
+        small_print=SMALL_PRINT,
         to_paste=trainer_text(result),
+        handover_notes=handover_notes(result),
         plotly=Markup(get_plotlyjs()),
     )
+
+
+def default_title(result: Result) -> str:
+    return f"Anchors for {result.model.title}"
 
 
 @cache
@@ -42,7 +68,11 @@ def _template() -> jinja2.Template:
         comparison=comparison,
         elbow=elbow,
         feature_maps=feature_maps,
+        data_tables=data_tables,
+        runs=runs,
         sentences=sentences,
+        setups=setups,
+        verdicts=VERDICTS,
         tables=tables,
     )
     return environment.get_template("report.html")

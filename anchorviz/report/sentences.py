@@ -1,10 +1,12 @@
 """What was read and what was learned from, in words."""
 
+from anchorviz.analysis.result import Result
 from anchorviz.analysis.selection import Selection
 from anchorviz.analysis.settings import Settings
+from anchorviz.core.search import MASKS
 from anchorviz.labels import Labels
 from anchorviz.labels.formats import TITLES
-from anchorviz.text import count_text, listed
+from anchorviz.text import count_text, listed, size_text
 
 
 def summary(labels: Labels) -> str:
@@ -21,13 +23,55 @@ def summary(labels: Labels) -> str:
     return f"{TITLES[labels.format]} format: {', '.join(parts)}"
 
 
-def notes(labels: Labels) -> list[str]:
+def notes(labels: Labels, *, file_names: bool = True) -> list[str]:
     """What a user must not miss about the reading, such as a whole file that was lost."""
+    found = list(labels.notes) if file_names else []
     lost = labels.problems[labels.problems["line"] == 0]
     if lost.empty:
-        return list(labels.notes)
-    file, _, reason = lost.iloc[0]
-    return [f"{count_text(len(lost), 'file')} could not be read, such as {file} ({reason}).", *labels.notes]
+        return found
+    example = f", such as {lost['file'].iloc[0]} ({lost['reason'].iloc[0]})" if file_names else ""
+    return [f"{count_text(len(lost), 'file')} could not be read{example}.", *found]
+
+
+def held_out(result: Result) -> str:
+    assert result.held_out
+    rule = result.model.rule
+    return (
+        f"{rule.aim.name}, with {result.held_out.source} held out. "
+        f"A gain is clear when both intervals start at +{rule.aim.text(rule.clear_gain)} or more."
+    )
+
+
+def why_not_plain(result: Result) -> str:
+    """Empty where the anchors are those of plain K-means, whose mean IoU is the highest."""
+    return MASKS["range"].description if result.settings.masks == "range" else ""
+
+
+def not_learned(result: Result) -> str:
+    """Which of the new anchors did not come from the boxes. Empty if all did."""
+    layout, parts = result.learned.layout, []
+    if layout.kept:
+        parts.append(f"{len(layout.kept)} kept from the {'COCO default' if result.uses_stock else 'current ones'}")
+    if layout.spare:
+        parts.append(f"{len(layout.spare)} spare")
+    if not parts:
+        return ""
+    learned = len(layout) - len(layout.kept) - len(layout.spare)
+    return (
+        f"Of the {len(layout)} anchors, {learned} were learned. The rest ({listed(parts)}) are on feature maps with "
+        "too few boxes to learn from."
+    )
+
+
+def largest_box(result: Result) -> str:
+    """Empty where the rule sets no limit."""
+    learned, current = (result.model.rule.largest_box(each.layout) for each in (result.learned, result.current))
+    if learned is None or current is None:
+        return ""
+    return (
+        f"The largest box that can be predicted is {size_text(learned)} input pixels "
+        f"({result.current_name}: {size_text(current)})."
+    )
 
 
 def selection(labels: Labels, settings: Settings, boxes: Selection) -> str:

@@ -11,6 +11,7 @@ from anchorviz.analysis.result import Result
 from anchorviz.analysis.settings import SETTINGS
 from anchorviz.core.rules.rule import MEAN_IOU, Assessment
 from anchorviz.core.search import MASKS
+from anchorviz.types import Bools
 
 WORSE = "▼ gets worse"
 STRIDE_MEANING = "Input pixels to one cell of the feature map."
@@ -46,10 +47,10 @@ class Table:
     def formats(self) -> dict[str, str]:
         return {column.title: column.format for column in self.columns if column.format}
 
-    def text_rows(self, most: int | None = None) -> list[list[str]]:
+    def text_rows(self, most: int | None = None, missing: str = "none") -> list[list[str]]:
         formats = [self.formats.get(title, "{}") for title in self.rows]
         return [
-            ["none" if pd.isna(value) else form.format(value) for form, value in zip(formats, row, strict=True)]
+            [missing if pd.isna(value) else form.format(value) for form, value in zip(formats, row, strict=True)]
             for row in self.rows.iloc[:most].itertuples(index=False)
         ]
 
@@ -74,7 +75,12 @@ def anchors(which: Assessment) -> Table:
         "share_of_boxes": Column("Share of boxes", SHARE, "The share of boxes for which this is the best anchor."),
         "mean_iou": Column(MEAN_IOU.name, IOU, MEAN_IOU.meaning),
     }
-    return Table.of(breakdowns.by_anchor(which), columns)
+    rows, layout = breakdowns.by_anchor(which), which.layout
+    if layout.kept or layout.spare:
+        rows["origin"] = [layout.origin(i) for i in range(len(layout))]
+        about = "A map with too few boxes keeps its current anchors or, where those do not suit, gets spare ones."
+        columns = {"origin": Column("Origin", meaning=about), **columns}
+    return Table.of(rows, columns)
 
 
 def measures(result: Result) -> Table:
@@ -96,11 +102,17 @@ def held_out(result: Result) -> Table:
         "As labelled": result.held_out.plain,
         f"Rescaled by {low:.2g} to {high:.2g}, as in training": result.held_out.rescaled,
     }
-    rows = [(name, g.current, g.learned, g.value, f"{g.low:+.3f} to {g.high:+.3f}") for name, g in gains.items()]
+    aim = result.model.rule.aim
+    signed = aim.format.replace(":", ":+")
+    rows = [
+        (name, g.current, g.learned, g.value, f"{signed.format(g.low)} to {signed.format(g.high)}")
+        for name, g in gains.items()
+    ]
     columns = {
         "boxes": Column("Held-out boxes"),
-        **_iou_columns(result),
-        "change": Column("Change", CHANGE),
+        "current": Column(result.current_name, aim.format, aim.meaning),
+        "learned": Column("Learned", aim.format, aim.meaning),
+        "change": Column("Change", signed),
         "interval": Column("95% interval"),
     }
     return Table.of(pd.DataFrame(rows, columns=list(columns)), columns)
@@ -132,16 +144,24 @@ def _iou_columns(result: Result) -> dict[str, Column]:
     return {"current_iou": Column(f"{result.current_name} IoU", IOU), "learned_iou": Column("Learned IoU", IOU)}
 
 
-def unmatched(result: Result) -> Table:
+def traced(result: Result, chosen: Bools, most: int | None = None) -> Table:
     columns = {
-        "status": Column("Status"),
-        "file": Column("File"),
-        "line": Column("Line"),
+        "concern": Column("Concern"),
         "label": Column("Class"),
-        "width": Column("Width", SIDE),
-        "height": Column("Height", SIDE),
+        "width": Column("Width", SIDE, "In input pixels."),
+        "height": Column("Height", SIDE, "In input pixels."),
+        **_iou_columns(result),
+        "line": Column("Line or record", meaning="The line of the file or, in JSON, the number of the record."),
+        "file": Column("File"),
+        "image": Column("Image"),
     }
-    return Table.of(breakdowns.unmatched(result), columns)
+    return Table.of(breakdowns.traced(result, chosen, most), columns)
+
+
+def concerns(result: Result) -> Table:
+    rows = [(name, applies.sum(), applies.mean()) for name, applies in breakdowns.concerns(result).items()]
+    columns = (Column("Concern"), Column("Boxes", COUNT), Column("Share", RECALL))
+    return Table(pd.DataFrame(rows, columns=[column.title for column in columns]), columns)
 
 
 def discarded(result: Result) -> Table:
@@ -152,16 +172,6 @@ def discarded(result: Result) -> Table:
         "setting": Column("Setting"),
     }
     return Table.of(breakdowns.discarded(result), columns)
-
-
-def input_sizes(result: Result) -> Table:
-    columns = {
-        "input_size": Column("Input size"),
-        "tiny_share": Column(f"Boxes under {breakdowns.TINY_SIDE} px", SHARE),
-        **_iou_columns(result),
-        "current_recall": Column(f"{result.current_name} recall", RECALL),
-    }
-    return Table.of(breakdowns.by_input_size(result), columns)
 
 
 def mask_options(result: Result) -> Table:

@@ -1,60 +1,89 @@
-"""The top of a result: the verdict, three figures, and the anchors to copy or download."""
+"""The top of a result: the verdict and the next step, the main figures, and the downloads."""
+
+from html import escape
 
 import streamlit as st
 
-from anchorviz.analysis.cautions import SMALL_PRINT
 from anchorviz.analysis.result import Result
 from anchorviz.analysis.verdict import HEADLINES
-from anchorviz.report.exports import export
-from anchorviz.report.handover import trainer_text
-from anchorviz.report.html_report import html_report
-from anchorviz.trainers.syntax import flat
-from anchorviz.ui import widgets
+from anchorviz.report.figures.style import VERDICTS
+from anchorviz.report.html_report import default_title, html_report
+from anchorviz.ui import downloads, widgets
 from anchorviz.ui.session import Session
+from anchorviz.ui.views import setup
 
-_MOST_LINES = 7
 _MOST_FIGURES = 3
+_LONGEST_TITLE = 200
 
 
 def render(session: Session, result: Result) -> None:
-    headline = HEADLINES[result.verdict]
-    widgets.notice(result.reason.removeprefix(headline), result.verdict, lead=headline)
-    figures, anchors = st.columns(2)
-    with figures:
+    _verdict(result)
+    with st.container(key="to-evidence", gap="xxsmall"):
+        widgets.small_print(result.cautions)
+        label = f":small[{result.model.rule.evidence} **See the evidence →**]"
+        st.button(label, type="tertiary", on_click=session.open_tabs.update, kwargs={"views": "evidence"})
+    with st.container(horizontal=True, vertical_alignment="center", key="figures"):
         _figures(result)
         _downloads(session, result)
-    with anchors:
-        _anchors(result)
-    widgets.small_print([*result.cautions, SMALL_PRINT])
 
 
-def _anchors(result: Result) -> None:
-    trainer, text = result.model.trainer, trainer_text(result)
-    if text.count("\n") <= _MOST_LINES:
-        st.code(text, language=trainer.language, wrap_lines=True)
-    else:
-        st.code(flat(result.anchors.tolist()), language=None, wrap_lines=True)
-        st.caption(
-            f"Width and height in input pixels. The Config tab has them in {trainer.title}'s own syntax and order."
-        )
+def _verdict(result: Result) -> None:
+    headline, (sign, colour) = HEADLINES[result.verdict], VERDICTS[result.verdict]
+    st.html(
+        f'<div class="av-notice av-verdict av-{result.verdict}" role="status" style="--tone: {colour}">'
+        f'<span class="av-sign" aria-hidden="true">{sign}</span><div>'
+        f"<p><b>{headline}</b>{escape(result.reason.removeprefix(headline))}</p>"
+        f"<p><b>Next step:</b> {escape(result.next_step)}</p></div></div>"
+    )
 
 
 def _figures(result: Result) -> None:
-    shown = [measure for measure in result.model.rule.key_measures if measure in result.learned.measures]
-    with st.container(horizontal=True, gap="small"):
-        for measure in shown[:_MOST_FIGURES]:
-            value = measure.text(result.learned.measures[measure])
-            was = f"{result.current_name} {measure.text(result.current.measures[measure])}"
-            st.metric(measure.name, value, was, "off", delta_arrow="off", help=measure.meaning, width="content")
+    """A figure that is perfect both before and after says nothing."""
+    shown = []
+    for measure in result.model.rule.key_measures:
+        if measure in result.learned.measures:
+            before, after = (measure.text(each.measures[measure]) for each in (result.current, result.learned))
+            if before != after or after not in (measure.text(0), measure.text(1)):
+                shown.append((measure, before, after))
+    with st.container(horizontal=True, gap="medium"):
+        for measure, before, after in shown[:_MOST_FIGURES]:
+            was = f"{result.current_name} {before}"
+            st.metric(measure.name, after, was, "off", delta_arrow="off", help=measure.meaning, width="content")
 
 
 def _downloads(session: Session, result: Result) -> None:
-    def report() -> str:
-        # Made on the click, and through `session`, so that a waiting button holds no result in memory.
-        return html_report(session.result, session.known("elbow")) if session.result else ""
+    def report(result: Result) -> str:
+        kept = session.run_with(result.settings)
+        return html_report(
+            result,
+            title=session.report_title,
+            answers=session.source.answers,
+            kept_runs=[each.run for each in session.runs_of_the_set()],
+            curve=kept.elbow if kept else None,
+            compared=setup.known(session, result.plan),
+        )
 
-    with st.container(horizontal=True, gap="xsmall"):
-        widgets.download("CSV", export(result, "csv"), "anchors.csv")
-        widgets.download(result.model.trainer.title, trainer_text(result), result.model.trainer.file_name)
+    main = "secondary" if result.verdict == "keep" else "primary"
+    with st.container(horizontal=True, gap="xsmall", width="content"):
+        if isinstance(downloads.patched(session, result), bytes):
+            downloads.patched_config(session, result, type=main)
+        else:
+            downloads.for_trainer(session, result, type=main)
+        downloads.exported(session, "CSV", "csv", "-anchors.csv")
         about = "One HTML file to send on. It opens offline and holds no file or image names."
-        widgets.download("Report", report, "anchors-report.html", about)
+        downloads.of_result(session, "Report", report, "-report.html", help=about)
+        with st.popover("Title", type="tertiary", key="title"):
+            _title(session, result)
+
+
+def _title(session: Session, result: Result) -> None:
+    key = widgets.key_showing("report title", session.report_title)
+    st.text_input(
+        "The report's title",
+        session.report_title,
+        max_chars=_LONGEST_TITLE,
+        key=key,
+        placeholder=default_title(result),
+        live=True,
+        on_change=lambda: setattr(session, "report_title", st.session_state[key]),
+    )

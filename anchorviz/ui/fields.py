@@ -5,7 +5,7 @@ on as if nothing had changed. A field that may be left empty is a text field, si
 value cannot be emptied.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ import streamlit as st
 from anchorviz.analysis import kinds
 from anchorviz.analysis.plan import valid_ks
 from anchorviz.analysis.settings import SETTINGS, Setting
+from anchorviz.core.search import MASKS
 from anchorviz.errors import InputError
 from anchorviz.trainers.detector import Detector
 from anchorviz.ui import options, widgets
@@ -60,10 +61,15 @@ def _switch(field: Field) -> None:
     st.toggle(field.setting.label, field.value, **field.bind(field.value))
 
 
-def _choice(field: Field) -> None:
+def _masks(field: Field) -> None:
+    _choice(field, hidden=[name for name, scheme in MASKS.items() if not scheme.on_page and name != field.value])
+
+
+def _choice(field: Field, hidden: Collection[str] = ()) -> None:
     setting = field.setting
     assert isinstance(setting.kind, kinds.Choice)
     titles = setting.choices(field.detector) if setting.choices else {name: name for name in setting.kind.options}
+    titles = {name: title for name, title in titles.items() if name not in hidden}
     titles = {**titles, field.value: titles.get(field.value, field.value)}  # a refused value needs a field to change it
     if len(titles) > _MOST_BUTTONS:
         index = list(titles).index(field.value)
@@ -83,6 +89,10 @@ def _choice(field: Field) -> None:
 def _whole(field: Field) -> None:
     shown = min(field.value, _LARGEST_IN_A_BROWSER)
     st.number_input(field.setting.label, value=shown, step=1, **field.bind(shown))
+
+
+def _number(field: Field) -> None:
+    st.number_input(field.setting.label, value=float(field.value), step=0.05, format="%g", **field.bind(field.value))
 
 
 def _k(field: Field) -> None:
@@ -177,8 +187,9 @@ _BY_KIND: dict[type, Callable[[Field], None]] = {
     kinds.Switch: _switch,
     kinds.Choice: _choice,
     kinds.Whole: _whole,
+    kinds.Number: _number,
     kinds.Span: _span,
     kinds.Names: _names,
     kinds.Kind: _text,
 }
-_BY_NAME: dict[str, Callable[[Field], None]] = {"k": _k, "input_size": _input_size}
+_BY_NAME: dict[str, Callable[[Field], None]] = {"k": _k, "masks": _masks, "input_size": _input_size}

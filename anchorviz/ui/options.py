@@ -18,8 +18,8 @@ from anchorviz.ui.session import Session
 
 def settings(session: Session) -> Settings:
     """Raises InputError if a field holds something that is not valid."""
-    if session.config_error:
-        raise InputError(f"Current anchors: {session.config_error}")
+    if session.config.error:
+        raise InputError(f"Current anchors: {session.config.error}")
     for name, value in session.chosen.items():
         SETTINGS[name].kind.check(SETTINGS[name].label, value)  # so that the message names the field
     return Settings.of(session.chosen)
@@ -44,6 +44,7 @@ def choose(session: Session, **changes: Any) -> None:
     for name, value in changes.items():
         session.chosen.pop(name, None)
         session.before_config.pop(name, None)
+        session.old_defaults.discard(name)
         if value is not None and value != unchosen(session)[name]:
             session.chosen[name] = value
     if changes.keys() & {"detector", "strides"}:
@@ -53,6 +54,11 @@ def choose(session: Session, **changes: Any) -> None:
 def choose_and_run(session: Session, **changes: Any) -> None:
     choose(session, **changes)
     session.run_wanted = True
+
+
+def run_button(session: Session, label: str, **changes: Any) -> None:
+    """What a result suggests holds for its own settings, so the button is off once they have changed."""
+    st.button(label, disabled=session.is_stale, on_click=choose_and_run, args=(session,), kwargs=changes)
 
 
 def answer_for_config(session: Session, **answers: Any) -> None:
@@ -82,24 +88,31 @@ def use_config(session: Session, config: ModelConfig | None) -> None:
 def start(session: Session) -> str | None:
     """Take the settings in the URL. Gives the URL's example."""
     session.chosen = links.read_query(_query())
+    without_example = {key: values for key, values in _query().items() if key != "example"}
+    session.old_defaults = session.chosen.keys() - links.read_query(without_example).keys()
     _drop_refused(session)
     return name if (name := st.query_params.get("example")) in EXAMPLES else None
 
 
-def after_loading(session: Session) -> None:
+def after_loading(session: Session, *, is_same_set: bool) -> None:
     """Filters belong to one set. Those of a link hold for the first set, as far as it has their names."""
     assert session.labels is not None
-    if session.sets_loaded > 1:
-        session.chosen = {name: value for name, value in session.chosen.items() if not SETTINGS[name].of_the_set}
+    if is_same_set:
+        session.chosen.pop("image_size", None)  # the files may give it now
+    elif session.sets_loaded > 1:
+        dropped = session.old_defaults | {name for name, setting in SETTINGS.items() if setting.of_the_set}
+        session.chosen = {name: value for name, value in session.chosen.items() if name not in dropped}
+        session.old_defaults = set()
     for name, known in (("classes", session.labels.classes), ("splits", session.labels.splits)):
-        linked = session.chosen.pop(name, ()) if session.example else ()
-        choose(session, **{name: tuple(each for each in linked if each in known) or None})
+        earlier = session.chosen.pop(name, ())
+        if is_same_set or session.source.example:
+            choose(session, **{name: tuple(each for each in earlier if each in known) or None})
 
 
 def write_url(session: Session) -> None:
     valid = vars(_valid_part(session.chosen))
     chosen = {name: valid[name] for name, value in session.chosen.items() if _is_valid(name, value)}
-    if (query := links.write_query(chosen, session.example)) != _query():
+    if (query := links.write_query(chosen, session.source.example)) != _query():
         st.query_params.from_dict(query)
 
 

@@ -16,7 +16,8 @@ from anchorviz.text import size_text
 from anchorviz.types import Size
 from anchorviz.ui import options, widgets
 from anchorviz.ui.intake import ask_for
-from anchorviz.ui.session import Request, Session
+from anchorviz.ui.request import Request
+from anchorviz.ui.session import Session
 
 _COMMON_SIZES = ((640, 480), (640, 640), (1280, 720), (1920, 1080), (1024, 1024), (3840, 2160))
 _OVERHANG = 1.1
@@ -24,21 +25,26 @@ _CHANGE: dict[str, Any] = {"type": "tertiary", "icon": ":material/edit:", "help"
 
 
 def about_files(session: Session) -> None:
-    """Why the last upload was not loaded, and the form that answers it, if one can."""
-    error, request = session.error, session.request
-    if error is None:
+    """Why the last upload was not loaded, and the question that is open, if there is one."""
+    if session.failure:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            widgets.notice(session.failure, "error")
+            st.button("Dismiss", type="tertiary", on_click=setattr, args=(session, "failure", ""))
+    if session.question is None:
         return
+    error, request = session.question.error, session.question.request
     with st.container(border=True):
-        widgets.notice(error.problem, "question" if error.argument else "error", lead=f"{session.error_title}: ")
+        widgets.notice(error.problem, "question")
         if error.preview:
             st.code("\n".join(error.preview), language=None)
         if error.argument == "columns":
             st.markdown("**What are the columns, from left to right?**")
         with st.container(horizontal=True):
-            for i, (label, answer) in enumerate(_answers(request, error) if request else ()):
-                st.button(label, key=f"answer-{i}", on_click=ask_for, args=(session, answer))
-            st.button("Dismiss", type="tertiary", on_click=ask_for, args=(session, None))
-        if request and error.argument == "columns":
+            for label, answer in _answers(request, error):
+                st.button(label, key=f"answer-{request.pick}-{label}", on_click=ask_for, args=(session, answer))
+            leave = "Cancel" if session.labels is None else "Cancel, and keep the loaded set"
+            st.button(leave, type="tertiary", on_click=setattr, args=(session, "question", None))
+        if error.argument == "columns":
             _columns_form(session, request)
 
 
@@ -54,7 +60,7 @@ def _answers(request: Request, error: InputError) -> Iterator[tuple[str, Request
             yield option, replace(request, columns=option)
     if error.argument == "exclude":
         yield "Read them all", replace(request, exclude=())
-    if request != request.unanswered:
+    if request.is_answered:
         yield "Back", request.unanswered
 
 
@@ -69,11 +75,22 @@ def _columns_form(session: Session, request: Request) -> None:
         st.caption(f"The words are {WORDS}. cx and cy are the box's centre.")
 
 
-def about_image_size(session: Session, labels: Labels, error: InputError) -> None:
+def about_settings(session: Session, labels: Labels, error: InputError) -> bool:
+    """Ask what the settings leave open. False if the error is no such question."""
+    if error.argument == "image_size":
+        _about_image_size(session, labels, error)
+    elif error.argument == "strides":
+        _about_strides(session, error)
+    else:
+        return False
+    return True
+
+
+def _about_image_size(session: Session, labels: Labels, error: InputError) -> None:
     def answer(size: Size | None = None) -> None:
         options.choose(session, image_size=size or (st.session_state["image-width"], st.session_state["image-height"]))
 
-    right, bottom = session.memo("reach", lambda: reach(labels)) or (0, 0)
+    right, bottom = session.memo("reach", lambda: reach(labels), session.sets_loaded) or (0, 0)
     with st.container(border=True):
         widgets.notice(f" {error.problem}", "question", lead="How large are the images?")
         with st.container(horizontal=True):
@@ -87,30 +104,26 @@ def about_image_size(session: Session, labels: Labels, error: InputError) -> Non
                 )
             st.form_submit_button("Use this size", on_click=answer)
         st.caption(
-            "If their sizes differ, pick the folder with its images, or add an image_sizes.csv (filename,width,height)."
+            "If their sizes differ, pick the folder with its images, or add an image_sizes.csv (filename,width,height) "
+            "with Choose files."
         )
 
 
 def given_answers(session: Session) -> None:
     """The anchors rest on these, so they stay in sight and one click from being changed."""
     image_size = session.chosen.get("image_size")
-    if not (session.answered or image_size):
+    if not (session.source.is_answered or image_size):
         return
     with st.container(horizontal=True, key="given"):
-        if request := session.answered:
-            said = widgets.literal(request.columns) if request.columns else "you chose"
-            st.button(
-                f"Read as {said}",
-                on_click=ask_for,
-                args=(session, request.unanswered),
-                **_CHANGE,
-            )
+        if (request := session.source).is_answered:
+            label = f"Read as {widgets.literal(request.columns)}" if request.columns else ". ".join(request.answers)
+            st.button(label, on_click=ask_for, args=(session, request.unanswered), **_CHANGE)
         if image_size:
             label = f"Image size, as you gave it: {size_text(image_size)}"
             st.button(label, on_click=lambda: options.choose(session, image_size=None), **_CHANGE)
 
 
-def about_strides(session: Session, error: InputError) -> None:
+def _about_strides(session: Session, error: InputError) -> None:
     with st.container(border=True):
         widgets.notice(f" {error.problem}", "question", lead="Which strides?")
         with st.container(horizontal=True):

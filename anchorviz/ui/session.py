@@ -3,8 +3,8 @@
 import gc
 import threading
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from copy import copy
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import pyarrow as pa
@@ -14,81 +14,126 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from anchorviz.analysis.result import Result
+from anchorviz.analysis.runs import Run, fingerprint
+from anchorviz.analysis.settings import Settings
+from anchorviz.core.clustering import Elbow
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
-from anchorviz.labels.examples import EXAMPLES
-from anchorviz.labels.sources import PACK_SUFFIX
-from anchorviz.text import listed
+from anchorviz.ui.request import Request
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Request:
-    """Labels to read: uploaded files, the path that the server was started with, or an example."""
+class Question:
+    """What must be answered before a request can be read."""
 
-    files: tuple[tuple[str, bytes], ...] = ()
-    path: Path | None = None
-    example: str | None = None
-    format: str | None = None
-    columns: str | None = None
-    exclude: tuple[str, ...] | None = None
+    request: Request
+    error: InputError
 
-    @property
-    def title(self) -> str:
-        if self.example:
-            return f"{EXAMPLES[self.example].title} (synthetic example)"
-        names = [self.path.name] if self.path else [name.removesuffix(f".{PACK_SUFFIX}") for name, _ in self.files]
-        return listed(names, 2)
 
-    @property
-    def unanswered(self) -> "Request":
-        return replace(self, format=None, columns=None, exclude=None)
+@dataclass(frozen=True)
+class GivenConfig:
+    """The current anchors as the visitor gave them: a file, or pasted text."""
+
+    file_name: str = ""
+    pasted: str = ""
+    error: str | None = None
+
+
+@dataclass
+class KeptRun:
+    """A run, and the sidebar as it stood."""
+
+    run: Run
+    fingerprint: bytes
+    chosen: dict[str, Any]
+    before_config: dict[str, Any]
+    config: GivenConfig
+    elbow: Elbow | None = None
 
 
 @dataclass
 class Session:
     request: Request | None = None
-    """Waiting to be read, or for the answer to `error`."""
-    error: InputError | None = None
-    error_title: str = ""
+    """Waiting to be read."""
+    question: Question | None = None
+    failure: str = ""
+    """Why the last request was not loaded."""
+    last_pick: int = 0
+    sets_loaded: int = 0
+
+    source: Request = field(default_factory=Request)
+    """What `labels` came from. It is read again for another answer, an added file, or its images."""
     labels: Labels | None = None
-    title: str = ""
-    example: str | None = None
-    answered: Request | None = None
-    """What `labels` came from, kept only if it took an answer, which the user may want to change."""
+    fingerprint: bytes = b""
+
     chosen: dict[str, Any] = field(default_factory=dict)
     """The settings that the visitor chose, by name. A value may not be valid."""
-    config_error: str | None = None
     before_config: dict[str, Any] = field(default_factory=dict)
     """The choices that the current config replaced, for when it is taken away."""
-    result: Result | None = None
+    old_defaults: set[str] = field(default_factory=set)
+    """The choices that an old link made only so that its example gives the anchors of its time."""
+    config: GivenConfig = GivenConfig()
+    config_uploads: int = 0
+
     run_wanted: bool = False
-    uploads: int = 0
-    sets_loaded: int = 0
+    runs: list[KeptRun] = field(default_factory=list)
+    shown: KeptRun | None = None
+    result: Result | None = None
+    """Of the run that is shown."""
+    is_stale: bool = False
+    """Whether the result is for other settings than those in the sidebar."""
+    open_tabs: dict[str, str] = field(default_factory=dict)
+    """For each row of tabs, the name of the open view."""
+    report_title: str = ""
     _memos: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
 
     def load(self, labels: Labels, request: Request) -> None:
-        self.labels, self.title, self.example = labels, request.title, request.example
-        self.answered = None if request == request.unanswered else request
-        self.request = self.error = self.result = None
+        self.fingerprint = fingerprint(labels)
+        self.labels, self.source = labels, request
+        self.request = self.question = self.shown = self.result = None
+        self.report_title = ""
         self.sets_loaded += 1
         self._memos.clear()
 
-    def show(self, result: Result) -> None:
-        # Another K has the same elbow.
-        same_boxes = self.result and replace(self.result.settings, k=result.settings.k) == result.settings
-        self._memos = {name: memo for name, memo in self._memos.items() if name == "elbow" and same_boxes}
-        self.result = result
+    def keep(self, result: Result) -> None:
+        """Show a new result, and add it to the runs."""
+        run = Run.of(result, len(self.runs) + 1, self.source.title)
+        self.runs.append(KeptRun(run, self.fingerprint, copy(self.chosen), copy(self.before_config), self.config))
+        self._show(self.runs[-1], result)
+
+    def runs_of_the_set(self) -> list[KeptRun]:
+        return [kept for kept in self.runs if kept.fingerprint == self.fingerprint]
+
+    def run_with(self, settings: Settings) -> KeptRun | None:
+        return next((kept for kept in self.runs_of_the_set() if kept.run.plan.settings == settings), None)
+
+    def show(self, kept: KeptRun) -> None:
+        assert self.labels is not None
+        if kept is not self.shown:
+            self._show(kept, kept.run.restore(self.labels))
+
+    def restore(self, kept: KeptRun) -> None:
+        """Put a run's settings back in the sidebar, and have its result shown."""
+        if kept.fingerprint == self.fingerprint:
+            self.chosen, self.before_config, self.config = copy(kept.chosen), copy(kept.before_config), kept.config
+            self.run_wanted = True
+
+    def _show(self, kept: KeptRun, result: Result) -> None:
+        self._memos = {name: memo for name, memo in self._memos.items() if memo[0] is not None}
+        self.shown, self.result = kept, result
 
     def memo(self, name: str, make: Callable[[], T], key: Hashable = None) -> T:
-        """Work done once for the loaded set and its result, and again when `key` changes."""
+        """Work done once for the loaded set and `key`. Without a key, it is done once for each result."""
         if name not in self._memos or self._memos[name][0] != key:
             self._memos[name] = key, make()
         return self._memos[name][1]
 
-    def known(self, name: str) -> Any:
-        return self._memos.get(name, (None, None))[1]
+    def known(self, name: str, key: Hashable) -> Any:
+        """What `memo` holds for this key, or None."""
+        held_for, value = self._memos.get(name, (None, None))
+        return value if held_for == key else None
 
 
 def current_session() -> Session:
@@ -99,10 +144,11 @@ def current_session() -> Session:
 
 
 def release_uploads(files: Sequence[UploadedFile]) -> None:
-    """Streamlit would keep its copy of every upload until the session ends."""
+    """Streamlit would keep its copies of every upload until the session ends."""
     if context := get_script_run_ctx():
         for file in files:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+            file.truncate(0)
 
 
 def _on_disconnect(watched: tuple[str, Session]) -> None:

@@ -1,5 +1,7 @@
 """The settings: the common ones first, the rest folded."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from anchorviz.analysis.kinds import Config
@@ -7,7 +9,7 @@ from anchorviz.analysis.settings import BOXES, COMMON, CURRENT, MORE, SETTINGS
 from anchorviz.errors import InputError
 from anchorviz.trainers import parse_current
 from anchorviz.ui import fields, options, widgets
-from anchorviz.ui.session import Session
+from anchorviz.ui.session import GivenConfig, Session, release_uploads
 
 
 def render(session: Session) -> None:
@@ -24,28 +26,38 @@ def render(session: Session) -> None:
 
 
 def _config(session: Session) -> None:
-    def take() -> None:
-        uploaded, pasted = st.session_state.get("config"), st.session_state["pasted"]
-        content = uploaded.getvalue() if uploaded else pasted
-        try:
-            options.use_config(session, parse_current(content) if uploaded or pasted.strip() else None)
-            session.config_error = None
-        except InputError as error:
-            session.config_error = str(error)
+    """A file or pasted text, whichever came last. The uploader is emptied, so that a restored run can name its own."""
+    given = session.config
+    upload_key, text_key = f"config-{session.config_uploads}", widgets.key_showing("pasted", given.pasted)
+
+    def take_file() -> None:
+        if uploaded := st.session_state[upload_key]:
+            _use(session, uploaded.getvalue(), GivenConfig(file_name=uploaded.name))
+            session.config_uploads += 1
+            release_uploads([uploaded])
+
+    def take_text() -> None:
+        text = st.session_state[text_key]
+        _use(session, text if text.strip() else None, GivenConfig(pasted=text))
 
     about = "A YOLOv5 or v7 model YAML, or a Darknet cfg. You get it back patched."
-    uploaded = st.file_uploader("Model config", help=about, key="config", on_change=take, max_upload_size=1)
-    pasted = st.text_area(
-        "Or paste anchors",
-        placeholder="10,13, 16,30, …",
-        help="In any of the export syntaxes, or as plain pairs.",
-        on_change=take,
-        disabled=uploaded is not None,
-        key="pasted",
-        persist_state="session",
+    st.file_uploader("Model config", help=about, key=upload_key, on_change=take_file, max_upload_size=1)
+    about = "In any of the export syntaxes, or as plain pairs."
+    st.text_area(
+        "Or paste anchors", given.pasted, placeholder="10,13, 16,30, …", help=about, on_change=take_text, key=text_key
     )
-    if (config := session.chosen.get("current")) and not session.config_error:
-        lines = [f"Read {Config().shown(config)}."]
-        if uploaded and pasted:
-            lines.append("The file is used, not the pasted text.")
-        widgets.small_print(lines)
+    source = f" from {given.file_name}" if given.file_name else ""
+    if given.error:
+        st.text(f"Nothing was read{source}.")
+    elif config := session.chosen.get("current"):
+        st.text(f"Read {Config().shown(config)}{source}.")
+    if given != GivenConfig():
+        st.button("Remove", on_click=_use, args=(session, None, GivenConfig()), icon=":material/close:")
+
+
+def _use(session: Session, content: str | bytes | None, given: GivenConfig) -> None:
+    try:
+        options.use_config(session, None if content is None else parse_current(content))
+        session.config = given
+    except InputError as error:
+        session.config = replace(given, error=str(error))

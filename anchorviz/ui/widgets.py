@@ -1,9 +1,13 @@
 """Pieces that several views use. Users' text reaches the page only through these, `st.text` and `st.code`."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
 from html import escape
+from importlib.resources import files
+from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -13,6 +17,9 @@ from anchorviz.report.tables import Table
 from anchorviz.types import Progress
 
 MOST_ROWS = 500
+MOST_CLASSES = 25_000
+"""More than any public set has, and about the most that a table can format."""
+_ROW_HEIGHT = 33
 _REDRAW_SECONDS = 0.1
 
 
@@ -49,23 +56,67 @@ def small_print(lines: Iterable[str]) -> None:
         st.html(f'<ul class="av-small">{items}</ul>')
 
 
-def table(content: Table) -> None:
-    rows, shown = content.rows, content.rows.head(MOST_ROWS)
+def table(content: Table, most: int = MOST_ROWS, *, of: int = 0, rows_in_view: int = 14) -> None:
+    """`of` is the number of rows there are, where `content` holds only the first."""
+    shown, total = content.rows.head(most), max(of, len(content))
     terms = {column.title: st.column_config.Column(help=column.meaning) for column in content.columns if column.meaning}
     st.dataframe(
         shown.style.format(content.formats, na_rep=""),
         hide_index=True,
         column_config=terms,
         placeholder="",
-        height="content" if len(shown) <= 25 else 420,
+        height="content" if len(shown) <= rows_in_view else _ROW_HEIGHT * (rows_in_view + 1),
     )
-    if len(rows) > len(shown):
-        st.caption(f"The first {len(shown):,} of {len(rows):,} rows.")
+    if total > len(shown):
+        st.caption(f"The first {len(shown):,} of {total:,} rows.")
 
 
-def download(label: str, data: str | bytes | Callable[[], str | bytes], name: str, about: str | None = None) -> None:
-    st.download_button(
-        label, data, name, "application/octet-stream", help=about, on_click="ignore", icon=":material/download:"
+@dataclass(frozen=True)
+class Action:
+    """The button of one row of an `action_table`."""
+
+    label: str
+    value: str
+    why_not: str = ""
+    """If it cannot be pressed."""
+    is_in_use: bool = False
+    """Then the label stands in place of the button."""
+    is_marked: bool = False
+
+
+def action_table(name: str, content: Table, actions: Sequence[Action], on_press: Callable[[str], None]) -> None:
+    """`on_press` is given the value of the row's action."""
+    key = f"table-{name}"
+
+    def pressed() -> None:
+        if (value := st.session_state[key].get("pressed")) in [each.value for each in actions if not each.why_not]:
+            on_press(value)
+
+    columns = {each.title: each for each in content.columns}
+    data = {
+        "name": name,
+        "columns": [
+            {"title": title, "meaning": columns[title].meaning, "isNumber": bool(columns[title].format)}
+            for title in content.rows
+        ],
+        "rows": [
+            {"cells": cells, "action": vars(action)}
+            for cells, action in zip(content.text_rows(missing="unknown"), actions, strict=True)
+        ],
+    }
+    component("action_table")(data=data, key=key, on_pressed_change=pressed)
+
+
+@cache
+def asset(name: str) -> str:
+    return files(__package__).joinpath("assets", name).read_text("utf-8")
+
+
+def component(name: str, *scripts: str) -> Callable[..., Any]:
+    """From the HTML, CSS and script of this name in `assets/`, after any other scripts that it needs."""
+    script = "".join(map(asset, (*scripts, f"{name}.js")))
+    return st.components.v2.component(
+        f"anchorviz_{name}", html=asset(f"{name}.html"), css=asset(f"{name}.css"), js=script
     )
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import anchorviz as av
+from anchorviz.analysis import breakdowns
 from anchorviz.core.measures import count_matches
 from anchorviz.core.rules.best_iou import COLLISIONS
 from anchorviz.core.rules.rule import RESCALED_IOU
@@ -37,7 +38,7 @@ def test_the_guard_keeps_a_rare_class_learnable(rare_class):
     assert guarded.fit.mean_iou >= av.evaluate(guarded.boxes.sizes, eight).mean_iou - 0.0005
     assert f"{round(25 * matched(RARE, guarded))} of 25 in class b" in guarded.guard.sentence
     assert any("class b" in caution for caution in plain.cautions)
-    assert set(tables.unmatched(plain).rows["Status"]) == {"loses its match"}
+    assert np.array_equal(breakdowns.concerns(plain)["Loses its match"], ~plain.learned.matched)
     assert tables.class_fit(plain).rows.loc[0, ["Class", "Note"]].tolist() == ["b", tables.WORSE]
 
 
@@ -124,7 +125,7 @@ def test_flagged_boxes_are_left_out_unless_asked_for():
     assert [len(av.analyze(labels, include_ignored=switch).boxes) for switch in (False, True)] == [20, 30]
 
 
-def test_discarded_boxes_and_input_sizes():
+def test_discarded_boxes():
     labels = labels_of(np.vstack([cloud(46), [(2, 30), (1.5, 30), (300, 10), (2.5, 20)]]), images=2)
     result = av.analyze(labels, "yolov7")
     assert tables.discarded(result).rows["Boxes"].tolist() == [2, 2]
@@ -132,10 +133,6 @@ def test_discarded_boxes_and_input_sizes():
         10,
         "max_boxes",
     ]
-    by_input = tables.input_sizes(result).rows.set_index("Input size")
-    assert by_input["Boxes under 3 px"][[640, 1280]].tolist() == [0.06, 0]
-    at_1280 = av.analyze(labels, "yolov7", input_size=1280).stock_fit.mean_iou
-    assert by_input["COCO default IoU"][1280] == pytest.approx(at_1280)
 
 
 def test_long_files_leave_per_image_measures_out():

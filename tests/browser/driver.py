@@ -12,6 +12,9 @@ from contextlib import contextmanager
 from playwright.sync_api import expect, sync_playwright
 
 TIMEOUT_MS = 90_000
+SETTLED = """document.querySelector('[data-test-script-state="notRunning"]')
+    && !document.querySelector('[data-testid="stSkeleton"]')
+    && [...document.querySelectorAll('[data-testid="stPlotlyChart"]')].every(chart => chart.querySelector('svg'))"""
 expect.set_options(timeout=TIMEOUT_MS)
 
 
@@ -74,11 +77,7 @@ class App:
     def settle(self):
         """Wait until the script has stopped running and its charts are drawn."""
         self.page.wait_for_timeout(250)
-        self.page.wait_for_function(
-            """() => document.querySelector('[data-test-script-state="notRunning"]')
-                && !document.querySelector('[data-testid="stSkeleton"]')
-                && [...document.querySelectorAll('[data-testid="stPlotlyChart"]')].every(c => c.querySelector('svg'))"""
-        )
+        self.wait_for(SETTLED)
         assert self.page.get_by_test_id("stException").count() == 0
 
     def button(self, name):
@@ -104,10 +103,12 @@ class App:
     def learn(self):
         self.button("Learn anchors").click()
         expect(self.button("Learn anchors")).to_be_hidden()
-        self.see("Mean IoU is not mAP")
+        self.see("Next step")
 
     def tab(self, name):
         self.page.get_by_role("tab", name=name).click()
+        panel = self.page.get_by_role("tabpanel", name=name)
+        expect(panel.get_by_test_id("stElementContainer").locator("visible=true").first).to_be_visible()
         self.settle()
 
     def unfold(self, name):
@@ -126,7 +127,25 @@ class App:
         field.blur()
         self.settle()
 
+    def give_config(self, path):
+        self.page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(path)
+        self.see(f"from {path.name}")
+
+    def row(self, table, text):
+        return self.page.get_by_role("table", name=table).get_by_role("row").filter(has_text=text)
+
     def download(self, name):
+        """The file's content. Its name is then in `downloaded`."""
         with self.page.expect_download() as download:
             self.button(name).click()
+        self.downloaded = download.value.suggested_filename
         return download.value.path().read_bytes()
+
+    def run(self, script):
+        return self.page.evaluate(f"() => {{ {script} }}")
+
+    def wait_for(self, condition):
+        self.page.wait_for_function(f"() => {condition}")
+
+    def close(self):
+        self.context.close()

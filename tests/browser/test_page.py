@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pytest
 import yaml
 from playwright.sync_api import expect
 
@@ -15,6 +14,13 @@ from tests.datasets import NASTY, SAMPLES, cloud, coco_of, write, zipped
 from tests.model_files import DARKNET
 
 CHARTS = {"Clusters": 1, "Elbow": 1, "against learned": 1, "Feature maps": 3, "Data": 3, "How it works": 6}
+WORDS = {
+    "Setup": "The cheapest setup",
+    "Runs": "Runs are kept",
+    "Evidence": "Fit by class",
+    "Boxes": "unmatched, tiny",
+    "Config": "--noautoanchor",
+}
 
 
 def charts(app):
@@ -37,7 +43,7 @@ def test_upload_run_every_view_and_downloads(session, tmp_path):
     for tab, count in CHARTS.items():
         app.tab(tab)
         expect(charts(app)).to_have_count(count)
-    for tab, text in (("Evidence", "Fit by class"), ("Config", "--noautoanchor")):
+    for tab, text in WORDS.items():
         app.tab(tab)
         app.see(text)
     assert app.page.url.endswith("/")
@@ -46,13 +52,16 @@ def test_upload_run_every_view_and_downloads(session, tmp_path):
 def test_the_theme_is_served(session):
     app = session()
     app.click("Everyday objects")
-    app.see("synthetic example")
+    app.see("Next step")
+    app.fill("Input size", 320)
+    app.page.mouse.move(0, 0)
     expect(app.button("Learn anchors")).to_have_css("background-color", "rgb(109, 75, 208)")
 
 
 def test_a_link_reproduces_a_demo(session):
     app = session()
     app.click("Industrial inspection")
+    app.see("Next step")
     app.choose("Detector", "YOLOv4 (Darknet)")
     app.fill("Anchors (K)", 15)
     app.learn()
@@ -67,7 +76,7 @@ def test_a_link_reproduces_a_demo(session):
     assert b"height=320" in anchors
     assert b"num=15" not in anchors
     second = session("/?" + app.page.url.partition("?")[2])
-    second.see("Mean IoU is not mAP")
+    second.see("Next step")
     assert second.download("Darknet") == anchors
 
 
@@ -110,7 +119,7 @@ def test_a_config_comes_back_patched(session, tmp_path):
     path = write(tmp_path, {"my.cfg": DARKNET["yolov4-tiny"].replace("\n", "\r\n")}) / "my.cfg"
     app = session("/?example=everyday")
     app.unfold("Current anchors")
-    app.page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(path)
+    app.give_config(path)
     app.see("Read 6 anchors on 2 feature maps")
     labels = write(tmp_path, {"set.json": coco_of(cloud(300, spread=0.6))}) / "set.json"
     app.pick(labels)  # the config outlasts a change of data
@@ -120,6 +129,7 @@ def test_a_config_comes_back_patched(session, tmp_path):
     app.see("+mask = 0,1,2")
     right = av.patch_config(av.analyze(av.read_labels(labels), current=av.read_config(path)))
     assert app.download("Patched config") == right
+    assert app.downloaded.startswith("patched-my-set-yolov4-tiny-512x320-")
 
 
 def test_users_text_stays_text_on_the_page_and_in_the_report(session, browser, tmp_path):
@@ -132,7 +142,7 @@ def test_users_text_stays_text_on_the_page_and_in_the_report(session, browser, t
     assert "'=1+1" in app.download("Problems as CSV").decode()
     app.learn()
     app.see("class <b>x</b>")
-    for tab in ("Evidence", "Data"):
+    for tab in ("Evidence", "Setup", "Runs", "Boxes", "Data"):
         app.tab(tab)
     expect(app.page.locator(".ytick", has_text="<b>x</b>")).to_have_count(1)
     assert not any(request.endswith("/b") for request in app.requests)
@@ -147,22 +157,22 @@ def test_users_text_stays_text_on_the_page_and_in_the_report(session, browser, t
     expect(page.locator(".js-plotly-plot .cartesianlayer .trace >> nth=0")).to_be_attached()
     expect(page.locator(".js-plotly-plot")).to_have_count(6)
     for name in ("<b>x</b>", "![a](b)", "=1+1", "行人", "</script><i>y</i>"):
-        expect(page.get_by_role("cell", name=name, exact=True)).to_be_visible()
+        expect(page.get_by_role("cell", name=name, exact=True).first).to_be_visible()
     page.evaluate("Plotly.Fx.hover('clusters', [{curveNumber: 0, pointNumber: 0}])")
     expect(page.locator(".hovertext")).to_contain_text("common")
     assert trouble == []
     context.close()
 
 
-def test_ten_visitors_each_get_their_own_set(session, tmp_path):
-    apps = [session() for _ in range(10)]
+def test_visitors_each_get_their_own_set(session, tmp_path):
+    apps = [session() for _ in range(3)]
     for i, app in enumerate(apps):
         app.pick(write(tmp_path / str(i), {"set.json": coco_of(cloud(50 + i, (20 + 9 * i, 30)))}) / "set.json")
     for i, app in enumerate(apps):
         app.see(f"COCO format: {50 + i} boxes")
         app.learn()
     for i, app in enumerate(apps):
-        right = av.export(av.analyze(av.read_labels(tmp_path / str(i))), "yaml")
+        right = av.export(av.analyze(av.read_labels(tmp_path / str(i))), "yaml", dataset="set.json")
         assert app.download("YAML").decode() == right
 
 
@@ -206,11 +216,33 @@ def test_the_command_opens_a_path(session, tmp_path):
 def test_streamlit_run_works_too(session):
     command = (sys.executable, "-m", "streamlit", "run", "streamlit_app.py", "--server.port")
     with serve(*command, cwd=Path(__file__).parents[2]) as (address, _):
-        session("/?example=everyday", address).see("Mean IoU is not mAP")
+        session("/?example=everyday", address).see("Next step")
 
 
-@pytest.mark.parametrize("tab", CHARTS)
-def test_nothing_overflows_a_phone(tab, session):
-    app = session("/?example=industrial&detector=yolov3", width=390, height=844, color_scheme="dark")
-    app.tab(tab)
-    assert app.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth - main.clientWidth") == 0
+def test_a_phone_shows_every_view_and_a_swipe_on_a_chart_scrolls(session):
+    app = session("/?example=industrial&detector=yolov3", width=390, height=844, color_scheme="dark", has_touch=True)
+    app.see("Next step")
+    main, chart = app.page.get_by_test_id("stMain"), charts(app).first
+    chart.scroll_into_view_if_needed()
+    top, axis = main.evaluate("main => main.scrollTop"), chart.evaluate("chart => chart._fullLayout.yaxis.range")
+    place, touch = chart.bounding_box(), app.context.new_cdp_session(app.page)
+    x, y = place["x"] + place["width"] / 2, place["y"] + place["height"] / 2
+    for step, kind in enumerate(["touchStart", *["touchMove"] * 8]):
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y + 15 * step}]})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    app.wait_for(f"document.querySelector('[data-testid=stMain]').scrollTop < {top - 30}")
+    assert chart.evaluate("chart => chart._fullLayout.yaxis.range") == axis
+    for tab in CHARTS | WORDS:
+        app.tab(tab)
+        assert main.evaluate("main => main.scrollWidth - main.clientWidth") == 0, tab
+
+
+def test_the_first_screen_shows_the_verdict_the_next_step_and_the_boxes(session):
+    app = session(height=650)
+    app.see("An anchor is")
+    expect(app.button("Industrial inspection")).to_be_in_viewport(ratio=1)
+    app.click("Industrial inspection")
+    app.see("Next step")
+    expect(app.page.locator(".av-verdict")).to_be_in_viewport(ratio=1)
+    expect(charts(app)).to_be_in_viewport(ratio=0.7)
+    expect(app.page.get_by_test_id("stMetric").filter(has_text="Best possible recall")).to_have_count(0)

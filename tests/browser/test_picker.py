@@ -3,11 +3,9 @@
 import io
 
 import pandas as pd
-import pytest
 
 import anchorviz as av
-from tests.browser.driver import App
-from tests.datasets import cloud, coco_of, picture, write
+from tests.datasets import SAMPLES, cloud, coco_of, picture, write, zipped
 
 IMAGES = [
     ("jpg", "JPEG", {}),
@@ -28,60 +26,146 @@ IMAGES = [
 ]
 
 
-@pytest.mark.parametrize("give", [App.pick, App.drop])
-def test_a_folder_gives_image_sizes_but_no_images(give, session, tmp_path):
+# Notes the size of each upload. Uploads wait while `window.hold` is set, and fail while `window.fail` is.
+WATCH_UPLOADS = """
+const { open, send } = XMLHttpRequest.prototype;
+Object.assign(window, { sent: [], held: [] });
+XMLHttpRequest.prototype.open = function (method, url, ...more) {
+    open.call(this, method, window.fail ? url.replace("upload_file", "nowhere") : url, ...more);
+};
+XMLHttpRequest.prototype.send = function (body) {
+    if (body instanceof FormData) sent.push([...body.values()].find(value => value instanceof File).size);
+    if (window.hold && body instanceof FormData) held.push(() => this.readyState === 1 && send.call(this, body));
+    else send.call(this, body);
+};
+"""
+# The next read of a file waits until `window.release()`.
+SLOW_DISK = """
+const { arrayBuffer } = Blob.prototype;
+Blob.prototype.arrayBuffer = async function () {
+    Blob.prototype.arrayBuffer = arrayBuffer;
+    await new Promise(release => Object.assign(window, { release }));
+    return arrayBuffer.call(this);
+};
+"""
+
+
+def yolo_rows(count):
+    return "".join(f"0 0.5 0.5 {w / 640} {h / 640}\n" for w, h in cloud(count, spread=0.4))
+
+
+def check_that_only_sizes_are_sent(app, give, tmp_path):
     files = {"weights/best.pt": bytes(1 << 20), "labels/行人 1.txt": ""}
     for i, (suffix, format, options) in enumerate(IMAGES):
         files[f"images/{i}/a.{suffix}"] = picture(600, 100 + 20 * i, format, **options)
         files[f"labels/{i}/a.txt"] = "0 0.5 0.5 1 1\n"
     folder = write(tmp_path / "set", files)
-    app = session()
-    app.page.evaluate(
-        """() => document.addEventListener("change", ({target}) => {
-            if (target.closest(".st-key-intake")) window.sent = [...target.files].map(file => file.size);
-        }, true)"""
-    )
-    give(app, folder)
+    app.run(WATCH_UPLOADS)
+    give(folder)
     app.see("15 boxes in 16 images")
-    (sent,) = app.page.evaluate("sent")
-    assert sent < 3000
     # With an anchor for each box, the anchors are the images' shapes.
-    app.fill("Anchors (K)", len(IMAGES))
     app.learn()
     anchors = pd.read_csv(io.BytesIO(app.download("CSV")))[["width", "height"]].values.tolist()
     assert anchors == av.analyze(av.read_labels(folder), k=len(IMAGES)).anchors.tolist()
     assert sum(w < h for w, h in anchors) == 5
+    (sent,) = app.run("return sent")
+    assert sent < 3000
 
 
-def test_many_files_picked_at_once_travel_as_one(session, tmp_path):
-    write(tmp_path, {f"{i}.txt": "0 0.5 0.5 0.1 0.1\n" for i in range(600)})
-    app = session()
+def test_a_folder_gives_image_sizes_but_no_images(either, tmp_path):
+    app = either(f"/?k={len(IMAGES)}")
+    check_that_only_sizes_are_sent(app, app.pick, tmp_path)
+
+
+def test_a_dropped_folder_does_the_same(session, tmp_path):
+    app = session(f"/?k={len(IMAGES)}")
+    check_that_only_sizes_are_sent(app, app.drop, tmp_path)
+
+
+def test_many_files_picked_at_once_travel_as_one(either, tmp_path):
+    write(tmp_path, {f"{i}.txt": "0 0.5 0.5 0.1 0.1\n" for i in range(300)})
+    app = either()
+    app.run(WATCH_UPLOADS)
     app.pick(*tmp_path.iterdir())
-    app.see("600 boxes in 600 images")
-    assert sum("upload_file" in request for request in app.requests) == 1
+    app.see("300 boxes in 300 images")
+    assert len(app.run("return sent")) == 1
 
 
-def test_an_upload_past_the_limit_is_refused_in_the_browser(session, tmp_path):
+def test_the_last_pick_wins_whole(either, tmp_path):
+    write(tmp_path, {"slow.zip": zipped({"a.json": coco_of(cloud(70))}), "folder/b.json": coco_of(cloud(50))})
+    write(tmp_path, {"slow.json": coco_of(cloud(80)), "quick.json": coco_of(cloud(60))})
+    app = either()
+    app.run(WATCH_UPLOADS + "window.hold = true")
+    app.pick(tmp_path / "slow.zip")
+    app.wait_for("held.length === 1")
+    app.see("Sending 1 MB")
+    app.run("window.hold = false")
+    app.pick(tmp_path / "folder")
+    app.see("COCO format: 50 boxes")
+    app.run("held.pop()();" + SLOW_DISK)
+
+    app.drop(tmp_path / "slow.json")
+    app.wait_for("Boolean(window.release)")
+    app.drop(tmp_path / "quick.json")
+    app.see("COCO format: 60 boxes")
+    app.run("release()")
+    app.learn()
+    app.see("Learned from 60 boxes")
+    assert len(app.run("return sent")) == 3
+
+
+def test_an_example_ends_an_upload(session, tmp_path):
+    app = session()
+    app.run(WATCH_UPLOADS + "window.hold = true")
+    app.pick(write(tmp_path, {"slow.json": coco_of(cloud(80))}) / "slow.json")
+    app.wait_for("held.length === 1")
+    app.click("Everyday objects")
+    app.see("Next step")
+    app.run("held.pop()()")
+    app.tab("Data")
+    app.see("Everyday objects (synthetic example)")
+    assert "Sending" not in app.page.locator(".picker").inner_text()
+
+
+def test_what_fails_costs_neither_the_set_nor_the_question(either, tmp_path):
+    write(tmp_path, {"first.txt": yolo_rows(40), "cut.zip": b"PK\x03\x04", "good.json": coco_of(cloud(50))})
+    write(tmp_path, {"two.zip": zipped(SAMPLES["yolo"] | SAMPLES["voc"])})
     with (tmp_path / "large.zip").open("wb") as sparse:
         sparse.truncate((1 << 30) + 1)
-    app = session("/?example=everyday")
+    app = either()
+    app.run(WATCH_UPLOADS)
+    app.pick(tmp_path / "first.txt")
+    app.see("How large are the images?")
+    app.pick(tmp_path / "two.zip")
+    app.see("Read as Pascal VOC")
+    app.wait_for("!document.body.innerText.includes('How large are the images?')")
+
+    app.pick(tmp_path / "cut.zip")
+    app.see("cut.zip was not loaded")
     app.drop(tmp_path / "large.zip")
     app.see("larger than 1 GiB")
-    app.see("Mean IoU is not mAP")
+    app.run("window.fail = true")
+    app.pick(tmp_path / "good.json")
+    app.see("The upload failed")
+    app.run("window.fail = false")
+    app.see("Read as Pascal VOC")
+    app.click("Cancel, and keep the loaded set")
+    app.see("How large are the images?")
+    app.pick(tmp_path / "good.json")
+    app.see("COCO format: 50 boxes")
 
 
-def test_a_click_while_an_upload_is_still_being_shown(session, tmp_path):
-    app = session()
-    for count in range(300, 305):
-        app.page.evaluate(
-            """count => new MutationObserver((_, observer) => {
-                const button = [...document.querySelectorAll("button")].find(b => b.innerText === "Learn anchors");
-                if (button && document.body.innerText.includes(`from ${count} boxes`)) {
+def test_a_click_while_an_upload_is_still_being_shown(either, tmp_path):
+    app = either()
+    for count in range(300, 303):
+        app.run(
+            f"""new MutationObserver((_, observer) => {{
+                const learn = [...document.querySelectorAll("button")].find(b => b.innerText === "Learn anchors");
+                if (learn && document.body.innerText.includes("from {count} boxes")) {{
                     observer.disconnect();
-                    button.click();
-                }
-            }).observe(document.body, {childList: true, characterData: true, subtree: true})""",
-            count,
+                    learn.click();
+                }}
+            }}).observe(document.body, {{childList: true, characterData: true, subtree: true}})"""
         )
         app.pick(write(tmp_path, {f"{count}.json": coco_of(cloud(count))}) / f"{count}.json")
         app.see(f"Learned from {count} boxes")

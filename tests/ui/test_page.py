@@ -9,21 +9,12 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from anchorviz.core import classic, refined
-from anchorviz.ui import intake
+from anchorviz.ui import page, request
 from tests.datasets import cloud, coco_of
 from tests.model_files import DARKNET, FOUR_ROWS, model_yaml
 
 ROOT = Path(__file__).parents[2]
-TABS = [
-    "Clusters",
-    "Elbow",
-    "COCO default against learned",
-    "Feature maps",
-    "Evidence",
-    "Config",
-    "Data",
-    "How it works",
-]
+TABS = list(page._VIEWS)
 
 
 def start(name=None, content="", **query):
@@ -31,8 +22,15 @@ def start(name=None, content="", **query):
     app.query_params.update(query)
     app.run()
     if name:
-        app.file_uploader(key="upload-0").upload(name, content.encode()).run()
+        upload(app, name, content)
     return app
+
+
+def upload(app, name, content):
+    """As the picker sends it."""
+    pick = app.session_state["session"].last_pick + 1
+    data = content.encode() if isinstance(content, str) else content
+    app.file_uploader(key="upload").set_value([(f"{pick}-1-{name}", data, "application/octet-stream")]).run()
 
 
 def press(app, label):
@@ -51,7 +49,7 @@ def open_tabs(app):
     """The size of each tab's charts."""
     sizes = {}
     for tab in TABS:
-        app.session_state["view"] = tab
+        app.session_state["session"].open_tabs["views"] = tab
         assert not app.run().exception
         specs = [chart.proto.spec for chart in app.get("plotly_chart")]
         assert all(json.loads(spec)["data"] for spec in specs)
@@ -76,7 +74,7 @@ def open_tabs(app):
 def test_every_tab_shows_on_odd_sets_and_settings(sizes, query):
     app = start("a.json", json.dumps(coco_of(sizes)), **query)
     press(app, "Learn anchors")
-    assert "Mean IoU is not mAP" in words(app)
+    assert "Next step" in words(app)
     open_tabs(app)
 
 
@@ -90,7 +88,7 @@ def test_a_table_of_sizes_alone():
 def test_tabs_and_display_options_parse_and_cluster_nothing(monkeypatch):
     app = start("a.json", json.dumps(coco_of(cloud(500))))
     press(app, "Learn anchors")
-    for owner, name in ((intake, "read_source"), (refined.Search, "best"), (classic, "rounds")):
+    for owner, name in ((request, "read_source"), (refined.Search, "best"), (classic, "rounds")):
         monkeypatch.setattr(owner, name, None)
     assert not app.toggle(key="log").set_value(False).run().exception
     open_tabs(app)
@@ -121,13 +119,13 @@ def test_uploaded_names_stay_out_of_the_url():
 
 def test_pasted_anchors_and_the_question_about_strides():
     app = start(example="everyday")
-    app.text_area(key="pasted").input("nothing").run()
+    field(app, "Or paste anchors").input("nothing").run()
     assert "No anchors were found" in words(app)
-    app.text_area(key="pasted").input("anchors:" + FOUR_ROWS).run()
+    field(app, "Or paste anchors").input("anchors:" + FOUR_ROWS).run()
     press(app, "4, 8, 16, 32")
     press(app, "Learn anchors")
     assert app.session_state["session"].result.model.strides == (4, 8, 16, 32)
-    app.text_area(key="pasted").input("").run()
+    field(app, "Or paste anchors").input("").run()
     press(app, "Learn anchors")
     assert len(app.session_state["session"].result.anchors) == 9
 
@@ -158,7 +156,7 @@ def test_a_config_gives_the_settings_back_when_it_is_taken_away():
         ("10,13, 16", ["yolov5", 1280, "letterbox", 12]),
         ("", ["yolov5", 1280, "letterbox", 12]),
     ):
-        app.text_area(key="pasted").input(text).run()
+        field(app, "Or paste anchors").input(text).run()
         assert settings() == right
 
 
@@ -166,3 +164,35 @@ def test_an_error_names_the_field_by_its_label():
     app = start(example="everyday")
     field(app, "Anchors (K)").set_value(99).run()
     assert "Anchors (K) must be a whole number" in words(app)
+
+
+def test_a_kept_run_comes_back_without_learning_and_only_on_its_own_set(monkeypatch):
+    first, second = (json.dumps(coco_of(cloud(count))) for count in (300, 301))
+    app = start("a.json", first)
+    press(app, "Learn anchors")
+    session = app.session_state["session"]
+    anchors = session.result.anchors
+    upload(app, "a.json", second)
+    session.restore(session.runs[0])
+    app.run()
+    assert session.result is None
+    upload(app, "renamed.json", first)
+    monkeypatch.setattr(refined.Search, "best", None)
+    monkeypatch.setattr(page.how_it_works, "prepare", lambda *_: None)
+    press(app, "Learn anchors")
+    assert not app.exception
+    assert np.array_equal(session.result.anchors, anchors)
+    assert len(session.runs) == 1
+
+
+def test_part_of_a_pick_is_not_taken():
+    app = start()
+    app.file_uploader(key="upload").upload("7-2-a.json", json.dumps(coco_of(cloud(50))).encode()).run()
+    assert app.session_state["session"].labels is None
+
+
+def test_the_defaults_of_an_old_link_do_not_follow_to_an_upload():
+    app = start(example="everyday", detector="keras", seed="4")
+    assert field(app, "Resize").value == "letterbox"
+    upload(app, "a.json", json.dumps(coco_of(cloud(50))))
+    assert app.query_params == {"detector": "keras", "seed": "4", "v": "2"}

@@ -11,25 +11,27 @@ import plotly.graph_objects as go
 
 from anchorviz.analysis.explain import sample_rows
 from anchorviz.analysis.result import Result
+from anchorviz.report import sentences
 from anchorviz.report.figures import style
 from anchorviz.types import Floats
 
 MOST_POINTS = 4000
+_SYMBOLS = {"learned": "diamond", "kept": "square", "spare": "triangle-up"}
 _SIZE = "%{x:.1f} × %{y:.1f} px"
 
 
 def caption(result: Result) -> str:
-    words = "Each dot is a box, in the colour of its best learned anchor: a hue for each feature map."
-    if len(result.boxes) <= MOST_POINTS:
-        return words
-    return f"{words} A sample of {MOST_POINTS:,} is drawn; all {len(result.boxes):,} boxes were clustered and measured."
+    words = "Each dot is a box, in the colour of the anchor that fits it best. Good anchors lie among the dots."
+    if len(result.boxes) > MOST_POINTS:
+        words += f" A sample of {MOST_POINTS:,} is drawn; all boxes were used."
+    return f"{words} {sentences.not_learned(result)}".strip()
 
 
 def figure(result: Result, *, log: bool = True, image_names: bool = True) -> go.Figure:
     boxes, learned = result.boxes, result.learned
     rows = sample_rows(len(boxes), MOST_POINTS)
     colours, classes = style.anchor_colours(learned.layout), result.labels.classes
-    made = style.figure(500, **style.size_axes(boxes.sizes[rows], learned.anchors, result.current.anchors, log=log))
+    made = style.figure(400, **style.size_axes(boxes.sizes[rows], learned.anchors, result.current.anchors, log=log))
     for stride, mask in zip(result.model.strides, learned.masks, strict=True):
         for anchor in mask:
             own = rows[learned.matching.best[rows] == anchor]
@@ -41,7 +43,7 @@ def figure(result: Result, *, log: bool = True, image_names: bool = True) -> go.
                 dots(
                     boxes.sizes[own],
                     {"color": colours[anchor]},
-                    name=f"Stride {stride}",
+                    name=f"{stride} px grid",
                     legendgroup=str(stride),
                     showlegend=anchor == mask[len(mask) // 2],
                     hovertext=hover,
@@ -49,9 +51,11 @@ def figure(result: Result, *, log: bool = True, image_names: bool = True) -> go.
                     hoverinfo=None,
                 )
             )
-    made.add_traces(
-        [current_marks(result.current.anchors, result.current_name), *learned_marks(result.anchors, colours)]
-    )
+    made.add_trace(current_marks(result.current.anchors, result.current_name))
+    for origin, symbol in _SYMBOLS.items():
+        if chosen := [i for i in range(len(learned.layout)) if learned.layout.origin(i) == origin]:
+            name = f"{origin.capitalize()} anchors"
+            made.add_traces(learned_marks(result.anchors[chosen], [colours[i] for i in chosen], name, symbol))
     return made.update_layout(legend_itemsizing="constant")
 
 
@@ -63,20 +67,22 @@ def dots(sizes: Floats, marker: dict[str, Any], **trace: Any) -> go.Scatter:
 
 def current_marks(anchors: Floats, name: str) -> go.Scatter:
     marker = {"symbol": "x", "size": 13, "color": style.CURRENT, "line": {"color": "white", "width": 1}}
-    return _marks(anchors, marker, name=name, hovertemplate=f"{name} anchor<br>{_SIZE}<extra></extra>")
+    return marks(anchors, marker, f"{name} anchors")
 
 
-def learned_marks(anchors: Floats, colours: Sequence[str]) -> list[go.Scatter]:
-    """Diamonds with a black edge on a white one, which stand out on light and on dark."""
+def learned_marks(
+    anchors: Floats, colours: Sequence[str], name: str = "Learned anchors", symbol: str = "diamond"
+) -> list[go.Scatter]:
+    """Marks with a black edge on a white one, which stand out on light and on dark."""
     edge = {"color": "black", "width": 2}
-    under = {"symbol": "diamond", "size": 16, "color": "white"}
-    over = {"symbol": "diamond", "size": 12, "color": list(colours), "line": edge}
-    hover = f"Learned anchor<br>{_SIZE}<extra></extra>"
+    under = {"symbol": symbol, "size": 17, "color": "white"}
+    over = {"symbol": symbol, "size": 12, "color": list(colours), "line": edge}
     return [
-        _marks(anchors, under, legendgroup="learned", showlegend=False, hoverinfo="skip"),
-        _marks(anchors, over, legendgroup="learned", name="Learned", hovertemplate=hover),
+        marks(anchors, under, "", legendgroup=name, showlegend=False, hoverinfo="skip", hovertemplate=None),
+        marks(anchors, over, name, legendgroup=name),
     ]
 
 
-def _marks(anchors: Floats, marker: dict[str, Any], **trace: Any) -> go.Scatter:
-    return go.Scatter(x=anchors[:, 0].tolist(), y=anchors[:, 1].tolist(), mode="markers", marker=marker, **trace)
+def marks(anchors: Floats, marker: dict[str, Any], name: str, **trace: Any) -> go.Scatter:
+    options = {"name": name, "hovertemplate": f"{name}<br>{_SIZE}<extra></extra>", **trace}
+    return go.Scatter(x=anchors[:, 0].tolist(), y=anchors[:, 1].tolist(), mode="markers", marker=marker, **options)

@@ -4,6 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from anchorviz.analysis.result import Result
+from anchorviz.report import sentences
 from anchorviz.report.figures import style
 
 _NO_BETTER = 0.002
@@ -13,7 +14,10 @@ _BINS = 25
 def caption(result: Result) -> str:
     before, after = result.current.fit.mean_iou, result.fit.mean_iou
     change = "are no better: mean IoU goes" if after - before < _NO_BETTER else "raise mean IoU"
-    return f"On the boxes they were learned from, the learned anchors {change} from {before:.3f} to {after:.3f}."
+    words = f"On the boxes they were learned from, the learned anchors {change} from {before:.3f} to {after:.3f}."
+    if why := sentences.why_not_plain(result):
+        words += f" {why}"
+    return f"{words} {sentences.not_learned(result)}".strip()
 
 
 def figure(result: Result) -> go.Figure:

@@ -1,4 +1,4 @@
-"""Small SVG drawings of boxes, to scale. They hold numbers and colours only."""
+"""Small SVG drawings of boxes, to scale. They hold none of the user's text."""
 
 from collections.abc import Iterable, Sequence
 
@@ -12,6 +12,7 @@ from anchorviz.types import Floats
 _SIDE = 150
 _MIDDLE = np.full(2, _SIDE / 2)
 _FEW = 14
+_CAR = "M-54 15v-18l20-4 14-19h38l16 19 20 5v17h-11a11 11 0 0 1-22 0h-42a11 11 0 0 1-22 0z"  # 108 by 52
 
 
 def centred(sizes: Floats, colours: Sequence[str], *, span: float | None = None, filled: int = 0) -> str:
@@ -20,6 +21,27 @@ def centred(sizes: Floats, colours: Sequence[str], *, span: float | None = None,
     return _svg(
         _box(_MIDDLE, size, colour, i < filled) for i, (size, colour) in enumerate(zip(scaled, colours, strict=True))
     )
+
+
+def what_an_anchor_is() -> str:
+    """Three preset sizes; an object's box beside the closest of them; and that anchor adjusted to the box."""
+    anchors, box = np.array([(34, 74), (96, 44), (26, 26)]), np.array((112, 56))
+    centres = [np.array((x, 45)) for x in (85, 275, 465)]
+    words = ("Anchors: preset sizes", "The closest to an object", "is adjusted to fit it")
+    shapes = [
+        _box(centres[0], size, colour)
+        for size, colour in zip(anchors, (style.CURRENT, style.LEARNED, style.CURRENT), strict=True)
+    ]
+    for centre, size in zip(centres[1:], (anchors[1], box), strict=True):
+        shapes += [f'<path transform="translate({centre[0]} {centre[1]})" d="{_CAR}" fill="{style.hue(1)}"/>']
+        shapes += [_box(centre, size, style.LEARNED)]
+    lettering = f'text-anchor="middle" font-family="sans-serif" fill="{style.CURRENT}"'
+    shapes += [
+        f'<text x="{x}" y="103" font-size="15" {lettering}>{line}</text>'
+        for (x, _), line in zip(centres, words, strict=True)
+    ]
+    shapes += [f'<text x="{x}" y="52" font-size="22" {lettering}>→</text>' for x in (178, 370)]
+    return _svg(shapes, 550, 110)
 
 
 def steps(result: Result) -> list[tuple[str, str, str]]:
@@ -36,8 +58,8 @@ def steps(result: Result) -> list[tuple[str, str, str]]:
     ]
 
 
-def _svg(shapes: Iterable[str]) -> str:
-    size = f'width="{_SIDE}" height="{_SIDE}" viewBox="0 0 {_SIDE} {_SIDE}"'
+def _svg(shapes: Iterable[str], width: int = _SIDE, height: int = _SIDE) -> str:
+    size = f'width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
     return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{"".join(shapes)}</svg>'
 
 

@@ -4,29 +4,30 @@ import plotly.graph_objects as go
 
 from anchorviz.analysis.result import Result
 from anchorviz.core.clustering import WORTHWHILE_GAIN, Elbow
+from anchorviz.core.rules.rule import MEAN_IOU, RESCALED_IOU
+from anchorviz.report import sentences
 from anchorviz.report.figures import style
 
 
-def suggestion(result: Result, curve: Elbow) -> int | None:
-    return curve.suggest(len(result.model.strides))
-
-
 def caption(result: Result, curve: Elbow) -> str:
-    maps, k = len(result.model.strides), suggestion(result, curve)
+    maps, k = len(result.model.strides), curve.suggested
     if k is None:
-        return "These boxes have too few distinct sizes to suggest a K."
-    refusal = "" if k in result.plan.task.valid_ks else f" {result.model.title} itself does not take K = {k}."
+        return f"These boxes have too few distinct sizes to suggest a K that {result.model.title} takes."
+    boxes = " The curve is for the rescaled boxes." if result.settings.augment else ""
+    if sentences.why_not_plain(result):
+        boxes += " The curve is plain K-means. Your anchors are learned by size range, so they lie off it."
     return (
         f"Suggested K: {k}. The rule: go up in steps of {maps}, one anchor for each feature map, and stop when the "
-        f"next step gains under {100 * WORTHWHILE_GAIN:g} points of mean IoU for each added anchor.{refusal}"
+        f"next step gains under {100 * WORTHWHILE_GAIN:g} points of mean IoU for each added anchor.{boxes}"
     )
 
 
 def figure(result: Result, curve: Elbow) -> go.Figure:
-    ks, level = curve.k, 1 - result.current.fit.mean_iou
+    measure = RESCALED_IOU if result.settings.augment else MEAN_IOU
+    ks, level = curve.k, 1 - result.current.measures[measure]
     made = style.figure(
         420,
-        xaxis={"title": "K (number of anchors)", "dtick": 1, "range": [0.4, ks[-1] + 0.6]},
+        xaxis={"title": "K (number of anchors)", "dtick": 1 + len(ks) // 25, "range": [0.4, ks[-1] + 0.6]},
         yaxis={"title": "Mean IoU distance (1 − mean IoU)", "rangemode": "tozero"},
         hovermode="x unified",
         uniformtext={"minsize": 9, "mode": "hide"},
@@ -50,11 +51,19 @@ def figure(result: Result, curve: Elbow) -> go.Figure:
     )
     line = {"color": style.LEARNED, "width": 3}
     made.add_scatter(
-        x=ks, y=curve.distance.tolist(), name="Learned", mode="lines+markers", line=line, hovertemplate="%{y:.3f}"
+        x=ks, y=curve.distance.tolist(), name="K-means", mode="lines+markers", line=line, hovertemplate="%{y:.3f}"
     )
-    if (k := suggestion(result, curve)) is not None:
+    if (k := curve.suggested) is not None:
         ring = {"symbol": "circle-open", "size": 20, "color": style.LEARNED, "line": {"width": 3}}
         made.add_scatter(
             x=[k], y=[curve.distance[k - 1]], name="Suggested K", mode="markers", marker=ring, hoverinfo="skip"
         )
-    return made
+    own = {"symbol": "diamond", "size": 13, "color": style.hue(1), "line": {"color": "black", "width": 1.5}}
+    return made.add_scatter(
+        x=[curve.count_of(result.learned.layout)],
+        y=[1 - result.learned.measures[measure]],
+        name="Your learned anchors",
+        mode="markers",
+        marker=own,
+        hovertemplate="%{y:.3f}",
+    )

@@ -6,7 +6,7 @@ from anchorviz.analysis.result import Result
 from anchorviz.core.rules.rule import Assessment
 from anchorviz.core.search import MASKS
 from anchorviz.report.figures import style
-from anchorviz.text import size_text
+from anchorviz.text import listed, size_text
 
 
 def caption(result: Result) -> str:
@@ -24,10 +24,15 @@ def map_captions(result: Result) -> list[tuple[str, list[str]]]:
     return [
         (
             f"Stride {stride}, grid {size_text([side // stride for side in result.model.input_size])}",
-            [line("Learned", result.learned, i), line(result.current_name, result.current, i)],
+            [line(_origin(result, i), result.learned, i), line(result.current_name, result.current, i)],
         )
         for i, stride in enumerate(result.model.strides)
     ]
+
+
+def _origin(result: Result, feature_map: int) -> str:
+    layout = result.learned.layout
+    return listed(sorted(set(map(layout.origin, layout.masks[feature_map])))).capitalize()
 
 
 def figure(result: Result, feature_map: int) -> go.Figure:
@@ -41,7 +46,7 @@ def figure(result: Result, feature_map: int) -> go.Figure:
         300,
         xaxis={
             "tickvals": [-gap - left / 2, gap + right / 2],
-            "ticktext": [result.current_name, "Learned"],
+            "ticktext": [result.current_name, _origin(result, feature_map)],
             "range": [-left - 3 * gap, right + 3 * gap],
             "tickangle": 0,
             "showgrid": False,

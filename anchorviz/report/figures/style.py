@@ -15,6 +15,8 @@ CURRENT = "#868c98"
 LEARNED = "#7c5cd6"
 """For the user's boxes and the learned anchors as a whole."""
 _LIGHTEST, _DARKEST = 0.45, -0.3  # the way from a hue to white, or below zero to black
+VERDICTS = {"switch": ("!", "#d55e00"), "trial": ("?", LEARNED), "keep": ("✓", "#009e73")}
+"""The sign and the colour of each."""
 
 CONFIG = {
     "displaylogo": False,
@@ -49,10 +51,12 @@ def figure(height: int, **layout: Any) -> go.Figure:
     made = go.Figure()
     made.update_layout(
         height=height,
-        margin={"l": 10, "r": 10, "t": 30, "b": 10},
+        margin={"l": 10, "r": 26, "t": 30, "b": 10},
         legend={"orientation": "h", "yanchor": "bottom", "y": 1.01, "x": 0, "title": None},
         paper_bgcolor="rgba(0,0,0,0)",
         plot_bgcolor="rgba(0,0,0,0)",
+        dragmode=False,  # so that a swipe scrolls the page; the tool bar still zooms
+        modebar={"orientation": "v", "bgcolor": "rgba(0,0,0,0)", "color": CURRENT, "activecolor": LEARNED},
         xaxis_automargin=True,
         yaxis_automargin=True,
     )

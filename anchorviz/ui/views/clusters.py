@@ -1,16 +1,34 @@
-"""Boxes by size, with both sets of anchors on top."""
+"""Boxes by size, with both sets of anchors on top, and the learned ones to copy."""
 
 import streamlit as st
 
 from anchorviz.analysis.result import Result
 from anchorviz.report.figures import clusters
+from anchorviz.report.handover import trainer_text
+from anchorviz.trainers.syntax import flat
 from anchorviz.ui import widgets
 from anchorviz.ui.session import Session
 
+_MOST_LINES = 7
+
 
 def render(session: Session, result: Result) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    chart, beside = st.columns([2, 1])
+    with beside:
         st.caption(clusters.caption(result))
+        _anchors(result)
         about = "On log axes, the same distance means the same ratio, as it does for IoU."
         log = st.toggle("Log axes", True, key="log", help=about, persist_state="session")
-    widgets.chart(session.memo("clusters", lambda: clusters.figure(result, log=log), log), "clusters")
+    with chart:
+        widgets.chart(session.memo(f"clusters {log}", lambda: clusters.figure(result, log=log)), "clusters")
+
+
+def _anchors(result: Result) -> None:
+    trainer = result.model.trainer
+    lines = [code for line in trainer_text(result).splitlines() if (code := line.partition("#")[0].rstrip())]
+    st.markdown("**Learned anchors**", help="Width and height in input pixels. The Config tab says where they go.")
+    if len(lines) <= _MOST_LINES:
+        st.code("\n".join(lines), language=trainer.language, wrap_lines=True)
+    else:
+        st.code(flat(result.anchors.tolist()), language=None, wrap_lines=True)
+        st.caption(f"The Config tab has them in {trainer.title}'s own syntax and order.")

@@ -1,33 +1,29 @@
-"""What to paste, and the user's own config patched."""
+"""The user's own config patched, what to paste, and the anchors for a deployed model."""
 
 import streamlit as st
 
 from anchorviz.analysis.result import Result
-from anchorviz.errors import InputError
-from anchorviz.report.handover import diff, patch_config, trainer_text
-from anchorviz.trainers import find_trainer
-from anchorviz.ui import widgets
+from anchorviz.report.handover import diff, handover_notes, trainer_text
+from anchorviz.ui import downloads, widgets
 from anchorviz.ui.session import Session
 
 
 def render(session: Session, result: Result) -> None:
-    current, trainer = result.settings.current, result.model.trainer
-    if current and current.trainer:
+    trainer, patched = result.model.trainer, downloads.patched(session, result)
+    if patched is not None:
         st.markdown("**Your config, patched**")
-        try:
-            patched = patch_config(result)
-        except InputError as error:
-            widgets.notice(str(error), "error")
+        if isinstance(patched, str):
+            widgets.notice(patched, "error")
         else:
-            st.code(diff(current.data, patched) or "Nothing changes.", language="diff")
-            uploaded, ending = st.session_state.get("config"), find_trainer(current.trainer, result.model).config_suffix
-            widgets.download("Patched config", patched, f"patched-{uploaded.name}" if uploaded else f"patched.{ending}")
+            st.code(diff(result.settings.config.data, patched) or "Nothing changes.", language="diff")
+            downloads.patched_config(session, result, key="patched in tab")
     st.markdown(f"**For {result.model.title}**")
     st.text(trainer.advice)
-    st.code(trainer_text(result), language=trainer.language, wrap_lines=True)
-    if result.learned.layout.counts != result.current.layout.counts:
-        st.caption(
-            "The count of anchors on a map changes, so the pretrained weights of its output layer no longer load."
-        )
-    if current is None and trainer.config_suffix:
+    st.code(trainer_text(result, dataset=session.source.title), language=trainer.language, wrap_lines=True)
+    widgets.small_print(handover_notes(result))
+    with st.container(horizontal=True, gap="xsmall"):
+        downloads.for_trainer(session, result, key="trainer in tab")
+        downloads.exported(session, "JSON", "json", "-anchors.json", help="The anchors, settings and figures.")
+        downloads.exported(session, "C header", "c", "-anchors.h", help="Arrays for an inference decoder.")
+    if result.settings.current is None and trainer.config_suffix:
         st.caption("Give your own model file under Current anchors, in the sidebar, to get it back patched.")

@@ -23,16 +23,14 @@ def render(session: Session, result: Result) -> None:
 
 
 def _mask_options(session: Session, result: Result) -> None:
-    others = {masks: title for masks, title in mask_choices(result.model).items() if masks != result.settings.masks}
-    if not others:
+    """Only where the way matters to training, or the user has left the default."""
+    rule, own = result.model.rule, result.settings.masks
+    if own is None or (own == rule.default_masks and not rule.losing_masks):
         return
     st.markdown("**Other ways to give the feature maps their anchors**", help=SETTINGS["masks"].help)
+    st.caption(rule.evidence)
     widgets.table(session.memo("masks", lambda: tables.mask_options(result)))
     with st.container(horizontal=True):
-        for masks, title in others.items():
-            st.button(f"Split {title}", on_click=options.choose_and_run, args=(session,), kwargs={"masks": masks})
-    if any(MASKS[masks].is_uneven for masks in others):
-        st.caption(
-            "Another count on a map changes its output layer, whose pretrained weights then do not load. "
-            "Some deployment code assumes three."
-        )
+        for masks, title in mask_choices(result.model).items():
+            if masks != own and MASKS[masks].on_page:
+                options.run_button(session, f"Split {title}", masks=masks)

@@ -1,5 +1,5 @@
 // Streamlit's uploader sends one request for each file and freezes at a few thousand. This packs a folder into one
-// file (labels/sources.py reads it) and hands that to a hidden uploader. Of an image, only the size is packed.
+// file, which labels/sources.py reads. Of an image, only the size is packed.
 
 const BATCH = 250;
 const PARALLEL = 4;
@@ -85,64 +85,4 @@ async function pack(items, data, report) {
   }
   checkBytes(uploads.reduce((sum, file) => sum + file.size, 0), data.limits);
   return uploads;
-}
-
-function handOver(files) {
-  const input = document.querySelector(".st-key-intake input[type=file]");
-  const transfer = new DataTransfer();
-  files.forEach((file) => transfer.items.add(file));
-  input.files = transfer.files;
-  input.dispatchEvent(new Event("change", { bubbles: true }));
-}
-
-export default function ({ parentElement, data }) {
-  const root = parentElement.querySelector(".picker");
-  const status = root.querySelector(".status");
-  root.classList.toggle("compact", data.compact);
-
-  function report(text, share, failed = false) {
-    status.hidden = !text;
-    status.classList.toggle("failed", failed);
-    status.querySelector("span").textContent = text;
-    const bar = status.querySelector("progress");
-    if (share === undefined) bar.removeAttribute("value");
-    else bar.value = share;
-  }
-
-  async function send(finding) {
-    try {
-      report("Looking at the files");
-      const items = await finding;
-      if (!items.length) throw new Error("There are no files in this folder.");
-      handOver(await pack(items, data, report));
-      report("");
-    } catch (error) {
-      report(error instanceof DOMException ? `A file cannot be read: ${error.message}` : error.message, undefined, true);
-    }
-  }
-
-  root.querySelectorAll("button").forEach((button) => {
-    button.onclick = () => root.querySelector(`#${button.dataset.opens}`).click();
-  });
-  root.querySelectorAll("input").forEach((input) => {
-    input.onchange = () => {
-      send(Array.from(input.files, (file) => ({ path: file.webkitRelativePath || file.name, file })));
-      input.value = "";
-    };
-  });
-
-  // Files may be dropped anywhere on the page, except on another uploader.
-  function onDrag(event) {
-    if (!event.dataTransfer.types.includes("Files") || event.target.closest?.('[data-testid="stFileUploader"]')) return;
-    event.preventDefault();
-    root.classList.toggle("over", event.type === "dragover");
-    if (event.type !== "drop") return;
-    const entries = Array.from(event.dataTransfer.items, (item) => item.webkitGetAsEntry()).filter(Boolean);
-    const files = Array.from(event.dataTransfer.files, (file) => ({ path: file.name, file }));
-    send(entries.length ? walk(entries, data.limits, report) : files);
-  }
-  root.listening?.abort();
-  const listening = (root.listening = new AbortController());
-  for (const type of ["dragover", "dragleave", "drop"]) document.addEventListener(type, onDrag, { signal: listening.signal });
-  return () => listening.abort();
 }
