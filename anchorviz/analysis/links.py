@@ -61,7 +61,7 @@ def _from_version_1(old: Query) -> Query:
     if last.keys() & {"width", "height"}:
         width, height = fallbacks(settings)["input_size"]
         width = last.get("width", width)
-        height = width if chosen_detector(settings).trainer.long_side_only else last.get("height", height)
+        height = width if chosen_detector(settings).trainer.one_input_side else last.get("height", height)
         query["input_size"] = [f"{width}x{height}"]
     if last.keys() & {"smallest", "largest"}:
         query["size_range"] = [f"{last.get('smallest', 0)},{last.get('largest', 'inf')}"]

@@ -43,6 +43,8 @@ class Setting:
     """Whether it has any effect for a detector."""
     choices: Callable[[Detector], Mapping[str, str]] | None = None
     """For a `Choice`, the values that a detector takes, with their titles."""
+    is_one_number: Callable[[Detector], bool] = lambda detector: False
+    """For a `PixelSize`, whether it is one side of an image and not a shape."""
     of_the_set: bool = False
     """Whether it belongs to one set of labels, and so does not follow to the next."""
     private: bool = False
@@ -50,7 +52,9 @@ class Setting:
 
     def shown(self, value: Any, detector: Detector) -> str:
         """A value as a person reads it."""
-        return self.choices(detector)[value] if self.choices else self.kind.shown(value)
+        if self.choices:
+            return self.choices(detector)[value]
+        return self.kind.text(value) if self.is_one_number(detector) else self.kind.shown(value)
 
 
 @dataclass(frozen=True)
@@ -117,6 +121,7 @@ class Settings:
         "The size in pixels that images are scaled to for training. For RetinaNet and Faster R-CNN, their short side.",
         COMMON,
         fallback=lambda preset: preset.config.input_size or preset.detector.input_size,
+        is_one_number=lambda detector: detector.max_size is not None,
     )
     max_size: int | None = _setting(
         None,
@@ -148,7 +153,7 @@ class Settings:
     ratio_count: int | None = _setting(
         None,
         Whole(1, MAX_RATIOS),
-        "Aspect ratios",
+        "Number of aspect ratios",
         "How many aspect ratios to learn. With another number than the model has, its head needs new output layers.",
         COMMON,
         fallback=_default_ratio_count,

@@ -70,6 +70,10 @@ class Augmentation:
     def largest_scale(self) -> float:
         return self.scale_range[1] * (self.jitter.largest_factor if self.jitter else 1)
 
+    @property
+    def changes_boxes(self) -> bool:
+        return self.scale_range != (1, 1) or bool(self.jitter and self.jitter.amount)
+
     def apply(self, boxes: Boxes, input_size: Size) -> tuple[Boxes, Ints]:
         """Rescaled copies of the boxes, and the row that each came from."""
         largest = input_size if self.crops else (np.inf, np.inf)

@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike
 from anchorviz.core import classic
 from anchorviz.core.climb import MAX_K
 from anchorviz.core.layout import Layout
-from anchorviz.core.measures import Fit, as_sizes, best_iou, by_area
+from anchorviz.core.measures import as_sizes, best_iou, by_area
 from anchorviz.core.points import SizeHistogram
 from anchorviz.core.refined import Search
+from anchorviz.core.rules.rule import MEAN_IOU, Assessment, Measure
 from anchorviz.errors import InputError
 from anchorviz.text import count_text
 from anchorviz.types import Floats, Progress, no_progress
@@ -30,21 +31,32 @@ class ElbowTerms:
     """What a curve counts and measures."""
 
     setting: str
-    symbol: str
-    """The count's short name."""
+    """The setting that the count is a value of. The other fields are titles in a chart."""
     axis: str
     distance: str
+    line: str
+    gain: str
+    suggestion: str
 
 
 @dataclass(frozen=True, eq=False)
 class Elbow:
     """Mean IoU for K = 1, 2, ... It ends early where the boxes have fewer distinct sizes."""
 
-    terms: ClassVar[ElbowTerms] = ElbowTerms("k", "K", "K (number of anchors)", "Mean IoU distance (1 − mean IoU)")
+    terms: ClassVar[ElbowTerms] = ElbowTerms(
+        setting="k",
+        axis="K (number of anchors)",
+        distance="Mean IoU distance (1 − mean IoU)",
+        line="K-means",
+        gain="Gain over K − 1",
+        suggestion="Suggested K",
+    )
 
     mean_iou: Floats
     suggested: int | None = None
     """Where the curve is a detector's: the K to use, of those that its trainer takes."""
+    measure: Measure = MEAN_IOU
+    """What `distance` is one minus."""
 
     @property
     def k(self) -> list[int]:
@@ -63,8 +75,18 @@ class Elbow:
         """Where a layout stands along the curve."""
         return len(layout)
 
-    def distance_of(self, fit: Fit) -> float:
-        return 1 - fit.mean_iou
+    def distance_of(self, which: Assessment) -> float:
+        return 1 - which.measures[self.measure]
+
+    def count_text(self, count: int) -> str:
+        return f"K = {count}"
+
+    def advice(self, maps: int) -> str:
+        """`suggested`, and the rule behind it."""
+        return (
+            f"Suggested K: {self.suggested}. The rule: go up in steps of {maps}, one anchor for each feature map, and "
+            f"stop when the next step gains under {100 * WORTHWHILE_GAIN:g} points of mean IoU for each added anchor."
+        )
 
     def suggest(self, maps: int = 3) -> int | None:
         """The first multiple of `maps` from which the next multiple is not worthwhile. None if the curve has none."""

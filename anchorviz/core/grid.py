@@ -53,6 +53,7 @@ class GridLayout(Layout):
     """`pairs` holds what the trainer makes of the sizes and ratios."""
 
     made_of = "sizes and aspect ratios"
+    legend = "Sizes in input pixels, finest feature map first, and aspect ratios as height over width."
 
     sizes: Rows
     """The square root of an anchor's area, in input pixels."""
@@ -95,6 +96,15 @@ class GridLayout(Layout):
         sizes, ratios = np.vstack(list(on_maps)).T.tolist()
         return {"size": sizes, "height_over_width": ratios, "offset": [self.tiling.offset] * len(self)}
 
+    @property
+    def text(self) -> str:
+        sizes = "".join(f"  - [{_listed(row)}]\n" for row in self.sizes)
+        return f"sizes:\n{sizes}aspect_ratios: [{_listed(self.ratios[0])}]"
+
+    def map_text(self, feature_map: int) -> str:
+        sizes, ratios = _listed(self.sizes[feature_map]), _listed(self.ratios[feature_map])
+        return f"{'size' if len(self.sizes[feature_map]) == 1 else 'sizes'} {sizes} at ratios {ratios}"
+
     def change_from(self, old: Layout) -> str | None:
         if old.counts == self.counts:
             return None
@@ -105,6 +115,10 @@ class GridLayout(Layout):
 
     def in_map_order(self) -> "GridLayout":
         return self
+
+
+def _listed(values: Iterable[float]) -> str:
+    return ", ".join(f"{round(value, 2):g}" for value in values)
 
 
 def as_grid(layout: Layout) -> GridLayout:

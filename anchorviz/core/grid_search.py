@@ -34,7 +34,14 @@ _IOU_WEIGHT = 0.05  # a point of the matched share is worth twenty of mean IoU
 class RatioElbow(Elbow):
     """The fit with 1, 2, ... aspect ratios, which `k` counts."""
 
-    terms = ElbowTerms("ratio_count", "ratios", "Number of aspect ratios", "Share of boxes below the foreground IoU")
+    terms = ElbowTerms(
+        setting="ratio_count",
+        axis="Number of aspect ratios",
+        distance="Share of boxes below the foreground threshold",
+        line="Search",
+        gain="Gain from this ratio",
+        suggestion="Suggested number",
+    )
 
     matched_share: Floats = field(kw_only=True)
 
@@ -49,8 +56,15 @@ class RatioElbow(Elbow):
     def count_of(self, layout: Layout) -> int:
         return len(as_grid(layout).ratios[0])
 
-    def distance_of(self, fit: Fit) -> float:
-        return 1 - fit.best_possible_recall
+    def count_text(self, count: int) -> str:
+        return count_text(count, "ratio")
+
+    def advice(self, maps: int) -> str:
+        return (
+            f"Suggested number of aspect ratios: {self.suggested}. The rule: stop when one more brings under "
+            f"{WORTHWHILE_SHARE:.0%} of the boxes to the threshold. With another number than the model has, the head's "
+            "output layers start untrained."
+        )
 
 
 @dataclass(frozen=True)
@@ -59,6 +73,10 @@ class GridSearch(AnchorSearch):
     """The largest size, in strides. Larger ones fit little better, and would put every box on the finest map."""
 
     settings = frozenset({"ratio_count"})
+    clusters = False
+
+    def describe(self, task: Task) -> str:
+        return "All feature maps have the same aspect ratios (height over width), and sizes that grow with the stride."
 
     def learn(self, boxes: Boxes, task: Task) -> Proposal:
         run = _Run(boxes, task, self.largest_scale)
@@ -72,7 +90,9 @@ class GridSearch(AnchorSearch):
             fits.append(task.rule.match(boxes, run.layout(count)).fit)
         shares = np.array([fit.best_possible_recall for fit in fits])
         enough = (count for count, gain in enumerate(np.diff(shares), 1) if gain < WORTHWHILE_SHARE)
-        return RatioElbow(np.array([fit.mean_iou for fit in fits]), next(enough, most), matched_share=shares)
+        return RatioElbow(
+            np.array([fit.mean_iou for fit in fits]), next(enough, most), task.rule.aim, matched_share=shares
+        )
 
 
 class _Run:

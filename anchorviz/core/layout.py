@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from anchorviz.text import size_text
 from anchorviz.types import Floats, Masks, Pairs
 
 
@@ -16,6 +17,7 @@ class Layout:
     """The anchors may come in any order, and a mask may name any of them. A config can leave one in no mask."""
 
     made_of: ClassVar[str] = "anchors and masks"
+    legend: ClassVar[str] = "Width and height in input pixels."
 
     pairs: Pairs
     masks: Masks
@@ -62,6 +64,15 @@ class Layout:
     def columns(self) -> dict[str, list[float]]:
         """The same, as a value for each anchor."""
         return {}
+
+    @property
+    def text(self) -> str:
+        """All the anchors, in no trainer's syntax. `legend` says what the numbers are."""
+        return ", ".join(f"{w:.10g},{h:.10g}" for w, h in self.pairs)
+
+    def map_text(self, feature_map: int) -> str:
+        """One feature map's anchors, as a person reads them."""
+        return ", ".join(size_text((w, h)) for w, h in self.rows[feature_map])
 
     def change_from(self, old: "Layout") -> str | None:
         """What a user must know where this layout is built differently from the old one."""

@@ -14,7 +14,7 @@ from anchorviz.core.clustering import Elbow, elbow, learn_anchors, suggest_k, to
 from anchorviz.core.layout import Layout, consecutive_masks
 from anchorviz.core.points import SizeHistogram
 from anchorviz.core.rounding import round_anchors
-from anchorviz.core.rules.rule import Rule
+from anchorviz.core.rules.rule import MEAN_IOU, RESCALED_IOU, Rule
 from anchorviz.core.size_ranges import MAX_CELLS, learn_by_range
 from anchorviz.types import Floats, Masks, Progress, Size
 
@@ -60,9 +60,15 @@ class Proposal:
 class AnchorSearch(ABC):
     settings: ClassVar[frozenset[str]]
     """The settings that it uses, of those that only some searches use."""
+    clusters: ClassVar[bool]
+    """Whether K-means explains it."""
 
     def check(self, boxes: Boxes, task: Task) -> None:  # noqa: B027
         """Raise InputError if these boxes cannot give the anchors that are asked for."""
+
+    @abstractmethod
+    def describe(self, task: Task) -> str:
+        """How the feature maps get their anchors, in a sentence or two."""
 
     @abstractmethod
     def learn(self, boxes: Boxes, task: Task) -> Proposal:
@@ -78,6 +84,10 @@ class KMeansSearch(AnchorSearch):
     """For detectors whose anchors are a free list of widths and heights."""
 
     settings = frozenset({"k", "method", "masks"})
+    clusters = True
+
+    def describe(self, task: Task) -> str:
+        return MASKS[task.masks].description
 
     def check(self, boxes: Boxes, task: Task) -> None:
         if task.augment:  # rescaling makes many sizes of one
@@ -94,7 +104,8 @@ class KMeansSearch(AnchorSearch):
         sizes, side = task.sizes_to_fit(boxes), max(task.input_size)
         curve = elbow(sizes, k_max, task.method, task.seed, input_size=side, progress=progress)
         ks = [k for k in curve.k if k in task.valid_ks and k % maps == 0]
-        return replace(curve, suggested=suggest_k(ks, [curve.distance[k - 1] for k in ks]))
+        measure = RESCALED_IOU if task.augment else MEAN_IOU
+        return replace(curve, measure=measure, suggested=suggest_k(ks, [curve.distance[k - 1] for k in ks]))
 
 
 def _cluster(boxes: Boxes, task: Task, lay_out: Callable[[Floats], Layout]) -> Proposal:

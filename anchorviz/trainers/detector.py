@@ -99,9 +99,11 @@ class Trainer(ABC):
     layout_type: ClassVar[type[Layout]] = Layout
     """The kind of anchors that its syntax holds."""
     resizes: ClassVar[tuple[str, ...]] = ("letterbox", "stretch")
+    other_exports: ClassVar[tuple[str, ...]] = ()
+    """The syntaxes that the page offers beside its own."""
     decimals: ClassVar[int] = 1
     takes_uneven_masks: ClassVar[bool] = False
-    long_side_only: ClassVar[bool] = False
+    one_input_side: ClassVar[bool] = False
     """Whether the input size is one number."""
     max_boxes_setting: ClassVar[str] = ""
     config_suffix: ClassVar[str | None] = None
@@ -131,7 +133,7 @@ class Trainer(ABC):
     def check_model(self, model: Detector) -> None:
         """Raise InputError unless the trainer can train at this input size and resize."""
         width, height = model.input_size
-        if self.long_side_only and width != height:
+        if self.one_input_side and width != height:
             raise InputError(f"{model.title} trains on one input size, the long side; got {width}x{height}.")
         stride = model.strides[-1]
         for side in (width, height):

@@ -104,7 +104,7 @@ class MMYolo(Trainer):
         "variable there has no effect, and a second model = dict(...) in the same file replaces this one, so merge "
         "them."
     )
-    long_side_only = True
+    one_input_side = True
 
     def read(self, text: str, data: bytes) -> ModelConfig | None:
         return _read(without_comments(text))

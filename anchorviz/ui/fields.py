@@ -14,6 +14,7 @@ import streamlit as st
 from anchorviz.analysis import kinds
 from anchorviz.analysis.plan import valid_ks
 from anchorviz.analysis.settings import SETTINGS, Setting
+from anchorviz.core.grid import PAD_MULTIPLE
 from anchorviz.core.search import MASKS
 from anchorviz.errors import InputError
 from anchorviz.trainers.detector import Detector
@@ -116,8 +117,11 @@ def _k(field: Field) -> None:
 
 def _input_size(field: Field) -> None:
     step, (width, height) = field.detector.strides[-1], field.value
-    if field.detector.trainer.long_side_only:
-        st.number_input(field.setting.label, value=width, step=step, **field.bind(width, lambda side: (side, side)))
+    if field.detector.trainer.one_input_side:
+        label = field.setting.label
+        if field.detector.max_size:  # images are padded, so any side will do
+            label, step = f"{label} (short side)", PAD_MULTIPLE
+        st.number_input(label, value=width, step=step, **field.bind(width, lambda side: (side, side)))
         return
     parts = field.bind_pair((width, height), lambda width, height: (width, height))
     for column, side, shown, part in zip(st.columns(2), ("width", "height"), field.value, parts, strict=True):

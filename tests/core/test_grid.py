@@ -136,7 +136,7 @@ def test_the_elbow_runs_over_the_number_of_ratios():
     result = av.analyze(labels_of(np.vstack([cloud(200, (20, 160)), cloud(200, (160, 20))])), RETINANET)
     curve = elbow_of(result)
     assert (curve.k, curve.suggested) == ([1, 2, 3, 4, 5, 6], 2)
-    assert curve.distance[curve.count_of(result.learned.layout) - 1] == curve.distance_of(result.fit)
+    assert curve.distance[curve.count_of(result.learned.layout) - 1] == curve.distance_of(result.learned)
 
 
 @pytest.mark.parametrize(

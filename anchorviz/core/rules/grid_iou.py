@@ -39,6 +39,10 @@ class GridIouRule(Rule):
         return "A box below the threshold still trains its best anchor, so a better match need not train better."
 
     @property
+    def foreground_iou(self) -> float:
+        return self.foreground
+
+    @property
     def aim(self) -> Measure:
         return Measure(
             f"Boxes at IoU {self.foreground:g} or more",
@@ -51,7 +55,7 @@ class GridIouRule(Rule):
         return Measure(
             f"Boxes under IoU {self.background:g}",
             "{:.1%}",
-            "The share of boxes whose best anchor is below the trainer's background threshold. Lower is better.",
+            "The share of boxes whose best anchor is below the background threshold.",
         )
 
     @property
@@ -90,7 +94,8 @@ class GridIouRule(Rule):
         found = super().assess(boxes, rescaled, layout)
         far_off = float((found.matching.iou < self.background).mean())
         measures = {self.aim: found.fit.best_possible_recall, self._far_off: far_off, **found.measures}
-        return replace(found, matched=found.matching.matches > 0, measures=measures)
+        matched = found.matching.matches > 0
+        return replace(found, matched=matched, scores=matched, measures=measures)
 
     def own_measures(self, boxes: Boxes, layout: Layout, fit: Fit, positives: Bools) -> dict[Measure, float]:
         return {}

@@ -19,6 +19,11 @@ class Measure:
     format: str
     meaning: str
 
+    @property
+    def signed_format(self) -> str:
+        """For a change."""
+        return self.format.replace(":", ":+")
+
     def text(self, value: float) -> str:
         return self.format.format(value)
 
@@ -49,6 +54,8 @@ class Assessment:
     fit: Fit
     matched: Bools
     """Whether the rule gives each box an anchor."""
+    scores: Floats | Bools
+    """A value for each box, whose mean is the rule's aim."""
     map_shares: tuple[float, ...]
     """The share of boxes that each feature map trains on. A box can count on several."""
     measures: dict[Measure, float]
@@ -77,6 +84,11 @@ class Rule(ABC):
     """The entries that train worse than the COCO default under this rule, however well they fit."""
     clear_gain: ClassVar[float] = 0.02
     """The gain in `aim` from which a comparison run is worth it. The whole interval of the gain must reach it."""
+
+    @property
+    def foreground_iou(self) -> float | None:
+        """The IoU from which a box counts as matched, where the rule has one."""
+        return None
 
     @property
     def aim(self) -> Measure:
@@ -126,6 +138,7 @@ class Rule(ABC):
             matching=matching,
             fit=fit,
             matched=matched,
+            scores=matching.iou,
             map_shares=tuple(on_maps.mean(axis=1).tolist()),
             measures={
                 MEAN_IOU: fit.mean_iou,

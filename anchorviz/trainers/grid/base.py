@@ -26,8 +26,9 @@ _SHORT_SIDES = 6  # as many as Detectron2 has by default
 
 class GridTrainer(Trainer):
     layout_type = GridLayout
+    other_exports = ("yaml",)
     resizes = ("short-side",)
-    long_side_only = True
+    one_input_side = True
 
     def check_model(self, model: Detector) -> None:
         width, height = model.input_size

@@ -22,7 +22,7 @@ class Yolov5(Trainer):
         "Replace the anchors: block of your model YAML, and train with --cfg (that file) and --noautoanchor. "
         "--weights without --cfg takes the checkpoint's anchors, and an anchors: key in the hyp file overrides these."
     )
-    long_side_only = True
+    one_input_side = True
     config_suffix = "yaml"
 
     def notes(self, handover: Handover) -> Iterator[str]:
