@@ -16,6 +16,7 @@ from anchorviz.report.figures.style import CONFIG
 from anchorviz.report.tables import Table
 from anchorviz.types import Progress
 
+_TILE = 160
 MOST_ROWS = 500
 MOST_CLASSES = 25_000
 """More than any public set has, and about the most that a table can format."""
@@ -142,3 +143,18 @@ def progress_bar() -> Iterator[Progress]:
 
 def heading(title: str, line: str) -> None:
     st.html(f'<div class="av-heading"><b>{escape(title)}</b><br><span>{escape(line)}</span></div>')
+
+
+def tile(drawing: str, title: str, line: str) -> None:
+    with st.container(width=_TILE, gap="xxsmall"):
+        st.image(drawing)
+        st.markdown(f"**{title}**")
+        st.caption(line)
+
+
+def steps(tiles: Sequence[tuple[str, str, str]]) -> None:
+    """A numbered row of tiles."""
+    with st.container(horizontal=True):
+        for number, (drawing, title, line) in enumerate(tiles, 1):
+            arrow = " →" if number < len(tiles) else ""
+            tile(drawing, f"{number}\\. {title}{arrow}", line)

@@ -15,12 +15,13 @@ _FEW = 14
 _CAR = "M-54 15v-18l20-4 14-19h38l16 19 20 5v17h-11a11 11 0 0 1-22 0h-42a11 11 0 0 1-22 0z"  # 108 by 52
 
 
-def centred(sizes: Floats, colours: Sequence[str], *, span: float | None = None, filled: int = 0) -> str:
-    """Boxes on one centre, in a square of `span` pixels. The first `filled` are shaded."""
-    scaled = sizes * (_SIDE - 10) / (span or sizes.max())
-    return _svg(
-        _box(_MIDDLE, size, colour, i < filled) for i, (size, colour) in enumerate(zip(scaled, colours, strict=True))
-    )
+def centred(
+    sizes: Floats, colours: Sequence[str], *, span: float | None = None, filled: int = 0, shifts: Floats | None = None
+) -> str:
+    """Boxes on one centre, or `shifts` away from it, in a square of `span` pixels. The first `filled` are shaded."""
+    scale = (_SIDE - 10) / (span or sizes.max())
+    centres = _MIDDLE + scale * (np.zeros_like(sizes) if shifts is None else shifts)
+    return _svg(_box(centres[i], sizes[i] * scale, colour, i < filled) for i, colour in enumerate(colours))
 
 
 def what_an_anchor_is() -> str:
@@ -50,11 +51,11 @@ def steps(result: Result) -> list[tuple[str, str, str]]:
     colours = style.anchor_colours(result.learned.layout)
     few = sizes[sample_rows(len(sizes), _FEW)]
     return [
-        (_image(result), "Labelled boxes", f"{len(sizes):,} boxes, scaled to the network's input."),
+        (one_image(result), "Labelled boxes", f"{len(sizes):,} boxes, scaled to the network's input."),
         (centred(few, [style.LEARNED] * len(few)), "Sizes only", "Where a box lies does not matter, only its shape."),
         (_cloud(result, colours), "Clusters", "Boxes that overlap well form a group."),
         (centred(result.anchors, colours), "Anchors", f"Each of the {len(colours)} groups gives one anchor."),
-        (_grids(len(model.strides)), "Feature maps", "Small anchors go on the fine grid, large on the coarse."),
+        (grids(len(model.strides)), "Feature maps", "Small anchors go on the fine grid, large on the coarse."),
     ]
 
 
@@ -69,12 +70,14 @@ def _box(centre: Floats, size: Floats, colour: str, filled: bool = False, width:
     return f'<rect x="{x:.1f}" y="{y:.1f}" width="{w:.1f}" height="{h:.1f}" {paint}/>'
 
 
-def _image(result: Result) -> str:
+def one_image(result: Result) -> str:
     """The boxes of one image, in a frame of the input's shape."""
     boxes, frame = result.boxes, np.array(result.model.input_size)
     counts = np.bincount(boxes.images)
     rows = np.flatnonzero(boxes.images == np.where(counts > 0, np.abs(counts - _FEW), np.inf).argmin())
     rows = rows[sample_rows(len(rows), 3 * _FEW)]
+    if result.model.max_size and boxes.image_sizes is not None:  # each image is an input of its own shape
+        frame = boxes.image_sizes[boxes.images[rows[0]]]
     scale = (_SIDE - 10) / frame.max()
     anywhere = np.random.default_rng(0).uniform(0.2, 0.8, (len(rows), 2)) * frame
     centres = np.where(np.isnan(boxes.centres[rows]), anywhere, boxes.centres[rows] % frame)
@@ -96,7 +99,7 @@ def _cloud(result: Result, colours: Sequence[str]) -> str:
     )
 
 
-def _grids(maps: int) -> str:
+def grids(maps: int) -> str:
     side, shapes = 72, []
     for i in range(maps):
         cells = max(1, 8 >> i)

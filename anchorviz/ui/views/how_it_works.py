@@ -10,27 +10,30 @@ from anchorviz.text import size_text
 from anchorviz.trainers import coco_defaults
 from anchorviz.ui import widgets
 from anchorviz.ui.session import Session
+from anchorviz.ui.views import how_grids_work
 
-_TILE = 160
+
+def prepare(session: Session, result: Result) -> None:
+    if result.model.search.clusters:
+        _explanation(session, result)
 
 
-def prepare(session: Session, result: Result) -> Explanation:
+def _explanation(session: Session, result: Result) -> Explanation:
     example_fits()
     with widgets.progress_bar() as progress:
         return session.memo("explanation", lambda: explain(result, progress))
 
 
 def render(session: Session, result: Result) -> None:
+    if not result.model.search.clusters:
+        how_grids_work.render(session, result)
+        return
     st.subheader("From boxes to anchors", anchor=False)
     st.markdown(
         "A detector does not draw a box from nothing: it adjusts the closest of a few preset sizes, its anchors."
     )
-    steps = session.memo("steps", lambda: drawings.steps(result))
-    with st.container(horizontal=True):
-        for number, (drawing, title, line) in enumerate(steps, 1):
-            arrow = " →" if number < len(steps) else ""
-            _tile(drawing, f"{number}\\. {title}{arrow}", line)
-    explanation = prepare(session, result)
+    widgets.steps(session.memo("steps", lambda: drawings.steps(result)))
+    explanation = _explanation(session, result)
     st.subheader("K-means, round by round", anchor=False)
     st.markdown(
         "The anchors start on random boxes. Each round, every box joins its best anchor, and every anchor moves to the "
@@ -42,13 +45,6 @@ def render(session: Session, result: Result) -> None:
     _examples()
 
 
-def _tile(drawing: str, title: str, line: str) -> None:
-    with st.container(width=_TILE, gap="xxsmall"):
-        st.image(drawing)
-        st.markdown(f"**{title}**")
-        st.caption(line)
-
-
 def _why_iou(explanation: Explanation) -> None:
     st.subheader("Why IoU and not Euclidean distance", anchor=False)
     st.markdown(
@@ -57,7 +53,7 @@ def _why_iou(explanation: Explanation) -> None:
     with st.container(horizontal=True):
         for pair, iou in equally_distant_pairs():
             drawing = drawings.centred(pair, [style.LEARNED, style.CURRENT], span=110, filled=1)
-            _tile(drawing, f"IoU {iou:.2f}", " and ".join(map(size_text, pair.tolist())))
+            widgets.tile(drawing, f"IoU {iou:.2f}", " and ".join(map(size_text, pair.tolist())))
     st.markdown("Euclidean distance spends its anchors on large boxes, where the pixel differences are. On this set:")
     for column, found in zip(st.columns(2), explanation.by_distance, strict=True):
         with column:
@@ -81,7 +77,7 @@ def _before_and_after(session: Session, result: Result) -> None:
             box = result.boxes.sizes[i]
             shapes = np.array([box, result.current.anchors[current.best[i]], result.anchors[learned.best[i]]])
             drawing = drawings.centred(shapes, [style.LEARNED, style.CURRENT, colours[learned.best[i]]], filled=1)
-            _tile(
+            widgets.tile(
                 drawing,
                 f"IoU {current.iou[i]:.2f} → {learned.iou[i]:.2f}",
                 f"A box of {size_text(tuple(box.round(1)))}",
