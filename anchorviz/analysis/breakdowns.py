@@ -56,27 +56,32 @@ def by_size(found: Findings) -> pd.DataFrame:
 
 
 def _by_group(found: Findings, group: Ints, names: Sequence[str]) -> pd.DataFrame:
-    """The worst change comes first."""
+    """The worst change in the rule's aim comes first."""
     values: dict[str, Floats | Bools] = {
         "current_iou": found.current.matching.iou,
         "learned_iou": found.learned.matching.iou,
         "current_recall": found.current.matched,
         "learned_recall": found.learned.matched,
+        "current_score": found.current.scores,
+        "learned_score": found.learned.scores,
     }
     boxes = np.bincount(group, minlength=len(names))
     means = {name: np.bincount(group, column, len(names)) / np.maximum(boxes, 1) for name, column in values.items()}
     table = pd.DataFrame({"group": names, "boxes": boxes, **means})
-    table["change"] = table["learned_iou"] - table["current_iou"]
+    table["change"] = table.pop("learned_score") - table.pop("current_score")
     return table[boxes > 0].sort_values("change")
 
 
 def concerns(found: Findings) -> dict[str, Bools]:
     """The boxes worth a look, by what is wrong with them."""
     current, learned = found.current, found.learned
+    lost, never, gained = "Loses its match", "No anchor matches", "Only a learned anchor matches"
+    if threshold := found.model.rule.foreground_iou:
+        lost, never, gained = (f"{change} IoU {threshold:g}" for change in ("Falls below", "Stays below", "Reaches"))
     return {
-        "Loses its match": current.matched & ~learned.matched,
-        "No anchor matches": ~current.matched & ~learned.matched,
-        "Only a learned anchor matches": ~current.matched & learned.matched,
+        lost: current.matched & ~learned.matched,
+        never: ~current.matched & ~learned.matched,
+        gained: ~current.matched & learned.matched,
         f"Under {TINY_SIDE} px": is_tiny(found.boxes.sizes),
         "Fits clearly worse": learned.matching.iou <= current.matching.iou - CLEARLY_WORSE,
     }

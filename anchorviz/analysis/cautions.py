@@ -24,7 +24,7 @@ _NEXT_STEPS = {
 }
 
 _MANY_TINY, _MANY_DISCARDED, _MANY_WORSE = 0.05, 0.02, 0.05  # shares of the boxes
-_MUCH_WORSE = 0.05  # mean IoU
+_MUCH_WORSE = 0.05  # in the rule's aim
 _PLAUSIBLE_REACH = (0.75, 1.02)  # how much of an image's side the boxes of a whole set reach
 _MOST_NAMES = 20
 

@@ -36,9 +36,10 @@ def notes(labels: Labels, *, file_names: bool = True) -> list[str]:
 def held_out(result: Result) -> str:
     assert result.held_out
     rule = result.model.rule
+    intervals = "both intervals start" if result.model.augmentation.changes_boxes else "the interval starts"
     return (
         f"{rule.aim.name}, with {result.held_out.source} held out. "
-        f"A gain is clear when both intervals start at +{rule.aim.text(rule.clear_gain)} or more."
+        f"A gain is clear when {intervals} at +{rule.aim.text(rule.clear_gain)} or more."
     )
 
 

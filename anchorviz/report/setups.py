@@ -67,7 +67,11 @@ def table(setups: pd.DataFrame, *, notes: bool = False) -> Table:
         "cost": Column("Cost", "{:.2f}×", "Pixels for one image, against the setup in use."),
         "tiny_share": Column(f"Under {TINY_SIDE} px", SHARE, f"Boxes with a side under {TINY_SIDE} input pixels."),
         "under_cell_share": Column("Under one cell", SHARE, "Boxes of less area than one cell of the finest grid."),
-        "unmatched_share": Column("Unmatched", SHARE, "Boxes that no anchor matches, before any are learned."),
+        "unmatched_share": Column(
+            "Unmatched",
+            SHARE,
+            "Boxes that no anchor matches, before any are learned. With a threshold: those below it.",
+        ),
         "cut_share": Column("Cut by tiles", SHARE, "Boxes that lie whole in no tile."),
         "note": Column("Note"),
     }

@@ -9,7 +9,7 @@ import pandas as pd
 from anchorviz.analysis import breakdowns
 from anchorviz.analysis.result import Result
 from anchorviz.analysis.settings import SETTINGS
-from anchorviz.core.rules.rule import MEAN_IOU, Assessment
+from anchorviz.core.rules.rule import MEAN_IOU, RESCALED_IOU, Assessment
 from anchorviz.core.search import MASKS
 from anchorviz.types import Bools
 
@@ -17,7 +17,7 @@ WORSE = "▼ gets worse"
 STRIDE_MEANING = "Input pixels to one cell of the feature map."
 _NOTICEABLE = 0.0005
 
-SHARE, RECALL, IOU, CHANGE, COUNT, SIDE = "{:.1%}", "{:.2%}", "{:.3f}", "{:+.3f}", "{:,.0f}", "{:.5g}"
+SHARE, RECALL, IOU, COUNT, SIDE = "{:.1%}", "{:.2%}", "{:.3f}", "{:,.0f}", "{:.5g}"
 
 
 @dataclass(frozen=True)
@@ -66,16 +66,27 @@ def settings(result: Result) -> Table:
 
 
 def anchors(which: Assessment) -> Table:
+    layout = which.layout
+    rows = breakdowns.by_anchor(which).assign(**layout.columns)
+    sides = {"width": Column("Width", SIDE), "height": Column("Height", SIDE)}
+    if "size" in rows:
+        shape = {
+            "size": Column("Size", "{:.4g}", "The square root of the area."),
+            "height_over_width": Column("Aspect ratio", "{:.3g}", "Height divided by width."),
+            **sides,
+        }
+    else:
+        shape = {
+            **sides,
+            "area": Column("Area", COUNT),
+            "aspect_ratio": Column("Aspect ratio", "{:.2f}", "Width divided by height."),
+        }
     columns = {
         "stride": Column("Stride", SIDE, STRIDE_MEANING),
-        "width": Column("Width", SIDE),
-        "height": Column("Height", SIDE),
-        "area": Column("Area", COUNT),
-        "aspect_ratio": Column("Aspect ratio", "{:.2f}", "Width divided by height."),
+        **shape,
         "share_of_boxes": Column("Share of boxes", SHARE, "The share of boxes for which this is the best anchor."),
         "mean_iou": Column(MEAN_IOU.name, IOU, MEAN_IOU.meaning),
     }
-    rows, layout = breakdowns.by_anchor(which), which.layout
     if layout.kept or layout.spare:
         rows["origin"] = [layout.origin(i) for i in range(len(layout))]
         about = "A map with too few boxes keeps its current anchors or, where those do not suit, gets spare ones."
@@ -91,6 +102,7 @@ def measures(result: Result) -> Table:
             measure.meaning,
         )
         for measure in result.learned.measures
+        if measure != RESCALED_IOU or result.model.augmentation.changes_boxes
     ]
     return Table(pd.DataFrame(rows, columns=["Measure", *result.assessments, "Meaning"]))
 
@@ -98,12 +110,11 @@ def measures(result: Result) -> Table:
 def held_out(result: Result) -> Table:
     assert result.held_out
     low, high = result.model.augmentation.scale_range
-    gains = {
-        "As labelled": result.held_out.plain,
-        f"Rescaled by {low:.2g} to {high:.2g}, as in training": result.held_out.rescaled,
-    }
+    gains = {"As labelled": result.held_out.plain}
+    if result.model.augmentation.changes_boxes:
+        gains[f"Rescaled by {low:.2g} to {high:.2g}, as in training"] = result.held_out.rescaled
     aim = result.model.rule.aim
-    signed = aim.format.replace(":", ":+")
+    signed = aim.signed_format
     rows = [
         (name, g.current, g.learned, g.value, f"{signed.format(g.low)} to {signed.format(g.high)}")
         for name, g in gains.items()
@@ -127,14 +138,18 @@ def size_fit(result: Result) -> Table:
 
 
 def _fit(result: Result, title: str, rows: pd.DataFrame) -> Table:
+    rule = result.model.rule
     columns = {
         "group": Column(title),
-        "change": Column("Change", CHANGE),
+        "change": Column("Change", rule.aim.signed_format, f"{rule.aim.name}: learned minus current."),
         "note": Column("Note"),
         "boxes": Column("Boxes", COUNT),
-        **_iou_columns(result),
     }
-    if not (result.current.matched.all() and result.learned.matched.all()):
+    if threshold := rule.foreground_iou:
+        for key, name in zip(("current_recall", "learned_recall"), result.assessments, strict=True):
+            columns[key] = Column(f"{name} at IoU {threshold:g}", SHARE, rule.aim.meaning)
+    columns |= _iou_columns(result)
+    if not threshold and not (result.current.matched.all() and result.learned.matched.all()):
         columns["current_recall"] = Column(f"{result.current_name} recall", RECALL)
         columns["learned_recall"] = Column("Learned recall", RECALL)
     return Table.of(rows.assign(note=np.where(rows["change"] < -_NOTICEABLE, WORSE, "")), columns)

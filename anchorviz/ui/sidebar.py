@@ -40,9 +40,11 @@ def _config(session: Session) -> None:
         text = st.session_state[text_key]
         _use(session, text if text.strip() else None, GivenConfig(pasted=text))
 
-    about = "A YOLOv5 or v7 model YAML, or a Darknet cfg. You get it back patched."
+    about = (
+        "A YOLOv5 or v7 model YAML or a Darknet cfg, which you get back patched; or a Detectron2 or MMDetection config."
+    )
     st.file_uploader("Model config", help=about, key=upload_key, on_change=take_file, max_upload_size=1)
-    about = "In any of the export syntaxes, or as plain pairs."
+    about = "In any of the export syntaxes, as plain pairs, or as your anchor generator."
     st.text_area(
         "Or paste anchors", given.pasted, placeholder="10,13, 16,30, …", help=about, on_change=take_text, key=text_key
     )

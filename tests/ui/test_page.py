@@ -69,6 +69,8 @@ def open_tabs(app):
         (cloud(300, spread=0.6), {"detector": "keras", "k": "6"}),
         (cloud(300, spread=0.6), {"detector": "paddle", "height": "320"}),
         (cloud(300, spread=0.6), {"detector": "yolov5-p6", "strides": "4, 8, 16, 32, 64", "k": "20"}),
+        ([(5, 5)], {"detector": "mmdetection-faster-rcnn", "ratio_count": "1"}),
+        (cloud(300, spread=0.6), {"detector": "detectron2-retinanet", "tile": "320", "augment": "true"}),
     ],
 )
 def test_every_tab_shows_on_odd_sets_and_settings(sizes, query):

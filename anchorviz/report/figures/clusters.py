@@ -33,7 +33,9 @@ def figure(result: Result, *, log: bool = True, image_names: bool = True) -> go.
     colours, classes = style.anchor_colours(learned.layout), result.labels.classes
     made = style.figure(400, **style.size_axes(boxes.sizes[rows], learned.anchors, result.current.anchors, log=log))
     for stride, mask in zip(result.model.strides, learned.masks, strict=True):
-        for anchor in mask:
+        # A trace with no dots is left out of the legend.
+        with_boxes = [anchor for anchor in mask if anchor in learned.matching.best[rows]]
+        for anchor in with_boxes:
             own = rows[learned.matching.best[rows] == anchor]
             hover = [style.text(classes[code]) for code in boxes.classes[own]]
             if image_names:
@@ -45,7 +47,7 @@ def figure(result: Result, *, log: bool = True, image_names: bool = True) -> go.
                     {"color": colours[anchor]},
                     name=f"{stride} px grid",
                     legendgroup=str(stride),
-                    showlegend=anchor == mask[len(mask) // 2],
+                    showlegend=anchor == with_boxes[len(with_boxes) // 2],
                     hovertext=hover,
                     hovertemplate=f"%{{hovertext}}<br>{_SIZE}<extra></extra>",
                     hoverinfo=None,

@@ -8,13 +8,20 @@ from anchorviz.report import sentences
 from anchorviz.report.figures import style
 
 _NO_BETTER = 0.002
-_BINS = 25
+_BINS = 20  # so that the usual thresholds lie between two bins
 
 
 def caption(result: Result) -> str:
-    before, after = result.current.fit.mean_iou, result.fit.mean_iou
-    change = "are no better: mean IoU goes" if after - before < _NO_BETTER else "raise mean IoU"
-    words = f"On the boxes they were learned from, the learned anchors {change} from {before:.3f} to {after:.3f}."
+    rule = result.model.rule
+    before, after = (which.measures[rule.aim] for which in (result.current, result.learned))
+    aim = f"the share of boxes at IoU {rule.foreground_iou:g} or more" if rule.foreground_iou else "mean IoU"
+    change = f"are no better: {aim} goes" if after - before < _NO_BETTER else f"raise {aim}"
+    words = (
+        f"On the boxes they were learned from, the learned anchors {change} from {rule.aim.text(before)} to "
+        f"{rule.aim.text(after)}."
+    )
+    if rule.foreground_iou and result.fit.mean_iou < result.current_fit.mean_iou - _NO_BETTER:
+        words += " Mean IoU falls, since the search puts that share first."
     if why := sentences.why_not_plain(result):
         words += f" {why}"
     return f"{words} {sentences.not_learned(result)}".strip()
@@ -33,4 +40,6 @@ def figure(result: Result) -> go.Figure:
         made.add_bar(
             x=edges[:-1] + 0.5 / _BINS, y=counts / counts.sum(), name=name, marker_color=colour, hovertemplate=hover
         )
+    if threshold := result.model.rule.foreground_iou:
+        made.add_vline(threshold, line={"color": style.CURRENT, "dash": "dash"}, annotation_text="Threshold")
     return made

@@ -1,10 +1,10 @@
-"""Mean IoU distance against K."""
+"""How the fit grows with the number of anchors."""
 
 import plotly.graph_objects as go
 
 from anchorviz.analysis.result import Result
-from anchorviz.core.clustering import WORTHWHILE_GAIN, Elbow
-from anchorviz.core.rules.rule import MEAN_IOU, RESCALED_IOU
+from anchorviz.core.clustering import Elbow
+from anchorviz.core.rules.rule import RESCALED_IOU
 from anchorviz.report import sentences
 from anchorviz.report.figures import style
 
@@ -13,57 +13,55 @@ def caption(result: Result, curve: Elbow) -> str:
     maps, k = len(result.model.strides), curve.suggested
     if k is None:
         return f"These boxes have too few distinct sizes to suggest a K that {result.model.title} takes."
-    boxes = " The curve is for the rescaled boxes." if result.settings.augment else ""
+    boxes = " The curve is for the rescaled boxes." if curve.measure == RESCALED_IOU else ""
     if sentences.why_not_plain(result):
         boxes += " The curve is plain K-means. Your anchors are learned by size range, so they lie off it."
-    return (
-        f"Suggested K: {k}. The rule: go up in steps of {maps}, one anchor for each feature map, and stop when the "
-        f"next step gains under {100 * WORTHWHILE_GAIN:g} points of mean IoU for each added anchor.{boxes}"
-    )
+    return curve.advice(maps) + boxes
 
 
 def figure(result: Result, curve: Elbow) -> go.Figure:
-    measure = RESCALED_IOU if result.settings.augment else MEAN_IOU
-    ks, level = curve.k, 1 - result.current.measures[measure]
+    ks, terms, level = curve.k, curve.terms, curve.distance_of(result.current)
+    digits = curve.measure.format.strip("{:}")
+    value = f"%{{y:{digits}}}"
     made = style.figure(
         420,
-        xaxis={"title": "K (number of anchors)", "dtick": 1 + len(ks) // 25, "range": [0.4, ks[-1] + 0.6]},
-        yaxis={"title": "Mean IoU distance (1 − mean IoU)", "rangemode": "tozero"},
+        xaxis={"title": terms.axis, "dtick": 1 + len(ks) // 25, "range": [0.4, ks[-1] + 0.6]},
+        yaxis={"title": terms.distance, "tickformat": "~%" if digits.endswith("%") else None, "rangemode": "tozero"},
         hovermode="x unified",
         uniformtext={"minsize": 9, "mode": "hide"},
     )
     made.add_bar(
         x=ks[1:],
         y=curve.gain[1:].tolist(),
-        name="Gain over K − 1",
+        name=terms.gain,
         marker={"color": style.LEARNED, "opacity": 0.35},
-        texttemplate="%{y:.3f}",
+        texttemplate=value,
         textposition="outside",
-        hovertemplate="%{y:.3f}",
+        hovertemplate=value,
     )
     made.add_scatter(
         x=[0.4, ks[-1] + 0.6],
         y=[level, level],
-        name=f"{result.current_name} (K = {len(result.current.anchors)})",
+        name=f"{result.current_name} ({curve.count_text(curve.count_of(result.current.layout))})",
         mode="lines",
         line={"color": style.CURRENT, "dash": "dash"},
         hoverinfo="skip",
     )
     line = {"color": style.LEARNED, "width": 3}
     made.add_scatter(
-        x=ks, y=curve.distance.tolist(), name="K-means", mode="lines+markers", line=line, hovertemplate="%{y:.3f}"
+        x=ks, y=curve.distance.tolist(), name=terms.line, mode="lines+markers", line=line, hovertemplate=value
     )
     if (k := curve.suggested) is not None:
         ring = {"symbol": "circle-open", "size": 20, "color": style.LEARNED, "line": {"width": 3}}
         made.add_scatter(
-            x=[k], y=[curve.distance[k - 1]], name="Suggested K", mode="markers", marker=ring, hoverinfo="skip"
+            x=[k], y=[curve.distance[k - 1]], name=terms.suggestion, mode="markers", marker=ring, hoverinfo="skip"
         )
     own = {"symbol": "diamond", "size": 13, "color": style.hue(1), "line": {"color": "black", "width": 1.5}}
     return made.add_scatter(
         x=[curve.count_of(result.learned.layout)],
-        y=[1 - result.learned.measures[measure]],
+        y=[curve.distance_of(result.learned)],
         name="Your learned anchors",
         mode="markers",
         marker=own,
-        hovertemplate="%{y:.3f}",
+        hovertemplate=value,
     )

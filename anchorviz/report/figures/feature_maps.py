@@ -4,26 +4,29 @@ import plotly.graph_objects as go
 
 from anchorviz.analysis.result import Result
 from anchorviz.core.rules.rule import Assessment
-from anchorviz.core.search import MASKS
 from anchorviz.report.figures import style
 from anchorviz.text import listed, size_text
 
 
 def caption(result: Result) -> str:
-    scheme = MASKS[result.plan.task.masks]
-    return f"{scheme.description} {result.model.rule.description} Each drawing has its own scale."
+    model = result.model
+    return f"{model.search.describe(result.plan.task)} {model.rule.description} Each drawing has its own scale."
 
 
 def map_captions(result: Result) -> list[tuple[str, list[str]]]:
     """For each map, a title, and a line on each set of anchors."""
 
     def line(name: str, which: Assessment, i: int) -> str:
-        sizes = ", ".join(size_text((w, h)) for w, h in which.layout.rows[i])
-        return f"{name}: {sizes}, for {which.map_shares[i]:.1%} of the boxes"
+        return f"{name}: {which.layout.map_text(i)}, for {which.map_shares[i]:.1%} of the boxes"
+
+    def title(stride: int) -> str:
+        if result.model.max_size:  # the grid differs from image to image
+            return f"Stride {stride}"
+        return f"Stride {stride}, grid {size_text([side // stride for side in result.model.input_size])}"
 
     return [
         (
-            f"Stride {stride}, grid {size_text([side // stride for side in result.model.input_size])}",
+            title(stride),
             [line(_origin(result, i), result.learned, i), line(result.current_name, result.current, i)],
         )
         for i, stride in enumerate(result.model.strides)

@@ -5,7 +5,6 @@ import streamlit as st
 from anchorviz.analysis.result import Result
 from anchorviz.report.figures import clusters
 from anchorviz.report.handover import trainer_text
-from anchorviz.trainers.syntax import flat
 from anchorviz.ui import widgets
 from anchorviz.ui.session import Session
 
@@ -24,11 +23,11 @@ def render(session: Session, result: Result) -> None:
 
 
 def _anchors(result: Result) -> None:
-    trainer = result.model.trainer
+    trainer, layout = result.model.trainer, result.learned.layout
     lines = [code for line in trainer_text(result).splitlines() if (code := line.partition("#")[0].rstrip())]
-    st.markdown("**Learned anchors**", help="Width and height in input pixels. The Config tab says where they go.")
+    st.markdown("**Learned anchors**", help=f"{layout.legend} The Config tab says where they go.")
     if len(lines) <= _MOST_LINES:
         st.code("\n".join(lines), language=trainer.language, wrap_lines=True)
     else:
-        st.code(flat(result.anchors.tolist()), language=None, wrap_lines=True)
+        st.code(layout.text, language=None, wrap_lines=True)
         st.caption(f"The Config tab has them in {trainer.title}'s own syntax and order.")

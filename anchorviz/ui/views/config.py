@@ -4,6 +4,7 @@ import streamlit as st
 
 from anchorviz.analysis.result import Result
 from anchorviz.report.handover import diff, handover_notes, trainer_text
+from anchorviz.trainers import find_trainer
 from anchorviz.ui import downloads, widgets
 from anchorviz.ui.session import Session
 
@@ -23,6 +24,9 @@ def render(session: Session, result: Result) -> None:
     widgets.small_print(handover_notes(result))
     with st.container(horizontal=True, gap="xsmall"):
         downloads.for_trainer(session, result, key="trainer in tab")
+        for name in trainer.other_exports:
+            other = find_trainer(name, result.model)
+            downloads.exported(session, other.title, name, f"-{other.file_name}", help=other.advice)
         downloads.exported(session, "JSON", "json", "-anchors.json", help="The anchors, settings and figures.")
         downloads.exported(session, "C header", "c", "-anchors.h", help="Arrays for an inference decoder.")
     if result.settings.current is None and trainer.config_suffix:

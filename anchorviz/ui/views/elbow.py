@@ -22,11 +22,13 @@ def prepare(session: Session, result: Result) -> Elbow:
 
 
 def _of_another_k(session: Session, result: Result) -> Elbow | None:
-    """A run that differs only in K has the same curve, if that reaches far enough."""
+    """A run that differs only in what the curve counts has the same curve, if that reaches far enough."""
     for other in session.runs_of_the_set():
-        is_alike = replace(other.run.plan.settings, k=result.settings.k) == result.settings
-        if is_alike and other.elbow and other.elbow.k[-1] > len(result.anchors):
-            return other.elbow
+        if curve := other.elbow:
+            count = {curve.terms.setting: getattr(result.settings, curve.terms.setting)}
+            is_alike = replace(other.run.plan.settings, **count) == result.settings
+            if is_alike and curve.k[-1] > curve.count_of(result.learned.layout):
+                return curve
     return None
 
 
@@ -35,6 +37,6 @@ def render(session: Session, result: Result) -> None:
     k = curve.suggested
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(elbow.caption(result, curve))
-        if k and k != len(result.anchors):
-            options.run_button(session, f"Use K = {k}", k=k)
+        if k and k != curve.count_of(result.learned.layout):
+            options.run_button(session, f"Use {curve.count_text(k)}", **{curve.terms.setting: k})
     widgets.chart(elbow.figure(result, curve), "elbow")

@@ -10,12 +10,16 @@ from anchorviz.report.figures import feature_maps
 from anchorviz.ui import options, widgets
 from anchorviz.ui.session import Session
 
+_MOST_IN_ONE_ROW, _ACROSS = 4, 3
+
 
 def render(session: Session, result: Result) -> None:
     st.caption(feature_maps.caption(result))
     captions = feature_maps.map_captions(result)
-    for i, (column, (title, lines)) in enumerate(zip(st.columns(len(captions)), captions, strict=True)):
-        with column:
+    across = len(captions) if len(captions) <= _MOST_IN_ONE_ROW else _ACROSS
+    columns = [column for _ in range(0, len(captions), across) for column in st.columns(across)]
+    for i, (title, lines) in enumerate(captions):
+        with columns[i]:
             st.markdown(f"**{title}**", help=tables.STRIDE_MEANING)
             widgets.chart(feature_maps.figure(result, i), f"map-{i}")
             widgets.small_print(lines)

@@ -1,0 +1,32 @@
+"""RetinaNet and Faster R-CNN on the page."""
+
+import yaml
+
+import anchorviz as av
+
+GENERATOR = "AnchorGenerator(sizes=(16, 32, 64, 128, 256), aspect_ratios=(0.5, 2))"
+
+
+def test_from_an_example_to_a_generator_and_back_to_yolo(session, example):
+    app = session("?example=remote-sensing&detector=torchvision-faster-rcnn&v=2")
+    app.see("Boxes at IoU 0.7 or more")
+    assert app.page.get_by_label("Anchors (K)").count() == 0
+    expected = av.analyze(example, "torchvision-faster-rcnn")
+    assert av.parse_current(app.download("torchvision")).generator.sizes == expected.learned.layout.sizes
+    app.tab("Elbow")
+    app.see("Suggested number of aspect ratios")
+    app.tab("Config")
+    assert yaml.safe_load(app.download("YAML"))["aspect_ratios"] == expected.aspect_ratios.tolist()
+
+    app.unfold("Current anchors")
+    app.fill("Or paste anchors", GENERATOR)
+    app.see("Read an anchor generator on 5 feature maps")
+    app.learn()
+    assert len(yaml.safe_load(app.download("YAML"))["aspect_ratios"]) == 2
+    assert b"Suggested number of aspect ratios" in app.download("Report")
+
+    app.choose("Detector", "YOLOv7")
+    app.see("Choose a RetinaNet or a Faster R-CNN")
+    app.click("Remove")
+    app.learn()
+    app.see("Boxes above IoU 0.5")
