@@ -114,7 +114,7 @@ class Scan:
         rest = blocks.read_blocks(stream)
         if ending in paths.TABLE_SUFFIXES:
             self._take_table(name, head, rest)
-        elif ending in paths.DOCUMENT_SUFFIXES or (ending == "labels" and decode(head).lstrip().startswith("{")):
+        elif ending in paths.DOCUMENT_SUFFIXES or (ending == "labels" and _is_edge_impulse(name, head)):
             self._take_document(name, ending, head, rest)
         elif ending in paths.BINARY_TABLE_SUFFIXES:
             self._take_binary_table(name, ending, io.BytesIO(self._whole(chain([head], rest))))
@@ -240,6 +240,11 @@ class Scan:
         if leftovers := mot.leftovers(self.tables.get("mot", [])):
             self.skipped += leftovers.items()
             self.tables["mot"] = [file for file in self.tables["mot"] if file.name not in leftovers]
+
+
+def _is_edge_impulse(name: str, head: bytes) -> bool:
+    """Other `.labels` files list class names."""
+    return not paths.is_sidecar(name) or decode(head).lstrip().startswith("{")
 
 
 def _lists_images(file: TextFile) -> bool:

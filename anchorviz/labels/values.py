@@ -19,3 +19,8 @@ def flag(value: object) -> bool:
 def numbers(record: Any, *keys: str) -> list[float]:
     """Values of a JSON object, or attributes of an XML element."""
     return [number(record.get(key)) for key in keys]
+
+
+def identifier(value: object) -> str:
+    """1, 1.0 and "1" are the same id."""
+    return "" if value is None else str(value).removesuffix(".0")

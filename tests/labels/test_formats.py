@@ -58,6 +58,11 @@ AS_SAVED = {
         lambda text: re.sub(r"(\d)\.(\d)", r"\1,\2", re.sub("[ ,]", ";", text)),
     ),
     "upper case": ([*CSVS, "voc"], str.upper),
+    "header in words": (["via-csv"], lambda text: text.replace("region_shape_attributes", " Region Shape Attributes")),
+    "numbers as text": (
+        ["hugging-face", "sagemaker"],
+        lambda text: re.sub(r"(?<=[ \[])\d+(?=[,\]}])", r'"\g<0>.0"', text),
+    ),
     "scientific": (
         [name for name in TABLES if name not in ("wider-face", "via-csv")],
         lambda text: re.sub(r"(?<![\w.])\d[\d.]*(?=[ ,])", lambda n: f"{float(n[0]):.9e}", text),
@@ -77,6 +82,11 @@ def test_files_as_people_save_them(form, name):
 def test_class_names_keep_their_letters(names, encoding):
     labels = read(SAMPLES["yolo"] | {"classes.txt": "\r\n".join(names).encode(encoding)})
     assert set(labels.classes) == set(names)
+
+
+@pytest.mark.parametrize("name", ["csv retinanet", "mot", "keras"])
+def test_a_title_is_no_image(name):
+    assert len(read(changed(name, lambda text: "Labels ,,,,,\n" + text)).images) == 2
 
 
 def test_odd_class_names_stay_as_they_are():

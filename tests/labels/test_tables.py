@@ -117,6 +117,7 @@ def test_hugging_face_boxes_that_may_be_corners_are_asked_about():
             "a,\"[{'width': 200, 'height': 100, 'x': 100, 'y': 50}, {'x': 9, 'y': 9, 'width': 8, 'height': 8}]\"",
             "image xywh",
         ),
+        ("sep=,\nMarch,,\nfile,bbox,class\na,100 50 300 150;9 9 17 17,x\nb,,", "image xyxy label"),
         ("a.jpg,100 50 300 150 9 9 17 17\nb.jpg,", "image xyxy"),
     ],
 )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import msgspec
 
+from anchorviz.labels import limits
 from anchorviz.labels.formats.header import ROLES, cells, spelling
 from anchorviz.labels.rows import Row, TextFile
 
@@ -17,7 +18,7 @@ CONVENTIONS = {
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _IS_NUMBER = re.compile(_NUMBER)
-_KEYED = re.compile(rf"""["'](\w{{1,20}})["']\s*:\s*({_NUMBER})""")
+_KEYED = re.compile(rf"""["'](\w{{1,20}})["']\s*:\s*["']?({_NUMBER})""")
 _PLACES = ({"x", "xmin", "cx"}, {"y", "ymin", "cy"}, {"w", "xmax"}, {"h", "ymax"})
 _NO_BOXES = ("", "[]", "no_box", "nan", "none", "null")
 _NOT_A_BOX = ["?"] * 4
@@ -31,7 +32,7 @@ def boxes(cell: str) -> list[list[str]]:
         return [_keyed_box(part) for part in cell.split("{")[1:]]
     found = []
     for part in re.split(r"[;|\])]", cell):
-        values = re.findall(r"[^\s,\[(]+", part)
+        values = re.findall(r"""[^\s,\[("']+""", part)
         if len(values) % 4 or not all(map(_IS_NUMBER.fullmatch, values)):
             found.append(_NOT_A_BOX)
         else:
@@ -44,15 +45,20 @@ def find(file: TextFile, column: int | None = None) -> tuple[str, int, Row | Non
     rows = list(file.first_rows())
     for separator in ",\t;|":
         table = [cells(row, separator) for row in rows]
-        wanted = range(max(map(len, table), default=0)) if column is None else [column]
-        for place in sorted(wanted, key=lambda place: not _is_named_so(table, place)):
+        wanted = range(min(max(map(len, table), default=0), limits.MAX_COLUMNS)) if column is None else [column]
+        for place in sorted(wanted, key=lambda place: _naming_row(table, place) is None):
             found = [boxes(row[place]) if place < len(row) else [_NOT_A_BOX] for row in table]
-            valid = [i for i, each in enumerate(found) if _NOT_A_BOX not in each]
+            filled = [i for i, each in enumerate(found) if each and _NOT_A_BOX not in each]
             # A whole line of numbers is a row of columns, unless a header names it or brackets enclose it.
-            is_cell = any(found[i] and (len(table[i]) > 1 or "[" in table[i][0]) for i in valid)
-            is_named = bool(valid) and _is_named_so(table, place)
-            if (is_cell or is_named) and 2 * len(valid) >= len(rows) - valid[0]:
-                return separator, place, rows[valid[0] - 1] if valid[0] else None
+            first = next((i for i in filled if len(table[i]) > 1 or "[" in table[i][0]), None)
+            header = _naming_row(table[:first], place)
+            if header is None and first is None:
+                continue
+            if header is None:
+                header = max((i for i in range(first or 0) if _NOT_A_BOX in found[i]), default=-1)
+            below = found[header + 1 :]
+            if below and 2 * sum(_NOT_A_BOX in each for each in below) <= len(below):
+                return separator, place, rows[header] if header >= 0 else None
     return None
 
 
@@ -70,8 +76,10 @@ def expand(row: list[str], column: int, label_column: int | None) -> Iterator[li
         yield box + row
 
 
-def _is_named_so(table: list[list[str]], place: int) -> bool:
-    return any(place < len(row) and ROLES.get(spelling(row[place])) == "boxes" for row in table[:4])
+def _naming_row(table: list[list[str]], place: int) -> int | None:
+    """The row that heads this column with a name such as `bbox`."""
+    names = (row[place] if place < len(row) else "" for row in table)
+    return next((i for i, name in enumerate(names) if ROLES.get(spelling(name[:100])) == "boxes"), None)
 
 
 def _keyed_box(text: str) -> list[str]:

@@ -15,7 +15,7 @@ from anchorviz.labels.documents import Json, Xml, parse
 from anchorviz.labels.fields import Places
 from anchorviz.labels.geometry import Box, enclosing_flat, rotated
 from anchorviz.labels.records import MALFORMED
-from anchorviz.labels.values import flag, number
+from anchorviz.labels.values import flag, identifier, number
 from anchorviz.types import Floats, Ints
 
 _Id = int | str | float | None
@@ -89,7 +89,7 @@ def read(document: Json, into: Collector) -> None:
     file, names = document.name, _categories(document)
     images: dict[str, int] = {}
     for item in _objects(document, "images"):
-        key = _key(item.get("id"))
+        key = identifier(item.get("id"))
         image = Image(file, str(item.get("file_name") or key), number(item.get("width")), number(item.get("height")))
         if key not in images:
             images[key] = into.add_image(image)
@@ -176,7 +176,7 @@ def _polygon_box(parts: Any) -> Box | None:
 
 
 def _looked_up(ids: list[_Id], find: Callable[[str], int]) -> Ints:
-    found = {value: find(_key(value)) for value in set(ids)}
+    found = {value: find(identifier(value)) for value in set(ids)}
     return np.fromiter(map(found.__getitem__, ids), np.int32, len(ids))
 
 
@@ -190,13 +190,10 @@ def _objects(document: Json, key: str) -> Iterator[dict[str, Any]]:
 
 
 def _categories(document: Json) -> dict[str, str]:
-    return {_key(item.get("id")): str(item["name"]) for item in _objects(document, "categories") if item.get("name")}
+    return {
+        identifier(item.get("id")): str(item["name"]) for item in _objects(document, "categories") if item.get("name")
+    }
 
 
 def _size(image: Image) -> str:
     return f"{image.width}x{image.height}"  # as text, so that two unknown sizes are equal
-
-
-def _key(value: object) -> str:
-    """1, 1.0 and "1" are the same id."""
-    return "" if value is None else str(value).removesuffix(".0")

@@ -74,7 +74,7 @@ def box_cell_answers(file: TextFile) -> dict[str, str]:
         names = cells(next(file.first_rows()), separator)
         layout = {"image": 0}
     roles = {role: place for role, place in layout.items() if place != column}
-    return {word: _in_words(roles | {word: column}, len(names)) for word in box_cells.CONVENTIONS}
+    return {word: _in_words(roles | {word: column}, max(len(names), column + 1)) for word in box_cells.CONVENTIONS}
 
 
 def _candidates(file: TextFile) -> Iterator[str]:

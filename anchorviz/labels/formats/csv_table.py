@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -53,6 +53,8 @@ def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None
         whole = replace(file)
         if layout is not _RETINANET:
             file.blank_through(row)
+        elif titles := list(takewhile(_is_title, file.first_rows())):
+            file.blank_through(titles[-1])
         if "%" in row.text and layout is not _RETINANET:
             raise InputError(f"The header of {file.name} gives percent. Give boxes in pixels, or from 0 to 1.")
         # With a width, a height and several columns of unknown meaning, the box may well be in those.
@@ -76,6 +78,10 @@ def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None
         alike[tuple(layout.items()), len(names)].append(file)
     for (roles, count), group in alike.items():
         add_tables(group, Columns(dict(roles), count), sidecars, into)
+
+
+def _is_title(row: Row) -> bool:
+    return not row.is_numeric and _layout(row) is None
 
 
 def _first_layout(file: TextFile) -> tuple[Row, str, Layout]:

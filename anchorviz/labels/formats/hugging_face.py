@@ -14,7 +14,7 @@ from anchorviz.labels.rows import TextFile
 from anchorviz.labels.sidecars import Sidecars
 
 _HEADER = re.compile(rb"[^\n]{0,2000}objects\.bbox\b")
-_BOX_IN_PIXELS = re.compile(rb"\[\[(?:[^\]]{0,200},)? ?(?:\d\d|[2-9])")
+_BOX_IN_PIXELS = re.compile(rb'\[\[(?:[^\]]{0,200},)?[ "]*(?:\d\d|[2-9])')
 _SOME_REJECTED = 0.1
 
 

@@ -32,7 +32,7 @@ def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None
             if not text or text.startswith("#"):
                 continue
             path, *boxes = _FIRST_BOX.split(re.sub(r"(?<=\d), (?=[-\d])", ",", text), maxsplit=1)
-            if not boxes and paths.suffix(path) not in paths.IMAGE_SUFFIXES:
+            if not re.search(r"\d", "".join(boxes)) and paths.suffix(path) not in paths.IMAGE_SUFFIXES:
                 into.problem(file.name, line, WRONG_FIELD_COUNT)
                 continue
             image = into.image_named(file.name, path.strip(' \t"'))

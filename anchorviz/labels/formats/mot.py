@@ -39,17 +39,20 @@ def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None
         first = len(into.images)
         for fields in split_rows([file]):
             frames, bad_frame = class_numbers(fields, 0)
-            numbers, codes = np.unique(frames, return_inverse=True)
+            numbers, codes = np.unique(frames[~bad_frame], return_inverse=True)
+            image = np.full(len(frames), -1)
+            names = [f"{prefix}{frame:06d}" for frame in numbers]
+            image[~bad_frame] = into.named_images(fields.names, fields.file[~bad_frame], codes, names)
             classes, no_class = class_numbers(fields, 7)
             # MOT15 has no classes: its last three columns are -1, or a position in the world.
             no_class |= (fields.count == 10) & (fields.number(8) % 1 != 0)
             into.add_rows(
                 fields,
-                image=into.named_images(fields.names, fields.file, codes, [f"{prefix}{n:06d}" for n in numbers]),
+                image=image,
                 label=sidecars.numbered_labels(into, fields, np.where(no_class, 1, classes), first=1),
                 box=[fields.number(column) for column in range(2, 6)],
                 ignored=fields.number(6) == 0,
                 faults=[((fields.count < 9) | (fields.count > 10), WRONG_FIELD_COUNT), (bad_frame, NOT_A_NUMBER)],
             )
-        for image in into.images[first:]:
-            image.width, image.height = number(info.get("imwidth")), number(info.get("imheight"))
+        for frame in into.images[first:]:
+            frame.width, frame.height = number(info.get("imwidth")), number(info.get("imheight"))

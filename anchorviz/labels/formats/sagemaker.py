@@ -6,7 +6,7 @@ from typing import Any
 from anchorviz.labels.collector import Collector, Image
 from anchorviz.labels.documents import Json
 from anchorviz.labels.records import Shape, read_records, xywh
-from anchorviz.labels.values import numbers
+from anchorviz.labels.values import identifier, numbers
 
 
 def recognise(document: Json) -> bool:
@@ -37,5 +37,5 @@ def _describe(file: str, record: Any) -> tuple[Image, Iterable[Any]]:
 
 def _shape(item: Any) -> Shape:
     box, names = item
-    class_id = str(box.get("class_id", ""))
+    class_id = identifier(box.get("class_id"))
     return Shape(names.get(class_id, class_id), xywh(numbers(box, "left", "top", "width", "height")))

@@ -10,6 +10,7 @@ import msgspec
 from anchorviz.labels.collector import Collector, Image
 from anchorviz.labels.documents import Json, keys_of
 from anchorviz.labels.fields import csv_rows
+from anchorviz.labels.formats.header import spelling
 from anchorviz.labels.geometry import (
     ellipse,
     enclosing,
@@ -20,7 +21,7 @@ from anchorviz.labels.sidecars import Sidecars
 from anchorviz.labels.values import number, numbers
 
 _PROJECT = "_via_img_metadata"
-_CSV_HEADER = re.compile(rb'([,;\t]) ?"?region_shape_attributes')
+_CSV_HEADER = re.compile(rb'([,;\t])[ "]*region[ _]?shape[ _]?attributes', re.IGNORECASE)
 _OPENING_BYTES = 2000
 _CLASS_ATTRIBUTES = ("class", "label", "category", "class_name", "type", "name", "object")
 
@@ -45,9 +46,11 @@ def read_csv(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> 
         header = _CSV_HEADER.search(file.data)
         assert header is not None
         file.separator = header[1].decode()
-        rows = dropwhile(lambda row: "region_shape_attributes" not in row[1], csv_rows(file))
-        names = [name.lstrip("#") for name in next(rows, (0, []))[1]]
-        records = ((line, dict(zip(names, cells, strict=False))) for line, cells in rows if cells[0] != "filename")
+        rows = dropwhile(lambda row: "regionshapeattributes" not in map(spelling, row[1]), csv_rows(file))
+        names = [spelling(name) for name in next(rows, (0, []))[1]]
+        records = (
+            (line, dict(zip(names, cells, strict=False))) for line, cells in rows if spelling(cells[0]) != "filename"
+        )
         read_records(file.name, records, _describe_row, _shape, into)
 
 
@@ -57,8 +60,8 @@ def _describe(file: str, record: Any) -> tuple[Image, Iterable[Any]]:
 
 
 def _describe_row(file: str, row: dict[str, str]) -> tuple[Image, Iterable[Any]]:
-    shape = msgspec.json.decode(row["region_shape_attributes"])
-    region = {"shape_attributes": shape, "region_attributes": msgspec.json.decode(row.get("region_attributes") or "{}")}
+    shape = msgspec.json.decode(row["regionshapeattributes"])
+    region = {"shape_attributes": shape, "region_attributes": msgspec.json.decode(row.get("regionattributes") or "{}")}
     return Image(file, row["filename"]), [region] if shape else []
 
 
