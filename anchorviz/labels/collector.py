@@ -158,6 +158,7 @@ class Collector:
     def problem(self, file: str, line: int, reason: str) -> None:
         """A row that cannot be used. Line 0 stands for the whole file."""
         self._problems.append((file, line, reason))
+        limits.check_bad_records(len(self._problems), file, reason)
 
     def add_problems(self, files: Sequence[str], codes: Ints, lines: Ints, reason: str) -> None:
         names = pd.array(files, "str").take(codes)

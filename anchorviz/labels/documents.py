@@ -22,6 +22,7 @@ _NOT_FINITE = re.compile(rb"(?:NaN|-?Infinity)(?=\s*[,\]}])")
 _TEXT_LINE = re.compile(rb"(\r\n?|\n)|[^\s][^\r\n]*")
 _STARTS_A_LIST = re.compile(rb"\s*\[")
 _FIRST_RECORDS = 20
+_SAMPLE_BYTES = 1 << 20
 _LINE = "line number"  # no XML attribute can have this name
 
 # A list's first items. The others are passed over without taking memory.
@@ -54,6 +55,10 @@ class Json:
 
     def list_at(self, key: str) -> list[Raw]:
         return _split_list(self.name, self.keys[key]) if key in self.keys else []
+
+    def has_fractions(self, key: str) -> bool:
+        """Whether an early value of this key, at any depth, lies between 0 and 1, as a detector's score does."""
+        return re.search(rb'"%b"\s*:\s*0\.0*+[1-9]' % key.encode(), self.data[:_SAMPLE_BYTES]) is not None
 
     def records(self) -> Iterator[tuple[int, Raw]]:
         """A list's items by position, the lines of JSON Lines by number, or the file's one object."""

@@ -8,6 +8,7 @@ MAX_UPLOAD_BYTES = 1 << 30
 MAX_UNPACKED_BYTES = 4 << 30
 MAX_FILES = 1_000_000
 MAX_BOXES = 20_000_000
+MAX_BAD_RECORDS = 2_000_000
 MAX_LINE_BYTES = 8 << 20
 MAX_XML_ELEMENTS = 5_000_000
 MAX_JSON_OBJECTS = 25_000_000
@@ -36,6 +37,11 @@ def check_unpacked(size: int) -> None:
 def check_boxes(count: int) -> None:
     if count > MAX_BOXES:
         raise InputError(f"This holds more than {MAX_BOXES:,} boxes, which is the limit. Give a part of the set.")
+
+
+def check_bad_records(count: int, file: str, reason: str) -> None:
+    if count > MAX_BAD_RECORDS:
+        raise InputError(f"More than {MAX_BAD_RECORDS:,} records cannot be used, which is the limit. {file}: {reason}.")
 
 
 def check_line(file: str, size: int) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from anchorviz.errors import InputError
 from anchorviz.labels import paths
@@ -18,7 +19,11 @@ _LABEL_FOLDER = re.compile("label|annotation|dota-v", re.IGNORECASE)
 _OWN_FILES = "."
 """`set/.` is the dataset that lies directly in `set`, without the datasets in its other folders."""
 
+_MOST_OPTIONS, _PREVIEW_FILES = 20, 6
+
 _Parts = tuple[str, ...]
+_Places = dict[str, _Parts]
+"""Each label file's folder. Where one folder holds several files of many images each, the file itself."""
 
 
 class _Doubt(NamedTuple):
@@ -43,24 +48,29 @@ def _is_under(parts: list[str], path: str) -> bool:
 
 
 def question(labels: Labels, rows: Collector, sidecars: Sidecars) -> InputError | None:
-    for doubt in _doubts(labels, rows, sidecars):
-        if doubt:
-            return InputError(
-                doubt.cause,
-                argument="exclude",
-                hint=f"Name those to leave out, such as exclude={doubt.options[1:]}, or give exclude=[] to read all.",
-                options=doubt.options,
-                preview=doubt.preview[:6],
-            )
-    return None
+    doubt = next(filter(None, _doubts(labels, rows, sidecars)), None)
+    if doubt is None:
+        return None
+    return InputError(
+        doubt.cause,
+        argument="exclude",
+        hint=f"Name those to leave out, such as exclude={doubt.options[1:4]}, or give exclude=[] to read them all.",
+        options=doubt.options if len(doubt.options) <= _MOST_OPTIONS else (),
+        preview=doubt.preview[:_PREVIEW_FILES],
+    )
 
 
 def _doubts(labels: Labels, rows: Collector, sidecars: Sidecars) -> Iterator[_Doubt | None]:
-    folders = {folder: tuple(folder.split("/")) if folder else () for folder in map(paths.folder, rows.files)}
+    folders = {folder: tuple(filter(None, folder.split("/"))) for folder in set(map(paths.folder, rows.files))}
+    places: _Places = {}
     if len(folders) > 1:
         yield _versions(rows.files)
-        yield _copies(labels, rows, folders)
-        yield _datasets(labels, rows, sidecars, folders)
+        places = {file: folders[paths.folder(file)] for file in rows.files}
+    elif len(rows.files) > 1 and all(image.name is not None for image in rows.images):
+        places = {file: tuple(file.split("/")) for file in rows.files}
+    if places:
+        yield _copies(labels, rows, places)
+        yield _datasets(labels, rows, sidecars, places)
     yield _yamls(rows, sidecars)
 
 
@@ -85,76 +95,95 @@ def _versions(files: Sequence[str]) -> _Doubt | None:
     return _Doubt(cause, versions, list(repeated[0].values()))
 
 
-def _copies(labels: Labels, rows: Collector, folders: dict[str, _Parts]) -> _Doubt | None:
+def _copies(labels: Labels, rows: Collector, places: _Places) -> _Doubt | None:
     """Two places where most images have the same name, split and boxes, such as a folder and its zip."""
     boxes, images = labels.boxes, rows.images
-    codes = boxes["image"].cat.codes.to_numpy()
-    areas = np.bincount(codes, boxes["width"].to_numpy() * boxes["height"].to_numpy(), len(images)).astype(np.float32)
-    twins: dict[tuple[str, str, float], list[int]] = defaultdict(list)
-    for i, (split, area) in enumerate(zip(labels.images["split"].tolist(), areas.tolist(), strict=True)):
+    areas = np.bincount(boxes["image"].cat.codes, boxes["width"] * boxes["height"], len(images)).astype(np.float32)
+    twins: dict[tuple[str, str, float], list[str]] = defaultdict(list)
+    for image, split, area in zip(images, labels.images["split"].tolist(), areas.tolist(), strict=True):
         if area > 0:
-            twins[paths.stem(images[i].path), split, area].append(i)
+            twins[paths.stem(image.path), split, area].append(image.file)
     shared: Counter[tuple[_Parts, _Parts]] = Counter()
     examples = {}
     for first, *others in twins.values():
         for other in others:
-            a, b = (folders[paths.folder(images[i].file)] for i in (first, other))
-            if a != b:
-                shared[pair := _parting(a, b)] += 1
-                examples[pair] = [images[first].file, images[other].file]
+            if places[first] != places[other]:
+                pair = _parting(places[first], places[other])
+                shared[pair] += 1
+                examples[pair] = [first, other]
     if not shared:
         return None
-    per_folder = Counter(paths.folder(images[i].file) for group in twins.values() for i in group)
-    sizes: Counter[_Parts] = Counter()
-    for folder, count in per_folder.items():
-        parts = folders[folder]
-        for depth in range(len(parts) + 1):
-            for place in {_place(parts, depth), *parts[depth : depth + 1]}:
-                sizes[*parts[:depth], place] += count
-    pairs = [
-        pair
-        for pair, count in shared.items()
-        if 2 * count >= min(sizes[place] for place in pair)
-        and (count > 1 or any(paths.is_archive(p[-1]) for p in pair))
-    ]
+    sizes = _images_under(Counter(places[file] for files in twins.values() for file in files))
+
+    def is_copy(pair: tuple[_Parts, _Parts], count: int) -> bool:
+        beyond_chance = count > 1 or any(paths.is_archive(place[-1]) for place in pair)
+        return beyond_chance and 2 * count >= min(sizes[place] for place in pair)
+
+    pairs = [pair for pair, count in shared.items() if is_copy(pair, count)]
     if not pairs:
         return None
-    options = _options({place for pair in pairs for place in pair}, folders.values())
-    return _Doubt(
-        f"{listed(options)} hold the same images and boxes, which would count twice.", options, examples[pairs[0]]
-    )
+    options = _options({place for pair in pairs for place in pair}, places.values())
+    cause = f"{listed(options)} hold the same images and boxes, which would count twice."
+    return _Doubt(cause, options, examples[pairs[0]])
 
 
-def _datasets(labels: Labels, rows: Collector, sidecars: Sidecars, folders: dict[str, _Parts]) -> _Doubt | None:
-    """Folders that each have their own class names, their own training and validation images, or their own classes."""
-    top = paths.common_length(min(folders.values()), max(folders.values()))
-    root_of = {folder: _root(parts, top) for folder, parts in folders.items()}
-    roots = sorted(set(root_of.values()))
-    if len(roots) < 2:
+def _images_under(counts: Counter[_Parts]) -> Counter[_Parts]:
+    """From the counts of single places, those of everything that `_parting` can name."""
+    totals: Counter[_Parts] = Counter()
+    for parts, count in counts.items():
+        for depth in range(len(parts) + 1):
+            for last in {_place(parts, depth), *parts[depth : depth + 1]}:
+                totals[*parts[:depth], last] += count
+    return totals
+
+
+def _datasets(labels: Labels, rows: Collector, sidecars: Sidecars, places: _Places) -> _Doubt | None:
+    """Places that each have their own YAML, class names, training images or classes."""
+    distinct = set(places.values())
+    top = paths.common_length(min(distinct), max(distinct))
+    root_of_place = {place: _root(place, top) for place in distinct}
+    if len(set(root_of_place.values())) < 2:
         return None
-    number = {root: i for i, root in enumerate(roots)}
-    root_of_image = np.array([number[root_of[paths.folder(image.file)]] for image in rows.images])
-
-    names = {root_of[folder]: found for folder in folders if (found := sidecars.names.get(folder))}
-    names_differ = any(found.by_number != next(iter(names.values())).by_number for found in names.values())
-    splits = labels.images["split"].to_numpy(object)
-    has_training, has_others = (set(root_of_image[np.isin(splits, kinds)]) for kinds in (["train"], ["val", "test"]))
-    boxes = labels.boxes
-    classes = boxes["label"].cat.codes.to_numpy()
-    used = np.unique(
-        root_of_image[boxes["image"].cat.codes.to_numpy()].astype(np.int64) * len(labels.classes) + classes
-    )
+    roots = {file: root_of_place[place] for file, place in places.items()}
+    folders = set(map(paths.folder, places))
+    yaml_roots = {each.root for each in sidecars.locate_yamls(folders) if each.training}
+    if len(yaml_roots) == 1:  # it says what is training data
+        return None
+    names = [found.by_number for found in map(sidecars.names.get, folders) if found]
+    names_differ = any(each != names[0] for each in names)
     # A folder for each class, as in `car/1.xml` and `bus/1.xml`, is one dataset.
-    by_class = all(image.name is None for image in rows.images) and all(
-        root_of[f] == parts for f, parts in folders.items()
+    by_class = all(image.name is None for image in rows.images) and roots == places
+    # So is a folder of exports from one labelling tool, whose images are each file's own.
+    by_project = len(folders) == 1 and any(image.local for image in rows.images)
+    own_classes = not (by_class or by_project) and _have_own_classes(
+        labels, [roots[image.file] for image in rows.images]
     )
-    own_classes = len(used) == len(labels.classes) and len(set(used // len(labels.classes))) > 1 and not by_class
-    own_yamls = len({each.root for each in sidecars.locate_yamls(folders)}) > 1
-    if not (names_differ or len(has_training & has_others) > 1 or own_classes or own_yamls):
+    if not (yaml_roots or names_differ or own_classes or len(_with_own_training(roots, sidecars)) > 1):
         return None
-    options = _options(_shortest(roots), folders.values())
-    examples = {root_of[paths.folder(file)]: file for file in reversed(rows.files)}
+    options = _options(_shortest(set(roots.values())), distinct)
+    examples = {root: file for file, root in reversed(roots.items())}
     return _Doubt(f"{listed(options)} look like different datasets.", options, sorted(examples.values()))
+
+
+def _with_own_training(roots: dict[str, _Parts], sidecars: Sidecars) -> set[_Parts]:
+    """The roots that hold a `train` folder, label file or list of images."""
+    known = set(roots.values())
+    holders = dict(roots)
+    for file in sidecars.lists:
+        parts = tuple(file.name.split("/"))
+        holders[file.name] = next((parts[:n] for n in reversed(range(len(parts))) if parts[:n] in known), parts)
+    found = {(root, paths.folder(file), paths.stem(file)) for file, root in holders.items() if "train" in file.lower()}
+    return known & {
+        root for root, folder, name in found if paths.split_named(*folder.split("/")[len(root) :], name) == "train"
+    }
+
+
+def _have_own_classes(labels: Labels, root_of_image: Sequence[_Parts]) -> bool:
+    """Whether boxes lie under several roots, and no class under two."""
+    numbers = {root: i for i, root in enumerate(set(root_of_image))}
+    root = np.array([numbers[each] for each in root_of_image])[labels.boxes["image"].cat.codes]
+    pairs = pd.unique(root * len(labels.classes) + labels.boxes["label"].cat.codes.to_numpy())
+    return len(pairs) == len(labels.classes) and len(set(pairs // len(labels.classes))) > 1
 
 
 def _yamls(rows: Collector, sidecars: Sidecars) -> _Doubt | None:
@@ -201,7 +230,7 @@ def _shortest(roots: Collection[_Parts]) -> set[_Parts]:
 
 def _options(places: Collection[_Parts], everything: Collection[_Parts]) -> list[str]:
     """Each place as `exclude` names it: by its last part, unless that also names something else."""
-    uses = Counter(path[-1] for path in {parts[: i + 1] for parts in everything for i in range(len(parts))})
+    uses = Counter(path[-1] for path in {parts[: i + 1] for parts in set(everything) for i in range(len(parts))})
     return sorted(place[-1] if uses[place[-1]] == 1 else _from_the_top(place) for place in places)
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from anchorviz.errors import InputError
 from anchorviz.labels import formats, paths
-from anchorviz.labels.formats import DETECTIONS, UNKNOWN
+from anchorviz.labels.formats import DETECTIONS, UNKNOWN, box_cells
 from anchorviz.labels.formats.column_question import WAY_OUT, question
 from anchorviz.labels.scan import ARCHIVE, LFS_POINTER, UNKNOWN_FORMAT, Scan
 from anchorviz.labels.table import Labels, rejected_rows
@@ -32,7 +32,8 @@ def nothing_known(scan: Scan) -> InputError:
         return InputError(f"No known format matches {listed(names, 2)}. {WAY_OUT}")
     if archives := [name for name, reason in scan.skipped if reason == ARCHIVE]:
         return InputError(f"There are no label files here, but there is an archive, {archives[0]}. Give that itself.")
-    counts, first = Counter(reason for _, reason in scan.skipped), {why: name for name, why in reversed(scan.skipped)}
+    others = scan.skipped + [(file.name, "list of images") for file in scan.sidecars.lists]
+    counts, first = Counter(reason for _, reason in others), {reason: name for name, reason in reversed(others)}
     skipped = "".join(f" Skipped ({reason}): {n:,}, such as {first[reason]}." for reason, n in counts.items())
     titles = ", ".join(title for kind, title in formats.TITLES.items() if kind != "columns")
     return InputError(f"No label files were found.{skipped} These formats are read: {titles}. {WAY_OUT}")
@@ -46,7 +47,10 @@ def _column_questions(scan: Scan) -> list[InputError]:
         texts = [file for file in files if paths.suffix(file.name) == "txt"]
         others = [[file] for file in files if paths.suffix(file.name) != "txt"]
         for group in filter(None, [texts, *others[:_TRIED_TABLES]]):
-            questions.append(question(group, f"The rows of {group[0].name} {verdict}"))
+            cause = f"The rows of {group[0].name} {verdict}"
+            if kind == UNKNOWN and box_cells.find(group[0]):
+                cause = f"{group[0].name} has whole boxes in a cell, but does not say what their four numbers are"
+            questions.append(question(group, cause))
     return questions
 
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 
 from anchorviz.labels import formats, paths
-from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, box_cells, csv_table, mot, yolo
+from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, box_cells, csv_table, hugging_face, mot, yolo
 from anchorviz.labels.rows import Row, TextFile
 
 EMPTY, PROSE = "empty", "prose"
@@ -18,7 +18,7 @@ def recognise(file: TextFile) -> str:
     if paths.is_size_table(file.name):
         return IMAGE_SIZES
     if kind := formats.recognise_file(file):
-        return kind
+        return DETECTIONS if kind == "hugging-face" and hugging_face.has_scores(file) else kind
     kind = _by_rows(file)
     if kind == "csv" and csv_table.has_scores(file):
         return DETECTIONS

@@ -108,6 +108,12 @@ def test_refused_under_a_cap_on_memory(name, tmp_path):
     assert message in done.stdout, done.stderr
 
 
+def test_the_limit_on_records_that_cannot_be_used(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BAD_RECORDS", 10)
+    with pytest.raises(av.InputError, match="More than 10 records"):
+        read({"a.odgt": SAMPLES["crowdhuman"]["set.odgt"] + "1\n" * 11})
+
+
 def test_upload_limit(monkeypatch):
     monkeypatch.setattr(limits, "MAX_UPLOAD_BYTES", 10)
     with pytest.raises(av.InputError, match="larger than"):

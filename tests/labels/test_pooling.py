@@ -53,6 +53,9 @@ SPLITS = ("train/labels", "val/labels")
         (under("a/Annotations", SAMPLES["voc"]) | under("b/Annotations", renamed("voc")), {"a": 4, "b": 4}),
         (under("a", SAMPLES["coco"]) | under("b", renamed("coco")), {"a": 4, "b": 4}),
         (yolo(1, *SPLITS) | under("old", yolo(2, *SPLITS, *SPLITS)), {".": 2, "old": 4}),
+        (under("a", yolo(1, SPLITS[0])) | under("b", yolo(2, SPLITS[0])), {"a": 1, "b": 1}),
+        (SAMPLES["coco"] | renamed("coco"), {"set.json": 4, "xset.json": 4}),
+        (dict.fromkeys(["a.json", "a (1).json"], SAMPLES["label-studio"]["set.json"]), {"a.json": 4, "a (1).json": 4}),
         (under("data", yolo(1, *SPLITS)) | under("old/data", yolo(2, *SPLITS)), {"data/": 2, "old": 2}),
     ],
 )
@@ -89,6 +92,19 @@ def test_the_parts_of_one_dataset_are_read_together(files):
     assert read_source(from_uploads([("all.zip", zipped(files))])).file_count == sum(
         not name.startswith("classes") for name in files
     )
+
+
+@pytest.mark.parametrize(
+    "sidecars",
+    [
+        {"data.yaml": "train: [a/train/images, b/train/images]"},
+        {"train.txt": "a/images/10.jpg\nb/images/20.jpg", "val.txt": "a/images/11.jpg\nb/images/21.jpg"},
+    ],
+)
+def test_folders_that_one_yaml_or_list_joins_are_one_dataset(sidecars):
+    folder = "train/labels" if "data.yaml" in sidecars else "labels"
+    files = under("a", yolo(1, folder, folder)) | under("b", yolo(2, folder, folder))
+    assert len(read_source(from_uploads([("all.zip", zipped(files | sidecars))])).boxes) == 4
 
 
 def test_an_exclude_that_matches_nothing_is_no_answer():

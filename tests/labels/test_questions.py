@@ -87,3 +87,13 @@ def test_a_format_without_boxes_is_not_offered():
 def test_detector_output_in_a_csv_is_skipped(name):
     labels = read(SAMPLES[name] | {"out/found.csv": DETECTED})
     assert (len(labels.boxes), labels.skipped.values.tolist()) == (len(ROWS), [["out/found.csv", "detector output"]])
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [("createml", '"label"', '"confidence": 0.4, "label"'), ("hugging-face", '"bbox"', '"score": [0.4], "bbox"')],
+)
+def test_detector_output_in_records_is_skipped(name, old, new):
+    scored = {f"out/{file}": text.replace(old, new) for file, text in SAMPLES[name].items()}
+    labels = read(SAMPLES[name] | scored)
+    assert (len(labels.boxes), labels.skipped["reason"].tolist()) == (len(ROWS), ["detector output"])

@@ -130,6 +130,16 @@ def test_boxes_in_a_cell(text, answer):
     assert (len(labels.images), len(labels.problems)) == (2, 0)
 
 
+def test_boxes_in_a_cell_far_below_the_header():
+    text = "frame,width,height,annotations\n" + "".join(f"{i},800,400,[]\n" for i in range(9000))
+    files = {"train.csv": text + 'x,800,400,"[[300, 50, 200, 100]]"'}
+    with pytest.raises(av.InputError) as asked:
+        read(files)
+    assert [option.split()[-1] for option in asked.value.options] == ["xywh", "cxcywh"]
+    labels = read(files, columns="image width height xywh")
+    assert (corners(labels), len(labels.images)) == ([[300, 50, 500, 150]], 9001)
+
+
 def test_a_cell_of_labels_goes_with_a_cell_of_boxes():
     text = "file,boxes,labels\na,0 0 9 9;0 0 8 8,cat;dog\nb,0 0 9 9;0 0 8 8,traffic light\nc,0 0 9 9;1 2 3,['x']"
     labels = read({"a.csv": text}, columns="image xyxy label")

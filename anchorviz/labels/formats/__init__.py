@@ -85,7 +85,7 @@ DOCUMENTS = {
     "coco": Document("COCO", Json, coco.recognise, coco.read, coco.has_scores),
     "labelme": Document("LabelMe", Json, labelme.recognise, labelme.read),
     "label-studio": Document("Label Studio", Json, label_studio.recognise, label_studio.read),
-    "createml": Document("CreateML", Json, createml.recognise, createml.read),
+    "createml": Document("CreateML", Json, createml.recognise, createml.read, createml.has_scores),
     "bdd100k": Document("BDD100K", Json, bdd100k.recognise, bdd100k.read, bdd100k.has_scores),
     "crowdhuman": Document("CrowdHuman", Json, crowdhuman.recognise, crowdhuman.read),
     "via": Document("VIA", Json, via.recognise, via.read),

@@ -17,8 +17,6 @@ from anchorviz.labels.records import Shape, read_records
 from anchorviz.labels.values import flag, numbers
 
 _BOX = re.compile(rb'"box2d"\s*:\s*\{')
-_SCORE = re.compile(rb'"score"\s*:\s*0\.\d*[1-9]')
-_SAMPLE_BYTES = 1 << 20
 
 
 def recognise(document: Json) -> bool:
@@ -27,7 +25,7 @@ def recognise(document: Json) -> bool:
 
 
 def has_scores(document: Json) -> bool:
-    return _SCORE.search(document.data, 0, _SAMPLE_BYTES) is not None
+    return document.has_fractions("score")
 
 
 def read(document: Json, into: Collector) -> None:

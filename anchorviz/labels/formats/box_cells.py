@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import msgspec
 
@@ -16,11 +17,13 @@ CONVENTIONS = {
 }
 """The words of `columns` for such a cell, and what its four numbers are."""
 
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d+)(?:[eE][-+]?\d+)?"
 _IS_NUMBER = re.compile(_NUMBER)
 _KEYED = re.compile(rf"""["'](\w{{1,20}})["']\s*:\s*["']?({_NUMBER})""")
 _PLACES = ({"x", "xmin", "cx"}, {"y", "ymin", "cy"}, {"w", "xmax"}, {"h", "ymax"})
 _NO_BOXES = ("", "[]", "no_box", "nan", "none", "null")
+_BRACKETED_NUMBER = re.compile(rb"[\[:] ?[-\d]")
+_START_BYTES = 1 << 20
 _NOT_A_BOX = ["?"] * 4
 
 
@@ -40,9 +43,17 @@ def boxes(cell: str) -> list[list[str]]:
     return found
 
 
+def without_empty_rows(file: TextFile) -> TextFile:
+    """The start of a table without the rows whose cell is `[]`, since a video may open with thousands of them."""
+    start = file.data[: file.data.find(b"\n", _START_BYTES) + 1 or None]
+    lines = start.splitlines(keepends=True)
+    kept = [line for line in lines if b"[]" not in line or _BRACKETED_NUMBER.search(line)]
+    return replace(file, data=b"".join(kept))
+
+
 def find(file: TextFile, column: int | None = None) -> tuple[str, int, Row | None] | None:
     """The separator, the column that holds boxes and the header, if the first rows have such a column."""
-    rows = list(file.first_rows())
+    rows = list(without_empty_rows(file).first_rows())
     for separator in ",\t;|":
         table = [cells(row, separator) for row in rows]
         wanted = range(min(max(map(len, table), default=0), limits.MAX_COLUMNS)) if column is None else [column]

@@ -50,7 +50,8 @@ def question(files: Sequence[TextFile], cause: str) -> InputError:
 
 def rejected_share(files: Sequence[TextFile], columns: Columns) -> float:
     """The share of the first rows that this reading cannot use."""
-    sample = [file.opening() for file in files[:: len(files) // _TRIED_FILES + 1]]
+    spread = files[:: len(files) // _TRIED_FILES + 1]
+    sample = [(file if columns.box_cell is None else box_cells.without_empty_rows(file)).opening() for file in spread]
     rows, sidecars = Collector(), Sidecars()
     rows.files += (file.name for file in sample)
     try:

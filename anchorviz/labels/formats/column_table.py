@@ -26,6 +26,8 @@ WORDS = (
     "image, label, xmin, ymin, xmax, ymax, cx, cy, w, h, degrees, radians, image_width, image_height, ignored, split "
     "and skip; and xywh, xyxy or cxcywh for a cell that holds whole boxes"
 )
+_IMAGE_SIDES = {"w": "image_width", "width": "image_width", "h": "image_height", "height": "image_height"}
+"""What these mean beside a cell that holds the box."""
 _TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
 
 
@@ -50,6 +52,7 @@ def parse_columns(text: str | Sequence[str]) -> Columns:
     words = re.split(r"[\s,;]+", text.strip()) if isinstance(text, str) else list(map(str, text))
     box_cell = next((i for i, word in enumerate(words) if word.lower() in box_cells.CONVENTIONS), None)
     if box_cell is not None:
+        words = [_IMAGE_SIDES.get(spelling(word), word) for word in words]
         words = [*box_cells.CONVENTIONS[words[box_cell].lower()], *words[:box_cell], "skip", *words[box_cell + 1 :]]
     open_ended = words[-1:] == ["..."]
     layout: Layout = {}

@@ -17,6 +17,10 @@ def recognise(document: Json) -> bool:
     return not document.keys and bool(keys & {"image", "imagefilename"} and keys & {"annotations", "annotation"})
 
 
+def has_scores(document: Json) -> bool:
+    return document.has_fractions("confidence")
+
+
 def read(document: Json, into: Collector) -> None:
     read_records(document.name, document.records(), _describe, _shape, into)
 

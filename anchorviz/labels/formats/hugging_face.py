@@ -22,6 +22,10 @@ def recognise(file: TextFile) -> bool:
     return _HEADER.match(file.data) is not None
 
 
+def has_scores(file: TextFile) -> bool:
+    return b"objects.score" in file.data[: file.data.find(b"\n")]
+
+
 def check_unambiguous(files: Sequence[TextFile], sidecars: Sidecars) -> None:
     """Ask unless the boxes are in pixels and cannot be corners."""
     largest = max(files, key=lambda file: len(file.data))
