@@ -11,6 +11,7 @@ import pandas as pd
 from anchorviz.errors import InputError
 from anchorviz.labels import paths
 from anchorviz.labels.collector import Collector
+from anchorviz.labels.dataset_yaml import Located
 from anchorviz.labels.sidecars import Sidecars
 from anchorviz.labels.table import Labels
 from anchorviz.text import listed
@@ -146,8 +147,9 @@ def _datasets(labels: Labels, rows: Collector, sidecars: Sidecars, places: _Plac
         return None
     roots = {file: root_of_place[place] for file, place in places.items()}
     folders = set(map(paths.folder, places))
-    yaml_roots = {each.root for each in sidecars.locate_yamls(folders) if each.training}
-    if len(yaml_roots) == 1:  # it says what is training data
+    yamls = [each for each in sidecars.locate_yamls(folders) if each.training]
+    own_yamls = len({each.root for each in yamls}) > 1
+    if not own_yamls and any(_covers_all(each, top) for each in yamls):
         return None
     names = [found.by_number for found in map(sidecars.names.get, folders) if found]
     names_differ = any(each != names[0] for each in names)
@@ -158,11 +160,17 @@ def _datasets(labels: Labels, rows: Collector, sidecars: Sidecars, places: _Plac
     own_classes = not (by_class or by_project) and _have_own_classes(
         labels, [roots[image.file] for image in rows.images]
     )
-    if not (yaml_roots or names_differ or own_classes or len(_with_own_training(roots, sidecars)) > 1):
+    if not (own_yamls or names_differ or own_classes or len(_with_own_training(roots, sidecars)) > 1):
         return None
     options = _options(_shortest(set(roots.values())), distinct)
     examples = {root: file for file, root in reversed(roots.items())}
     return _Doubt(f"{listed(options)} look like different datasets.", options, sorted(examples.values()))
+
+
+def _covers_all(located: Located, top: int) -> bool:
+    """Whether a YAML lies above all the labels, and leaves no doubt about which of them are training data."""
+    exists, _ = located.targets[0].evidence
+    return located.yaml.file.count("/") <= top and (exists or len(located.training) > 1)
 
 
 def _with_own_training(roots: dict[str, _Parts], sidecars: Sidecars) -> set[_Parts]:

@@ -85,7 +85,7 @@ class Scan:
         name, ending = entry.name, paths.suffix(entry.name)
         if is_hidden(name):
             self.skipped.append((name, "system file"))
-        elif self._exclude and is_excluded(name, self._exclude):
+        elif self._is_excluded(name) or self._is_excluded(name.removesuffix(".gz")):
             self.skipped.append((name, EXCLUDED))
         elif ending in paths.IMAGE_SUFFIXES:
             self._take_image(entry)
@@ -100,6 +100,9 @@ class Scan:
             self.skipped.append((name, ARCHIVE))
         else:
             self.skipped.append((name, UNKNOWN_FORMAT if ending in _OTHER_LABEL_SUFFIXES else NOT_LABELS))
+
+    def _is_excluded(self, name: str) -> bool:
+        return bool(self._exclude) and is_excluded(name, self._exclude)
 
     def _take_content(self, name: str, ending: str, stream: IO[bytes]) -> None:
         if name in self._seen and not paths.is_sidecar(name):  # of two sidecars, the later one is a correction
@@ -174,7 +177,10 @@ class Scan:
             self.skipped.append((name, "system file"))
         else:
             for sheet, text in to_csv.sheet_texts(name, stream):
-                self._take_made_table(sheet, text, first_line=1)
+                if self._is_excluded(sheet):
+                    self.skipped.append((sheet, EXCLUDED))
+                else:
+                    self._take_made_table(sheet, text, first_line=1)
 
     def _take_made_table(self, name: str, text: Iterator[bytes], first_line: int) -> None:
         self._take_table(name, next(text), text, first_line)

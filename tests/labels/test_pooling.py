@@ -1,11 +1,14 @@
 """Two datasets, or one given twice, get a question, and each answer reads one of them whole."""
 
+import gzip
+
 import pytest
 
 import anchorviz as av
 from anchorviz.labels import read_source
 from anchorviz.labels.sources import from_uploads
 from tests.datasets import ROWS, SAMPLES, coco, packed, zipped
+from tests.labels.test_tables import CELLS, HEADER, workbook
 
 
 def under(folder, files):
@@ -56,6 +59,16 @@ SPLITS = ("train/labels", "val/labels")
         (under("a", yolo(1, SPLITS[0])) | under("b", yolo(2, SPLITS[0])), {"a": 1, "b": 1}),
         (SAMPLES["coco"] | renamed("coco"), {"set.json": 4, "xset.json": 4}),
         (dict.fromkeys(["a.json", "a (1).json"], SAMPLES["label-studio"]["set.json"]), {"a.json": 4, "a (1).json": 4}),
+        (under("a", yolo(1, SPLITS[0]) | YAML) | under("b", yolo(2, *SPLITS)), {"a": 1, "b": 2}),
+        (YAML | under("a", yolo(1, SPLITS[0])) | under("b", yolo(2, *SPLITS)), {"a": 1, "b": 2}),
+        (
+            SAMPLES["coco"] | {"x.json.gz": gzip.compress(renamed("coco")["xset.json"].encode())},
+            {"set.json": 4, "x.json": 4},
+        ),
+        (
+            {"a.xlsx": workbook(one=[HEADER, CELLS[0]], two=[HEADER, *CELLS[1:3]])},
+            {"a.xlsx: one": 1, "a.xlsx: two": 2},
+        ),
         (under("data", yolo(1, *SPLITS)) | under("old/data", yolo(2, *SPLITS)), {"data/": 2, "old": 2}),
     ],
 )
@@ -105,6 +118,11 @@ def test_folders_that_one_yaml_or_list_joins_are_one_dataset(sidecars):
     folder = "train/labels" if "data.yaml" in sidecars else "labels"
     files = under("a", yolo(1, folder, folder)) | under("b", yolo(2, folder, folder))
     assert len(read_source(from_uploads([("all.zip", zipped(files | sidecars))])).boxes) == 4
+
+
+def test_a_backup_below_the_yaml_is_left_out_without_a_question():
+    files = {"data.yaml": "train: train/images\nval: val/images"} | yolo(1, *SPLITS) | under("old", yolo(2, *SPLITS))
+    assert read_source(from_uploads([("all.zip", zipped(files))])).boxes["split"].tolist() == ["train", "val", "", ""]
 
 
 def test_an_exclude_that_matches_nothing_is_no_answer():
