@@ -37,7 +37,10 @@ def find_frames(
 ) -> Frames:
     """Pixel boxes belong to the size that their file states. Boxes from 0 to 1 follow their image as it is now."""
     in_headers, in_table = (_matches(index, images, splits) for index in (sidecars.header_sizes, sidecars.listed_sizes))
-    headers, listed = (list(map(_one_size, images, found)) for found in (in_headers, in_table))
+    headers, listed = (
+        [_one_size(image, entries) if entries else None for image, entries in zip(images, found, strict=True)]
+        for found in (in_headers, in_table)
+    )
     reach = _reach(columns, len(images)) if sidecars.header_sizes else [(0.0, 0.0)] * len(images)
     differing = [
         (stated, (header.width, header.height), far)
@@ -118,7 +121,7 @@ def _other_path(image: Image) -> str | None:
 
 
 def _one_size(image: Image, entries: list[ImageFile]) -> ImageFile | None:
-    """None where an image has no entry, or several that disagree."""
+    """None where an image has several entries that disagree."""
     if len(entries) > 1:
         ending = paths.suffix(image.name or image.alias or "")
         entries = [entry for entry in entries if paths.suffix(entry.path) == ending] or entries

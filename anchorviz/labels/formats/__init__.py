@@ -104,10 +104,14 @@ TITLES = {
 UNKNOWN, DETECTIONS, IMAGE_SIZES = "unknown", "detections", "image sizes"
 WHOLE_SET_TABLES = frozenset({"mot", "keras", "csv", "wider-face", "via-csv", "hugging-face", IMAGE_SIZES})
 FILE_PER_IMAGE = frozenset({*TABLES, UNKNOWN, DETECTIONS}) - WHOLE_SET_TABLES
+_BY_FILE = [(kind, table.recognise_file) for kind, table in TABLES.items() if table.recognise_file]
 
 
 def recognise_file(file: TextFile) -> str | None:
-    return next((kind for kind, table in TABLES.items() if table.recognise_file and table.recognise_file(file)), None)
+    for kind, recognise in _BY_FILE:
+        if recognise(file):
+            return kind
+    return None
 
 
 def recognise_row(row: Row) -> str | None:

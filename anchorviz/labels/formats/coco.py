@@ -33,6 +33,13 @@ class _Box(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False
     height: float
 
 
+class _Image(msgspec.Struct, gc=False):
+    id: Any = None
+    file_name: Any = None
+    width: Any = None
+    height: Any = None
+
+
 class _Attributes(msgspec.Struct, gc=False):
     rotation: Any = None
     """CVAT's: degrees about the box's centre."""
@@ -88,9 +95,9 @@ def bare_categories(document: Json | Xml) -> dict[int, str]:
 def read(document: Json, into: Collector) -> None:
     file, names = document.name, _categories(document)
     images: dict[str, int] = {}
-    for item in _objects(document, "images"):
-        key = identifier(item.get("id"))
-        image = Image(file, str(item.get("file_name") or key), number(item.get("width")), number(item.get("height")))
+    for item in _images(document):
+        key = identifier(item.id)
+        image = Image(file, str(item.file_name or key), number(item.width), number(item.height))
         if key not in images:
             images[key] = into.add_image(image)
         elif images[key] >= 0 and _size(into.images[images[key]]) != _size(image):
@@ -119,6 +126,13 @@ def read(document: Json, into: Collector) -> None:
             (image_of == _AMBIGUOUS, "image_id names images of different sizes"),
         ],
     )
+
+
+def _images(document: Json) -> list[_Image]:
+    try:
+        return msgspec.json.decode(document.keys["images"], type=list[_Image])
+    except msgspec.ValidationError:
+        return [msgspec.convert(item, _Image) for item in _objects(document, "images")]
 
 
 def _annotations(document: Json) -> list[_Annotation]:

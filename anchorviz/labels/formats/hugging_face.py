@@ -13,17 +13,16 @@ from anchorviz.labels.formats.column_table import parse_columns
 from anchorviz.labels.rows import TextFile
 from anchorviz.labels.sidecars import Sidecars
 
-_HEADER = re.compile(rb"[^\n]{0,2000}objects\.bbox\b")
 _BOX_IN_PIXELS = re.compile(rb'\[\[(?:[^\]]{0,200},)?[ "]*(?:\d\d|[2-9])')
 _SOME_REJECTED = 0.1
 
 
 def recognise(file: TextFile) -> bool:
-    return _HEADER.match(file.data) is not None
+    return b"objects.bbox" in _header(file)
 
 
 def has_scores(file: TextFile) -> bool:
-    return b"objects.score" in file.data[: file.data.find(b"\n")]
+    return b"objects.score" in _header(file)
 
 
 def check_unambiguous(files: Sequence[TextFile], sidecars: Sidecars) -> None:
@@ -43,3 +42,7 @@ def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None
             column_table.read([file], parse_columns(answers["xywh"]), sidecars, into)
         else:
             into.problem(file.name, 0, "objects.bbox holds no boxes of four numbers")
+
+
+def _header(file: TextFile) -> bytes:
+    return file.data[: file.data.find(b"\n")]

@@ -38,7 +38,8 @@ def read(document: Json, into: Collector) -> None:
 
 
 def recognise_csv(file: TextFile) -> bool:
-    return _CSV_HEADER.search(file.data, 0, _OPENING_BYTES) is not None
+    opening = file.data[:_OPENING_BYTES]
+    return b"shape" in opening.lower() and _CSV_HEADER.search(opening) is not None
 
 
 def read_csv(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None:

@@ -15,12 +15,14 @@ from anchorviz.types import Ints
 _IMAGE = rf"\.(?:{'|'.join(sorted(paths.IMAGE_SUFFIXES))})"
 _OPENING = re.compile(rf"{_IMAGE}\s*\n\s*\d+\s*\n\s*(?:[-+\d.]+[ \t]+){{4}}(?:\S+[ \t]+){{5}}\S".encode(), re.I)
 _PATH_LINE = re.compile(rf"^.*{_IMAGE}[ \t]*$".encode(), re.I | re.M)
+_COUNT_LINE = re.compile(rb"\n[ \t]*\d++[ \t]*\n")
 _OPENING_BYTES = 2000
 _FIELDS, _INVALID = 10, 7
 
 
 def recognise(file: TextFile) -> bool:
-    return _OPENING.search(file.data, 0, _OPENING_BYTES) is not None
+    has_count = _COUNT_LINE.search(file.data, 0, _OPENING_BYTES)  # a quick test, as every text file comes here
+    return bool(has_count and _OPENING.search(file.data, 0, _OPENING_BYTES))
 
 
 def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None:
