@@ -140,6 +140,8 @@ class Sidecars:
         located = self.locate_yamls(label_folders)
         placed = {each.yaml.file for each in located}
         added = [each for file, each in self.yamls.items() if each.priority and file not in placed]
+        if any(each.yaml.priority for each in located):  # of two added YAMLs, the one whose paths exist
+            added = [each for each in added if not each.split_paths]
         for folder in label_folders if located or added else ():
             key = paths.folder_key(folder)
             ranked = [((0, len(each.root)), each.yaml) for each in located if key[: len(each.root)] == each.root]

@@ -59,7 +59,7 @@ class Entry:
     image_size: Size | None = None
     """Set where the browser has measured the image and sent nothing else of it."""
     priority: int = 0
-    """Above 0 for a loose file beside other uploads, and the later the higher. Such a YAML overrules the others."""
+    """Above 0 for a sidecar that was uploaded apart from the labels, and the later the higher. Such a YAML overrules the others."""
 
 
 Source = Iterator[Entry]
@@ -81,17 +81,17 @@ def from_uploads(files: Sequence[tuple[str, bytes]]) -> Source:
         raise InputError("This upload is larger than 1 GiB, which is the limit. Give the folder, or the labels alone.")
     if len({name for name, _ in files}) < len(files):
         files = list(dict.fromkeys(files))  # the same file, given twice
-    several = sum(not _is_sidecars(*file) for file in files) > 1
+    is_sidecars = [_is_sidecars(*file) for file in files]
+    several = is_sidecars.count(False) > 1
     uses: Counter[str] = Counter()
     for i, (name, data) in enumerate(files):
         is_folder = several and suffix(name) in ARCHIVE_SUFFIXES and not is_gzipped_labels(name)
-        is_loose = suffix(name) not in ARCHIVE_SUFFIXES
         uses[name] += 1
         folder = name if uses[name] == 1 else f"{name} ({uses[name]})"
         for entry in _from_file(name, io.BytesIO(data)):
             if is_folder:
                 entry.name = f"{folder}/{entry.name}"
-            elif len(files) > 1 and is_loose and "/" not in entry.name:
+            elif is_sidecars[i]:
                 entry.priority = i + 1
             entry.position = (i + entry.position) / len(files)
             yield entry

@@ -1,11 +1,13 @@
 """The dataset YAML has the last word, also when it is added beside an upload."""
 
+from itertools import chain
+
 import pytest
 
 import anchorviz as av
 from anchorviz.labels import read_source
-from anchorviz.labels.sources import from_uploads
-from tests.datasets import SAMPLES, as_bytes, packed, read, zipped
+from anchorviz.labels.sources import from_path, from_uploads
+from tests.datasets import SAMPLES, as_bytes, packed, read, write, zipped
 
 BOX = "0 0.5 0.5 0.25 0.25\n"
 UNKNOWN = "class number is not in the dataset YAML"
@@ -123,3 +125,15 @@ def test_sidecars_added_beside_an_upload_are_applied(upload, loose, own_yaml):
 @pytest.mark.parametrize("sidecar", [("names.yaml", b"names: [crate]"), ("classes.txt", b"crate")])
 def test_added_names_need_no_paths(sidecar):
     assert read_source(from_uploads([("set.zip", zipped(SET)), sidecar])).classes == ["crate"]
+
+
+def test_a_yaml_added_to_a_folder_on_disk_overrules_its_own(tmp_path):
+    write(tmp_path, SET | {"set/data.yaml": "train: images/night\nnames: [old]"})
+    added = from_uploads([packed({"new.yaml": "train: images/day\nnames: [crate]"})])
+    labels = read_source(chain(from_path(tmp_path), added))
+    assert (splits(labels), labels.classes) == (["train", "", ""], ["crate"])
+
+
+def test_of_two_added_yamls_the_one_whose_paths_exist_counts():
+    added = [("a.yaml", b"train: images/day\nnames: [crate]"), ("b.yaml", b"train: images/gone\nnames: [old]")]
+    assert read_source(from_uploads([("set.zip", zipped(SET)), *added])).classes == ["crate"]
