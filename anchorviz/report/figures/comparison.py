@@ -41,5 +41,9 @@ def figure(result: Result) -> go.Figure:
             x=edges[:-1] + 0.5 / _BINS, y=counts / counts.sum(), name=name, marker_color=colour, hovertemplate=hover
         )
     if threshold := result.model.rule.foreground_iou:
-        made.add_vline(threshold, line={"color": style.CURRENT, "dash": "dash"}, annotation_text="Threshold")
+        made.add_vline(
+            threshold,
+            line={"color": style.CURRENT, "dash": "dash"},
+            annotation={"text": "Threshold", "xanchor": "center", "yanchor": "bottom"},
+        )
     return made
