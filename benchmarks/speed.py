@@ -76,7 +76,7 @@ def _plain_loop(path: Path) -> list:
 
 
 def _read_and_analyse(path: Path) -> av.Result:
-    return av.analyze(av.read_labels(path))
+    return av.analyze(av.read_labels(path, exclude=[]))  # the copies are meant to be pooled
 
 
 def _load(path: Path) -> object:
