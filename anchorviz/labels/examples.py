@@ -1,6 +1,6 @@
 """Three synthetic example sets, generated from a fixed seed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
@@ -65,4 +65,4 @@ def example(name: str) -> Labels:
         "categories": [{"id": i, "name": label} for i, label in enumerate(spec.classes)],
         "annotations": annotations,
     }
-    return read_source(from_uploads([(f"{name}.json", msgspec.json.encode(document))]))
+    return replace(read_source(from_uploads([(f"{name}.json", msgspec.json.encode(document))])), synthetic=True)

@@ -11,6 +11,7 @@ import numpy as np
 
 from anchorviz.labels import paths
 from anchorviz.labels.collector import Image
+from anchorviz.labels.notes import Notes
 from anchorviz.labels.paths import ImageIndex
 from anchorviz.labels.sidecars import ImageFile, Sidecars
 from anchorviz.labels.splits import split_lists
@@ -29,11 +30,13 @@ class Frames(NamedTuple):
     sizes: Floats
     """(images, 2) widths and heights, NaN where unknown."""
     sources: list[str]
+    files: list[str]
+    """The path of each image's own file, or empty."""
     unlabelled: list[str]
 
 
 def find_frames(
-    images: Sequence[Image], splits: Sequence[str], columns: dict[str, Any], sidecars: Sidecars, notes: list[str]
+    images: Sequence[Image], splits: Sequence[str], columns: dict[str, Any], sidecars: Sidecars, notes: Notes
 ) -> Frames:
     """Pixel boxes belong to the size that their file states. Boxes from 0 to 1 follow their image as it is now."""
     in_headers, in_table = (_matches(index, images, splits) for index in (sidecars.header_sizes, sidecars.listed_sizes))
@@ -53,13 +56,14 @@ def find_frames(
     chosen = [_frame(*each, trust_labels) for each in zip(images, headers, listed, reach, strict=True)]
     if differing:
         used = "the size that the labels state" if trust_labels else "the image, since they do not fit the stated size"
-        notes.append(
+        notes.add(
             f"The labels of {count_text(len(differing), 'image')} state another size than the image has. "
             f"Boxes in pixels are measured against {used}."
         )
     return Frames(
         np.array([size for size, _ in chosen], float).reshape(-1, 2),
         [source for _, source in chosen],
+        [header.path if header else "" for header in headers],
         _unlabelled(images, splits, sidecars, in_headers, in_table),
     )
 

@@ -72,7 +72,8 @@ def read_source(
         if not wants_all and (asked := pooling.question(labels, rows, scan.sidecars)):
             if not any(reason == EXCLUDED for _, reason in scan.skipped):
                 raise asked
-            scan.sidecars.notes[asked.problem] = None  # the user has left out some, and may well want the others
+            # The user has left out some, and may well want the others.
+            scan.sidecars.notes.add(asked.problem, public="The files may hold more than one dataset, or one twice.")
         return _with_the_rest(labels, rows, scan)
     except MemoryError:
         raise InputError("There is not enough memory here to read this set. Give a part of it.") from None
@@ -130,7 +131,8 @@ def _read_format(scan: Scan, format: str | None, progress: Progress) -> _Reading
     if not readings:
         raise errors[next(iter(extents), kinds[0])]
     for kind, failed in errors.items():
-        scan.sidecars.notes[f"The {formats.TITLES[kind]} files are not used. {failed.problem}"] = None
+        unused = f"The {formats.TITLES[kind]} files are not used."
+        scan.sidecars.notes.add(f"{unused} {failed.problem}", public=unused)
     return next(iter(readings.values()))
 
 
@@ -204,9 +206,14 @@ def _with_the_rest(labels: Labels, rows: Collector, scan: Scan) -> Labels:
     left = [(name, kind) for kind in (*scan.tables, *scan.documents) for name in _files(scan, kind) if name not in used]
     left += [(name, DETECTIONS) for name in scan.scored_documents]
     skipped = scan.skipped + [(name, _NOT_READ.get(kind, "labels in another format")) for name, kind in left]
-    notes = list(scan.sidecars.notes)
+    notes = scan.sidecars.notes
     for reason in (*_NOT_READ.values(), UNKNOWN_FORMAT, ARCHIVE):
         if names := [name for name, why in skipped if why == reason]:
             way_out = f" {WAY_OUT}" if reason == UNKNOWN_FORMAT else ""
-            notes.append(f"Not read ({reason}): {count_text(len(names), 'file')}, such as {names[0]}.{way_out}")
-    return replace(labels, skipped=pd.DataFrame(skipped, columns=["file", "reason"]), notes=(*notes, *labels.notes))
+            notes.add_with_example(f"Not read ({reason}): {count_text(len(names), 'file')}", names[0], way_out)
+    return replace(
+        labels,
+        skipped=pd.DataFrame(skipped, columns=["file", "reason"]),
+        notes=(*notes.by_text, *labels.notes),
+        public_notes=(*notes.by_text.values(), *labels.public_notes),
+    )

@@ -13,6 +13,7 @@ from anchorviz.labels import paths
 from anchorviz.labels.collector import Collector
 from anchorviz.labels.dataset_yaml import DatasetYaml, Located, locate
 from anchorviz.labels.fields import Fields
+from anchorviz.labels.notes import Notes
 from anchorviz.labels.paths import ImageIndex
 from anchorviz.labels.rows import TextFile
 from anchorviz.types import Bools, Ints
@@ -45,7 +46,7 @@ class ImageFile(NamedTuple):
 class Nearest(Generic[T]):
     """One kind of fact from sidecar files. A label folder takes it from those that share most of its path."""
 
-    def __init__(self, what: str, notes: dict[str, None]) -> None:
+    def __init__(self, what: str, notes: Notes) -> None:
         self._what, self._notes = what, notes
         self._under: dict[str, list[tuple[str, bool, T]]] = defaultdict(list)
         self._chosen: dict[str, T | None] = {}
@@ -77,7 +78,7 @@ class Nearest(Generic[T]):
 
     def _agreed(self, values: Sequence[T]) -> T | None:
         if any(value != values[0] for value in values):
-            self._notes[f"Several sidecar files disagree on the {self._what}, so none of them is used for that."] = None
+            self._notes.add(f"Several sidecar files disagree on the {self._what}, so none of them is used for that.")
             return None
         return values[0] if values else None
 
@@ -93,7 +94,7 @@ class Sidecars:
         self.yamls: dict[str, DatasetYaml] = {}
         self.sequences: dict[str, dict[str, str]] = {}
         """MOT's `seqinfo.ini` by folder."""
-        self.notes: dict[str, None] = {}
+        self.notes = Notes()
         self.names: Nearest[Names] = Nearest("class names", self.notes)
         self.keypoint_values: Nearest[int] = Nearest("kpt_shape", self.notes)
         """How many values follow the box in a pose row."""
@@ -113,7 +114,8 @@ class Sidecars:
             content = yaml.load(file.data, yaml.BaseLoader) if len(file.data) <= _LARGEST_YAML else None
         except (yaml.YAMLError, RecursionError):
             if re.search(rb"^(names|train|kpt_shape)\s*:", file.data, re.MULTILINE):
-                self.notes[f"{file.name} is not valid YAML, so its class names and splits are not used."] = None
+                fault = "is not valid YAML, so its class names and splits are not used."
+                self.notes.add(f"{file.name} {fault}", public=f"A file {fault}")
             return False
         if not isinstance(content, dict) or not {"names", "train", "kpt_shape"} & content.keys():
             return False

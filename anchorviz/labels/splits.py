@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from anchorviz.labels import paths
 from anchorviz.labels.collector import Image
 from anchorviz.labels.dataset_yaml import Target
+from anchorviz.labels.notes import Notes
 from anchorviz.labels.paths import SPLITS, ImageIndex, Key
 from anchorviz.labels.rows import TextFile
 from anchorviz.labels.sidecars import Sidecars, listed_images
@@ -21,7 +22,7 @@ def in_image_sets(name: str) -> bool:
     return "imagesets" in name.lower().split("/")[-3:-1]
 
 
-def assign_splits(images: Sequence[Image], sidecars: Sidecars, notes: list[str]) -> list[str]:
+def assign_splits(images: Sequence[Image], sidecars: Sidecars, notes: Notes) -> list[str]:
     """The dataset YAML decides, then other lists of images, then the names of files and folders.
 
     A split that the YAML fills takes no other image.
@@ -56,10 +57,8 @@ def assign_splits(images: Sequence[Image], sidecars: Sidecars, notes: list[str])
     if left_out := [
         image for image, own, other in zip(images, from_yaml, splits, strict=True) if not own and other in filled
     ]:
-        notes.append(
-            f"{located[0].yaml.file} leaves {count_text(len(left_out), 'image')} out of its splits, "
-            f"such as {left_out[0].path}."
-        )
+        leaves = f"leaves {count_text(len(left_out), 'image')} out of its splits"
+        notes.add(f"{located[0].yaml.file} {leaves}, such as {left_out[0].path}.", public=f"The dataset YAML {leaves}.")
     return [own or ("" if other in filled else other) for own, other in zip(from_yaml, splits, strict=True)]
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from anchorviz.labels.collector import BAD_SIZE, DUPLICATE, LARGEST_NORMALISED, NOT_A_BOX, TOTAL_ROW, Collector, Image
 from anchorviz.labels.frames import Frames, find_frames
+from anchorviz.labels.notes import Notes
 from anchorviz.labels.paths import SPLITS
 from anchorviz.labels.sidecars import Sidecars
 from anchorviz.labels.splits import assign_splits
@@ -32,10 +33,13 @@ class Labels:
     per_image: bool
     """Whether it is known which boxes share an image."""
     notes: tuple[str, ...]
+    public_notes: tuple[str, ...]
+    """The same, one for one, with no name of a file, folder or image."""
     numbered_classes: int
     """Where classes are numbers: how many a model needs, those without boxes included. Else 0."""
     unlabelled_images: tuple[str, ...] = ()
     """The paths of the images that no label file covers. They are not in `images`."""
+    synthetic: bool = False
 
     @property
     def classes(self) -> list[str]:
@@ -49,7 +53,7 @@ class Labels:
 
 def build_labels(format: str, rows: Collector, sidecars: Sidecars) -> Labels:
     """All but `skipped`, which is known only once a format is chosen."""
-    notes: list[str] = []
+    notes = Notes()
     columns = rows.take_columns()
     # Some converters write COCO or VOC from 0 to 1. No set in pixels lies wholly in its images' first pixel.
     if all(columns[name].max(initial=0) < LARGEST_NORMALISED for name in ("width", "height", "x", "y")):
@@ -67,7 +71,7 @@ def build_labels(format: str, rows: Collector, sidecars: Sidecars) -> Labels:
     per_image = rows.per_image and not may_be_long_files
     unlabelled = frames.unlabelled if per_image else []
     if unlabelled:
-        notes.append(f"No label file covers {count_text(len(unlabelled), 'image')}, such as {unlabelled[0]}.")
+        notes.add_with_example(f"No label file covers {count_text(len(unlabelled), 'image')}", unlabelled[0])
 
     file_of_image, files = pd.factorize(np.array([image.file for image in rows.images], object))
     split_of_image = np.array([SPLITS.index(split) for split in splits], np.int8)
@@ -105,7 +109,8 @@ def build_labels(format: str, rows: Collector, sidecars: Sidecars) -> Labels:
         skipped=pd.DataFrame(columns=["file", "reason"]),
         file_count=len(rows.files),
         per_image=per_image,
-        notes=tuple(notes),
+        notes=tuple(notes.by_text),
+        public_notes=tuple(notes.by_text.values()),
         unlabelled_images=tuple(unlabelled),
         numbered_classes=rows.numbered_classes if format in ("yolo", "keras", "ultralytics-ndjson") else 0,
     )
@@ -137,7 +142,14 @@ def _image_table(images: Sequence[Image], splits: Sequence[str], frames: Frames)
     width, height = frames.sizes.T
     names = pd.array(_names(images), "str")
     return pd.DataFrame(
-        {"image": names, "width": width, "height": height, "split": splits, "size_from": frames.sources}
+        {
+            "image": names,
+            "width": width,
+            "height": height,
+            "split": splits,
+            "size_from": frames.sources,
+            "image_file": frames.files,
+        }
     )
 
 
