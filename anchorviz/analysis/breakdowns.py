@@ -93,11 +93,13 @@ def traced(found: Findings, chosen: Bools, most: int | None = None) -> pd.DataFr
     where = where[np.argsort(found.learned.matching.iou[where], kind="stable")[:most]]
     rows = found.labels.boxes.iloc[found.boxes.rows[where]]
     width, height = found.boxes.sizes[where].round(1).T
+    images = found.labels.images.iloc[found.boxes.images[where]]
     flags = {name: applies[where].tolist() for name, applies in concerns(found).items()}
     return pd.DataFrame(
         {
             "concern": ["; ".join(compress(flags, box)) for box in zip(*flags.values(), strict=True)],
-            **{name: rows[name].astype("str").array for name in ("image", "file", "label")},
+            "image": images["image_file"].where(images["image_file"] != "", images["image"]).array,
+            **{name: rows[name].astype("str").array for name in ("file", "label")},
             "line": rows["line"].array,
             "width": width,
             "height": height,

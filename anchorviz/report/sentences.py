@@ -25,7 +25,7 @@ def summary(labels: Labels) -> str:
 
 def notes(labels: Labels, *, file_names: bool = True) -> list[str]:
     """What a user must not miss about the reading, such as a whole file that was lost."""
-    found = list(labels.notes) if file_names else []
+    found = list(labels.notes if file_names else labels.public_notes)
     lost = labels.problems[labels.problems["line"] == 0]
     if lost.empty:
         return found

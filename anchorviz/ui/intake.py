@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from anchorviz.errors import InputError
-from anchorviz.labels import limits, paths, sources
+from anchorviz.labels import is_addition, limits, paths, sources
 from anchorviz.labels.examples import EXAMPLES
 from anchorviz.trainers import MAX_CONFIG_BYTES, parse_current
 from anchorviz.ui import widgets
@@ -54,7 +54,12 @@ def uploader(session: Session) -> None:
 
 
 def _take(session: Session, files: Files) -> None:
-    ask_for(session, Request(files, session.last_pick))
+    """A size table or a dataset YAML belongs to the set that was given last."""
+    last = session.request or (session.question.request if session.question else session.source)
+    if (last.files or last.path) and is_addition(sources.from_uploads(files)):
+        ask_for(session, last.with_added(files))
+    else:
+        ask_for(session, Request(files, session.last_pick))
 
 
 def example_buttons(session: Session) -> None:

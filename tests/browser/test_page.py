@@ -18,7 +18,7 @@ WORDS = {
     "Setup": "The cheapest setup",
     "Runs": "Runs are kept",
     "Evidence": "Fit by class",
-    "Boxes": "unmatched, tiny",
+    "Boxes": "Give the images",
     "Config": "--noautoanchor",
 }
 

@@ -6,6 +6,7 @@ import pandas as pd
 
 import anchorviz as av
 from tests.datasets import SAMPLES, cloud, coco_of, picture, write, zipped
+from tests.model_files import model_yaml
 
 IMAGES = [
     ("jpg", "JPEG", {}),
@@ -82,6 +83,23 @@ def test_a_dropped_folder_does_the_same(session, tmp_path):
     check_that_only_sizes_are_sent(app, app.drop, tmp_path)
 
 
+def test_a_picked_folder_s_images_are_drawn_without_being_sent(either, tmp_path):
+    files = {f"images/{i}.png": picture(640, 480, "PNG") for i in range(8)}
+    folder = write(tmp_path / "set", files | {f"labels/{i}.txt": yolo_rows(3 + i) for i in range(8)})
+    app = either()
+    app.run(WATCH_UPLOADS)
+    app.pick(folder)
+    app.learn()
+    app.tab("Boxes")
+    drawn = """[...document.querySelectorAll(".st-key-pictures *")].find(each => each.shadowRoot)?.shadowRoot
+        .querySelectorAll('image[href^="blob:"]').length"""
+    app.wait_for(f"{drawn} === 12")
+    assert len(app.run("return sent")) == 1
+    report = app.download("Report")
+    assert b"images/" not in report.partition(b"<body>")[2]
+    assert b"data:image" not in report.partition(b"<body>")[2]
+
+
 def test_many_files_picked_at_once_travel_as_one(either, tmp_path):
     write(tmp_path, {f"{i}.txt": "0 0.5 0.5 0.1 0.1\n" for i in range(300)})
     app = either()
@@ -153,6 +171,22 @@ def test_what_fails_costs_neither_the_set_nor_the_question(either, tmp_path):
     app.see("How large are the images?")
     app.pick(tmp_path / "good.json")
     app.see("COCO format: 50 boxes")
+
+
+def test_a_size_table_and_a_yaml_can_be_added_afterwards(either, tmp_path):
+    write(tmp_path, {"set.zip": zipped({f"labels/{i}.txt": yolo_rows(5 + i) for i in range(8)})})
+    sizes = "filename,width,height\n" + "".join(f"{i}.jpg,1920,1080\n" for i in range(8))
+    write(tmp_path, {"image_sizes.csv": sizes, "data.yaml": "names: [heron]\n", "model.yaml": model_yaml()})
+    app = either()
+    app.pick(tmp_path / "set.zip")
+    app.see("How large are the images?")
+    app.pick(tmp_path / "image_sizes.csv")
+    app.see("from 68 boxes")
+    app.pick(tmp_path / "data.yaml")
+    app.see("heron")
+    app.see("from 68 boxes")
+    app.pick(tmp_path / "model.yaml")
+    app.see("model.yaml is a model config")
 
 
 def test_a_click_while_an_upload_is_still_being_shown(either, tmp_path):

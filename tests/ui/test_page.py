@@ -9,8 +9,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from anchorviz.core import classic, refined
-from anchorviz.ui import page, request
-from tests.datasets import cloud, coco_of
+from anchorviz.ui import page, pictures, request
+from tests.datasets import cloud, coco_of, picture, zipped
 from tests.model_files import DARKNET, FOUR_ROWS, model_yaml
 
 ROOT = Path(__file__).parents[2]
@@ -191,6 +191,19 @@ def test_part_of_a_pick_is_not_taken():
     app = start()
     app.file_uploader(key="upload").upload("7-2-a.json", json.dumps(coco_of(cloud(50))).encode()).run()
     assert app.session_state["session"].labels is None
+
+
+def test_images_in_an_archive_are_drawn_and_a_damaged_one_is_passed_over():
+    files = {f"labels/{i}.txt": f"0 .5 .5 .{i + 1} .2\n" for i in range(4)}
+    files |= {f"images/{i}.png": picture(64, 48, "PNG") for i in range(4)}
+    files["images/3.png"] = files["images/3.png"][:50]
+    app = start("set.zip", zipped(files), k="3")
+    press(app, "Learn anchors")
+    session = app.session_state["session"]
+    groups = pictures._data(session.source, session.result)["groups"]
+    urls = {each["file"]: each["url"] for group in groups for each in group["pictures"]}
+    assert urls.pop("images/3.png") is None
+    assert [url[:15] for url in urls.values()] == ["data:image/jpeg"] * 3
 
 
 def test_the_defaults_of_an_old_link_do_not_follow_to_an_upload():

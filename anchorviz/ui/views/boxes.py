@@ -8,11 +8,12 @@ from anchorviz.analysis.result import Result
 from anchorviz.report import sentences, tables
 from anchorviz.report.spreadsheet import text_csv
 from anchorviz.types import Bools
-from anchorviz.ui import downloads, widgets
+from anchorviz.ui import downloads, pictures, widgets
 from anchorviz.ui.session import Session
 
 
 def render(session: Session, result: Result) -> None:
+    has_pictures = pictures.render(session, result)
     about = (
         f"{result.model.rule.description} A box fits clearly worse when its IoU falls by "
         f"{breakdowns.CLEARLY_WORSE} or more."
@@ -21,6 +22,8 @@ def render(session: Session, result: Result) -> None:
     if largest := sentences.largest_box(result):
         st.caption(largest)
     _traced(session, result)
+    if not has_pictures:
+        st.caption("Give the images with the labels to see the anchors drawn on them.")
 
 
 def _traced(session: Session, result: Result) -> None:

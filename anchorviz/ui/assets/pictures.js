@@ -1,0 +1,81 @@
+// Boxes and anchors over the user's images. An image of a picked folder is read here, from the picker's own files.
+
+const MARGIN = 1.8; // a close-up is this many times as large as the box and its anchors
+
+function svgElement(tag, attributes) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  Object.entries(attributes).forEach(([name, value]) => made.setAttribute(name, value));
+  return made;
+}
+
+// Each line lies on a dark one, so that it shows on any image.
+function outlines(box) {
+  return ["current", "learned", "box"].flatMap((kind) => {
+    const [width, height] = box[kind];
+    const place = { x: box.centre[0] - width / 2, y: box.centre[1] - height / 2, width, height };
+    return [`${kind} edge`, kind].map((name) => svgElement("rect", { ...place, class: name }));
+  });
+}
+
+async function whyNotShown(url, [width, height]) {
+  if (!url) return "This image cannot be read.";
+  const image = Object.assign(new Image(), { src: url });
+  try {
+    await image.decode();
+  } catch {
+    return "This browser cannot show the image.";
+  }
+  const isRotated = (image.naturalWidth - image.naturalHeight) * (width - height) < 0;
+  return isRotated ? "The image is rotated against its labels, so it is not shown." : "";
+}
+
+function figure(picture, url) {
+  const [width, height] = picture.size;
+  const whole = svgElement("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": picture.file });
+  const closeUp = svgElement("svg", { class: "close-up", role: "img", "aria-label": "One box, enlarged" });
+  const images = [0, 1].map(() => svgElement("image", { width, height, preserveAspectRatio: "none" }));
+  const caption = document.createElement("figcaption");
+  const about = caption.appendChild(document.createElement("span"));
+
+  function enlarge(box) {
+    const [w, h] = [0, 1].map((axis) => MARGIN * Math.max(box.box[axis], box.current[axis], box.learned[axis]));
+    closeUp.setAttribute("viewBox", `${box.centre[0] - w / 2} ${box.centre[1] - h / 2} ${w} ${h}`);
+    closeUp.replaceChildren(images[1], ...outlines(box));
+    about.textContent = `${box.text}\n${picture.text}`;
+  }
+
+  whole.append(images[0]);
+  const largestFirst = picture.boxes.toSorted((a, b) => b.box[0] * b.box[1] - a.box[0] * a.box[1]);
+  for (const box of largestFirst) {
+    const group = whole.appendChild(svgElement("g", {}));
+    group.append(...outlines(box));
+    group.onclick = () => enlarge(box);
+  }
+  enlarge(picture.boxes[0]);
+  whyNotShown(url, picture.size).then((reason) => {
+    if (reason) caption.append(`\n${reason}`);
+    else images.forEach((image) => image.setAttribute("href", url));
+  });
+  const made = document.createElement("figure");
+  made.append(whole, closeUp, caption);
+  return made;
+}
+
+export default function ({ parentElement, data }) {
+  const picked = window.anchorvizPicks?.images.get(data.pick);
+  const objectUrls = [];
+  function urlOf(picture) {
+    if (!picked?.has(picture.file)) return picture.url;
+    objectUrls.push(URL.createObjectURL(picked.get(picture.file)));
+    return objectUrls.at(-1);
+  }
+
+  parentElement.querySelector("#show-current ~ span").textContent = `Best ${data.currentName} anchor`;
+  const parts = data.groups.flatMap(({ title, pictures }) => {
+    const group = Object.assign(document.createElement("div"), { className: "group" });
+    group.append(...pictures.map((picture) => figure(picture, urlOf(picture))));
+    return [Object.assign(document.createElement("h4"), { textContent: title }), group];
+  });
+  parentElement.querySelector(".groups").replaceChildren(...parts);
+  return () => objectUrls.forEach((url) => URL.revokeObjectURL(url));
+}

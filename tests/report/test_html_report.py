@@ -1,0 +1,46 @@
+from datetime import date
+from html import unescape
+
+import anchorviz as av
+from anchorviz.report import tables
+from anchorviz.report.figures import clusters
+from anchorviz.report.html_report import html_report
+from tests.datasets import cloud, coco_of, read
+
+
+def body(report):
+    return unescape(report.partition("<body>")[2])
+
+
+def test_it_carries_what_the_page_says(example):
+    result = av.analyze(example, input_size=160, seed=7, classes=["vehicle", "building"])
+    before = date.today().isoformat()
+    report = body(av.export(result, "html"))
+    assert before in report or date.today().isoformat() in report
+    for words in ("synthetic example", result.reason, result.next_step, *result.cautions, "Fit by size", "Input size"):
+        assert words in report
+    for label, value in tables.settings(result).text_rows():
+        assert f"<td>{label}</td><td>{value}</td>" in report
+
+
+def test_its_warnings_hold_no_names():
+    files = {"secret_a.json": coco_of(cloud(100)), "secret_b.json": "{", "secret_c.yaml": "names: [a\n"}
+    labels = read(files | {"secret_d.txt": "1 2 3\n4 5 6\n", "secret_e.jpg": b"no image"})
+    assert "secret" in " ".join(labels.notes)
+    report = body(html_report(av.analyze(labels), title="For the <lead>"))
+    for words in ("For the <lead>", "1 file could not be read", *labels.public_notes):
+        assert words in report
+    assert "secret" not in report
+    assert "synthetic" not in report
+
+
+def test_kept_anchors_are_told_from_learned_ones():
+    result = av.analyze(av.example("industrial"), "yolov3")
+    kept = len(result.learned.layout.kept)
+    assert kept
+    marks = {trace.name: len(trace.x) for trace in clusters.figure(result).data}
+    assert (marks["Learned anchors"], marks["Kept anchors"]) == (9 - kept, kept)
+    report = body(av.export(result, "html"))
+    assert report.count("<td>kept</td>") == kept
+    for words in (f"{kept} kept from the COCO default", "Kept: ", "so they lie off it", result.model.rule.evidence):
+        assert words in report
