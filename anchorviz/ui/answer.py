@@ -5,6 +5,7 @@ from html import escape
 import streamlit as st
 
 from anchorviz.analysis.result import Result
+from anchorviz.analysis.setups import FEW_TINY
 from anchorviz.analysis.verdict import HEADLINES
 from anchorviz.report.figures.style import VERDICTS
 from anchorviz.report.html_report import default_title, html_report
@@ -18,13 +19,19 @@ _LONGEST_TITLE = 200
 
 def render(session: Session, result: Result) -> None:
     _verdict(result)
-    with st.container(key="to-evidence", gap="xxsmall"):
+    with st.container():
         widgets.small_print(result.cautions)
-        label = f":small[{result.model.rule.evidence} **See the evidence →**]"
-        st.button(label, type="tertiary", on_click=session.open_tabs.update, kwargs={"views": "evidence"})
+    with st.container(key="links", horizontal=True):
+        if session.shown and session.shown.run.tiny_share >= FEW_TINY:
+            _link(session, "setup", "**Compare input sizes and tiles →**")
+        _link(session, "evidence", f"{result.model.rule.evidence} **See the evidence →**")
     with st.container(horizontal=True, vertical_alignment="center", key="figures"):
         _figures(result)
         _downloads(session, result)
+
+
+def _link(session: Session, view: str, words: str) -> None:
+    st.button(f":small[{words}]", type="tertiary", on_click=session.open_tabs.update, kwargs={"views": view})
 
 
 def _verdict(result: Result) -> None:

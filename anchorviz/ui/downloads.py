@@ -18,7 +18,6 @@ T = TypeVar("T")
 Content = str | bytes
 
 STALE = "The settings have changed. Learn the anchors again, or undo the changes."
-_LONGEST_SETTINGS = 120  # characters: file systems take names of 255 bytes
 
 
 def button(label: str, data: Content | Callable[[], Content], name: str, **options: Any) -> None:
@@ -32,7 +31,7 @@ def of_result(
 ) -> None:
     """Off while the result is for other settings than the sidebar's."""
     assert session.result is not None
-    name = f"{start}{session.source.slug}-{session.result.name[:_LONGEST_SETTINGS]}{ending}"
+    name = f"{start}{session.file_stem}{ending}"
     if session.is_stale:
         options |= {"disabled": True, "help": STALE}
     button(label, _deferred(make, session.result), name, **options)

@@ -97,9 +97,9 @@ def start(session: Session) -> str | None:
 def after_loading(session: Session, *, is_same_set: bool) -> None:
     """Filters belong to one set. Those of a link hold for the first set, as far as it has their names."""
     assert session.labels is not None
-    if is_same_set:
-        session.chosen.pop("image_size", None)  # the files may give it now
-    elif session.sets_loaded > 1:
+    if is_same_set and session.labels.images["width"].notna().all():
+        session.chosen.pop("image_size", None)  # the files give it now
+    if not is_same_set and session.sets_loaded > 1:
         dropped = session.old_defaults | {name for name, setting in SETTINGS.items() if setting.of_the_set}
         session.chosen = {name: value for name, value in session.chosen.items() if name not in dropped}
         session.old_defaults = set()

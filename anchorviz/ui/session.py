@@ -23,6 +23,8 @@ from anchorviz.ui.request import Request
 
 T = TypeVar("T")
 
+_LONGEST_SETTINGS = 120  # characters: file systems take names of 255 bytes
+
 
 @dataclass(frozen=True)
 class Question:
@@ -88,6 +90,11 @@ class Session:
     """For each row of tabs, the name of the open view."""
     report_title: str = ""
     _memos: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+
+    @property
+    def file_stem(self) -> str:
+        """The part of a download's name that says which set and settings it is for."""
+        return f"{self.source.slug}-{self.result.name[:_LONGEST_SETTINGS]}" if self.result else self.source.slug
 
     def load(self, labels: Labels, request: Request) -> None:
         self.fingerprint = fingerprint(labels)

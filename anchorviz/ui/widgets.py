@@ -15,6 +15,7 @@ import streamlit as st
 from anchorviz.report.figures.style import CONFIG
 from anchorviz.report.tables import Table
 from anchorviz.types import Progress
+from anchorviz.ui.session import current_session
 
 _TILE = 160
 MOST_ROWS = 500
@@ -122,7 +123,8 @@ def component(name: str, *scripts: str) -> Callable[..., Any]:
 
 
 def chart(figure: go.Figure, key: str) -> None:
-    st.plotly_chart(figure, config=CONFIG, key=key)
+    picture = {"filename": f"{current_session().file_stem}-{key}"}
+    st.plotly_chart(figure, config=CONFIG | {"toImageButtonOptions": picture}, key=key)
 
 
 @contextmanager

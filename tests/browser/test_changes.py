@@ -125,7 +125,7 @@ def test_a_team_chooses_a_setup_keeps_the_runs_and_sends_the_report(session, tmp
     app.learn()
     app.see("First choose a larger input size")
     first = app.download("YAML")
-    app.tab("Setup")
+    app.click("Compare input sizes and tiles")
     app.row("Input size and tiles", "★").get_by_role("button").click()
     app.see("so small is this one")
     expect(field(app, "Input size")).to_have_value(str(best["input_size"]))

@@ -20,7 +20,6 @@ def render(session: Session, result: Result) -> None:
             downloads.patched_config(session, result, key="patched in tab")
     st.markdown(f"**For {result.model.title}**")
     st.text(trainer.advice)
-    st.code(trainer_text(result, dataset=session.source.title), language=trainer.language, wrap_lines=True)
     widgets.small_print(handover_notes(result))
     with st.container(horizontal=True, gap="xsmall"):
         downloads.for_trainer(session, result, key="trainer in tab")
@@ -29,5 +28,6 @@ def render(session: Session, result: Result) -> None:
             downloads.exported(session, other.title, name, f"-{other.file_name}", help=other.advice)
         downloads.exported(session, "JSON", "json", "-anchors.json", help="The anchors, settings and figures.")
         downloads.exported(session, "C header", "c", "-anchors.h", help="Arrays for an inference decoder.")
+    st.code(trainer_text(result, dataset=session.source.title), language=trainer.language, wrap_lines=True)
     if result.settings.current is None and trainer.config_suffix:
         st.caption("Give your own model file under Current anchors, in the sidebar, to get it back patched.")

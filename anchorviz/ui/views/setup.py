@@ -37,7 +37,7 @@ def render(session: Session, labels: Labels, plan: Plan) -> None:
         with st.expander("Every combination"):
             _table(session, "Every combination", compared, plan)
     rows = compared.drop(columns=["input_shape", "tile_shape"]).round(6).assign(dataset=session.source.title)
-    name = f"{session.source.slug}-{plan.model.name}-setups.csv"
+    name = f"{session.file_stem}-setups.csv"
     downloads.button("Setups as CSV", text_csv(rows), name, disabled=session.is_stale)
 
 
