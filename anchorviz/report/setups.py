@@ -4,7 +4,7 @@ import pandas as pd
 
 from anchorviz.analysis.breakdowns import TINY_SIDE
 from anchorviz.analysis.setups import FEW_TINY, OVERLAP
-from anchorviz.report.tables import SHARE, Column, Table
+from anchorviz.report.tables import RECALL, SHARE, Column, Table
 from anchorviz.text import share_text, size_text
 from anchorviz.trainers import DETECTORS
 from anchorviz.types import Size
@@ -65,7 +65,7 @@ def table(setups: pd.DataFrame, *, notes: bool = False) -> Table:
         "input": Column("Input size"),
         "tiling": Column("Tiles", meaning="A tile's side in image pixels, and the tiles for one image on average."),
         "cost": Column("Cost", "{:.2f}×", "Pixels for one image, against the setup in use."),
-        "tiny_share": Column(f"Under {TINY_SIDE} px", SHARE, f"Boxes with a side under {TINY_SIDE} input pixels."),
+        "tiny_share": Column(f"Under {TINY_SIDE} px", RECALL, f"Boxes with a side under {TINY_SIDE} input pixels."),
         "under_cell_share": Column("Under one cell", SHARE, "Boxes of less area than one cell of the finest grid."),
         "unmatched_share": Column(
             "Unmatched",

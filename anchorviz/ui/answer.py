@@ -31,7 +31,7 @@ def render(session: Session, result: Result) -> None:
 
 
 def _link(session: Session, view: str, words: str) -> None:
-    st.button(f":small[{words}]", type="tertiary", on_click=session.open_tabs.update, kwargs={"views": view})
+    st.button(f":small[{words}]", type="tertiary", wrap=True, on_click=session.open_tabs.update, kwargs={"views": view})
 
 
 def _verdict(result: Result) -> None:

@@ -66,11 +66,11 @@ def _bar(session: Session, labels: Labels, plan: Plan | None, problem: str) -> N
     if plan or session.result:
         arguments = (session, "run_wanted", True)
         st.button("Learn anchors", type="primary", disabled=plan is None, on_click=setattr, args=arguments)
-    if problem:
-        widgets.notice(problem, "error")
     if session.shown:
-        widgets.notice(f" {_STALE}", "stale", lead="The settings have changed.")
+        widgets.notice(f" {_STALE}", "stale", lead=problem or "The settings have changed.")
         st.button("Undo the changes", type="tertiary", on_click=session.restore, args=(session.shown,))
-    elif plan and not problem:
+    elif problem:
+        widgets.notice(problem, "error")
+    elif plan:
         boxes = sentences.selection(labels, plan.settings, selection(session, labels, plan))
         st.text(f"from {boxes}, for {plan.model.title}")
