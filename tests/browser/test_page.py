@@ -141,8 +141,9 @@ def test_users_text_stays_text_on_the_page_and_in_the_report(session, browser, t
     app.see("=1+1![a](b).json")
     assert "'=1+1" in app.download("Problems as CSV").decode()
     app.learn()
+    app.tab("Evidence")
     app.see("class <b>x</b>")
-    for tab in ("Evidence", "Setup", "Runs", "Boxes", "Data"):
+    for tab in ("Setup", "Runs", "Boxes", "Data"):
         app.tab(tab)
     expect(app.page.locator(".ytick", has_text="<b>x</b>")).to_have_count(1)
     assert not any(request.endswith("/b") for request in app.requests)
