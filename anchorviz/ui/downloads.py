@@ -65,9 +65,9 @@ def patched(session: Session, result: Result) -> bytes | str | None:
 
 
 def patched_config(session: Session, result: Result, **options: Any) -> None:
-    assert session.shown and result.settings.config.trainer
+    assert result.settings.config.trainer
     suffix = find_trainer(result.settings.config.trainer, result.model).config_suffix
-    stem = session.shown.config.file_name.rpartition(".")[0]
+    stem = session.config.file_name.rpartition(".")[0]
     start = f"patched-{stem}-" if stem else "patched-"
     of_result(session, "Patched config", patch_config, f".{suffix}", start, **options)
 

@@ -79,8 +79,10 @@ class Request:
         return replace(self, added=tuple((dict(self.added) | dict(files)).items()))
 
     def entries(self) -> sources.Source:
-        uploads = sources.from_uploads([*self.files, *self.added])
-        return chain(sources.from_path(self.path), uploads) if self.path else uploads
+        if self.path is None:
+            return sources.from_uploads([*self.files, *self.added])
+        added = (replace(entry, priority=entry.priority + 1) for entry in sources.from_uploads(self.added))
+        return chain(sources.from_path(self.path), added)
 
     def read(self, progress: Progress) -> Labels:
         if self.example:

@@ -69,6 +69,11 @@ def test_pasted_anchors_are_read_whole_and_in_their_unit(session):
     app.see(right.reason)
     expect(field(app, "Strides")).to_have_value("8,16,32")
 
+    section = "[yolo]\nmask = 3,4,5\nanchors = 9,9, 20,20, 30,40, 50,50, 90,90, 200,150"
+    for text, count in ((section, 6), ("anchors: [9,9, 20,20, 50,50]", 3)):
+        app.fill("Or paste anchors", text)
+        app.see(f"Read {count} anchors")
+
     layout = right.current.layout
     cells = (f"- {(row.ravel() / stride).tolist()}" for row, stride in zip(layout.rows, layout.strides, strict=True))
     app.fill("Or paste anchors", "\n".join(["anchors:", *cells]))

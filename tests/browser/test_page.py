@@ -209,9 +209,12 @@ def test_memory_is_freed_when_a_visitor_leaves(session, tmp_path):
 
 
 def test_the_command_opens_a_path(session, tmp_path):
-    write(tmp_path, SAMPLES["voc"])
-    with serve(sys.executable, "-m", "anchorviz", tmp_path, "--port") as (address, _):
-        session(address=address).see("Pascal VOC format: 4 boxes")
+    folder = write(tmp_path / "set", SAMPLES["yolo"] | {"old.yaml": "names: [car, van]\n"})
+    with serve(sys.executable, "-m", "anchorviz", folder, "--port") as (address, _):
+        app = session(address=address)
+        app.see("YOLO format: 4 boxes")
+        app.pick(write(tmp_path, {"data.yaml": "names: [heron, crane]\n"}) / "data.yaml")
+        app.see("heron")
 
 
 def test_streamlit_run_works_too(session):
