@@ -127,7 +127,8 @@ def _scalings(plan: Plan, image_sizes: Floats) -> list[_Scaling]:
     """The one in use; whole images at each input size; and tiles, at the input size in use and pixel for pixel."""
     model = plan.model
     own = _Scaling(model.input_size, model.max_size)
-    found = [replace(own, tile=plan.settings.tile), own, *(_resized(model, side) for side in _INPUT_SIZES)]
+    sides = [*_INPUT_SIZES, max(DETECTORS[model.name].input_size)]
+    found = [replace(own, tile=plan.settings.tile), own, *(_resized(model, side) for side in sides)]
     if not np.isnan(image_sizes).any():
         usual_side = np.median(image_sizes.max(axis=1))
         for side in _TILE_SIZES:

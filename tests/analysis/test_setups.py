@@ -57,6 +57,10 @@ def test_an_input_keeps_its_shape():
     assert row(table, 1280, detector="yolov3").input_shape == (1280, 640)
 
 
+def test_the_detector_s_own_input_size_is_always_a_row():
+    assert 608 in av.setups(labels_of(cloud(50)), "yolov4", input_size=320)["input_size"].tolist()
+
+
 def test_no_setup_is_recommended_if_none_is_enough():
     table = av.setups(labels_in((1000, 1000), [(0, 0, 0.2, 50), (9, 9, 50, 50)]))
     assert not table["recommended"].any()
