@@ -19,6 +19,7 @@ def facts(labels: Labels, given_size: Size | None) -> Table:
         "Label files": f"{labels.file_count:,}",
         "Other files skipped": f"{len(labels.skipped):,}",
         "Images": f"{len(labels.images):,}" if labels.per_image else "not known: a file may hold many images' boxes",
+        "Images with no label file": f"{len(labels.unlabelled_images):,}",
         "Boxes": f"{len(labels.boxes):,} ({labels.boxes['ignored'].sum():,} flagged)",
         "Boxes by split": counted(labels.boxes["split"]) if any(labels.splits) else "no splits",
         "Image sizes from": counted(size_from),
