@@ -56,7 +56,7 @@ def yolo_rows(count):
 
 
 def check_that_only_sizes_are_sent(app, give, tmp_path):
-    files = {"weights/best.pt": bytes(1 << 20), "labels/行人 1.txt": ""}
+    files = {"weights/best.pt": bytes(1 << 20), "images.tar.gz": bytes(1 << 20), "labels/行人 1.txt": ""}
     for i, (suffix, format, options) in enumerate(IMAGES):
         files[f"images/{i}/a.{suffix}"] = picture(600, 100 + 20 * i, format, **options)
         files[f"labels/{i}/a.txt"] = "0 0.5 0.5 1 1\n"

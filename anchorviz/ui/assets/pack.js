@@ -6,6 +6,8 @@ const PARALLEL = 4;
 const LARGE_BYTES = 1 << 20;
 
 const suffix = (name) => (name.includes(".") ? name.slice(name.lastIndexOf(".") + 1).toLowerCase() : "");
+// Of gzipped files, `labels.csv.gz` is read and `images.tar.gz` is not.
+const textSuffix = (name) => suffix(name.replace(/\.gz$/i, ""));
 const isHidden = (path) => /(^|\/)(\.|__MACOSX\/)/.test(path);
 
 // [{path, file}] for everything under the dropped entries.
@@ -42,7 +44,7 @@ function checkBytes(bytes, limits) {
 // One read for a whole batch: a read costs far more than a small file's bytes do.
 async function packBatch(items, data, count) {
   const images = items.filter(({ path }) => !isHidden(path) && data.images.includes(suffix(path)));
-  const texts = items.filter(({ path }) => !isHidden(path) && data.texts.includes(suffix(path)));
+  const texts = items.filter(({ path }) => !isHidden(path) && data.texts.includes(textSuffix(path)));
   count(texts.reduce((sum, { file }) => sum + file.size, 0));
   const heads = images.map(({ file }) => file.slice(0, HEAD_BYTES));
   const bytes = new Uint8Array(await new Blob(heads).arrayBuffer());
