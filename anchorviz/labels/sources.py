@@ -59,7 +59,7 @@ class Entry:
     image_size: Size | None = None
     """Set where the browser has measured the image and sent nothing else of it."""
     priority: int = 0
-    """Above 0 for a sidecar that was uploaded apart from the labels, and the later the higher. Such a YAML overrules the others."""
+    """Above 0 for a sidecar uploaded apart from the labels; the later the higher. Such a YAML overrules the others."""
 
 
 Source = Iterator[Entry]

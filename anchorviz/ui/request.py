@@ -79,10 +79,8 @@ class Request:
         return replace(self, added=tuple((dict(self.added) | dict(files)).items()))
 
     def entries(self) -> sources.Source:
-        if self.path is None:
-            return sources.from_uploads([*self.files, *self.added])
-        added = (replace(entry, priority=entry.priority + 1) for entry in sources.from_uploads(self.added))
-        return chain(sources.from_path(self.path), added)
+        uploads = sources.from_uploads([*self.files, *self.added])
+        return chain(sources.from_path(self.path), uploads) if self.path else uploads
 
     def read(self, progress: Progress) -> Labels:
         if self.example:
