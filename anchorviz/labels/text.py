@@ -1,12 +1,9 @@
 """Bytes to text."""
 
-import math
-
-from charset_normalizer import from_bytes
+import chardet
 
 # A label file has very few letters to judge by, so each further candidate garbles more names than it saves.
-# Latin-1 takes any bytes, so there is always a result.
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252", "cp1251", "latin_1"]
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252", "cp1251")
 
 
 def decode(data: bytes) -> str:
@@ -15,6 +12,7 @@ def decode(data: bytes) -> str:
 
 def to_utf8(data: bytes) -> bytes:
     """ASCII is UTF-8 already. It is not copied, so that a large file is in memory once."""
-    return (
-        data if data.isascii() else str(from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf).best()).encode()
-    )
+    if data.isascii():
+        return data
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"]
+    return data.decode(encoding or "utf-8", errors="replace").encode()
