@@ -1,4 +1,4 @@
-"""Choose anchors for YOLO detectors from your own labels. `docs/api.md` describes this API."""
+"""Choose anchors for an object detector from your own labels. `docs/api.md` describes this API."""
 
 from anchorviz.analysis.result import Result
 from anchorviz.analysis.run import analyze
