@@ -33,11 +33,15 @@ def table(path: Path, scratch: Path) -> list[list[str]]:
     def add(work: str, ours: float, other: str, theirs: float, peak: str = "") -> None:
         rows.append([work, f"{ours:.2f} s", f"{other}, {theirs:.2f} s", f"{ours / theirs:.3f}", peak])
 
-    sizes = av.input_sizes(av.read_labels(path))
+    labels = av.read_labels(path)
+    sizes = av.input_sizes(labels)
     baseline = statistics.mean(_seconds(partial(_classic, sizes, seed)) for seed in range(3))
     add("`learn_anchors`, K=9", _median(partial(av.learn_anchors, sizes)), "classic K-means", baseline)
     add("`elbow`, K = 1 to 15", _median(partial(av.elbow, sizes)), "classic K-means", baseline)
     add("`read_labels`", _median(partial(av.read_labels, path)), "a plain loop", _median(partial(_plain_loop, path)))
+    by_range, even = (_median(partial(av.analyze, labels, "yolov3", masks=masks)) for masks in ("range", "even"))
+    add("`analyze` for YOLOv3, by size range", by_range, "plain K-means", even)
+    add("`setups`", _median(partial(av.setups, labels)), "`analyze`", _median(partial(av.analyze, labels)))
     large, peak = _alone(_read_and_analyse, generate.ten_times(path, scratch / "ten.zip"))
     add("Ten times the boxes, read and analysed", large, "the set itself", _alone(_read_and_analyse, path)[0], peak)
     coco = generate.coco_json(scratch / "coco.json")
