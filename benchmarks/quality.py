@@ -10,7 +10,9 @@ KS = (6, 9, 12)
 
 
 def table(sets: dict[Path, dict], seeds: int) -> list[list[str]]:
-    rows = [["Set", "Boxes", "Stock", "Classic", "Refined", "Best known", "Gap, seed 0", "Gap, any seed", "Elbow"]]
+    rows = [
+        ["Set", "Boxes", "COCO default", "Classic", "Refined", "Best known", "Gap, seed 0", "Gap, any seed", "Elbow"]
+    ]
     for path, entry in sets.items():
         try:
             sizes = av.input_sizes(
