@@ -3,8 +3,9 @@
 import argparse
 import socket
 import sys
-from importlib.metadata import version
 from pathlib import Path
+
+from anchorviz.version import __version__
 
 _SCRIPT = Path(__file__).parents[1] / "app" / "main.py"
 _LOCAL_NAMES = ("localhost", "127.0.0.1", "[::1]")
@@ -18,7 +19,7 @@ def main(argv: list[str]) -> int:
         epilog="Without the page: 'anchorviz learn PATH' prints anchors, and 'anchorviz check PATH --config FILE' "
         "tells whether yours still fit. Each takes --help.",
     )
-    parser.add_argument("--version", action="version", version=f"anchorviz {version('anchorviz')}")
+    parser.add_argument("--version", action="version", version=f"anchorviz {__version__}")
     parser.add_argument("path", nargs="?", type=Path, help="a label file, folder or archive to open the page with")
     parser.add_argument("--port", type=int, help="default: 8501, or the next free one")
     parser.add_argument("--host", default="127.0.0.1", help="address to listen on (default: this machine only)")

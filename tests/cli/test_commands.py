@@ -4,7 +4,6 @@ import pty
 import subprocess
 import sys
 import zipfile
-from importlib.metadata import version
 
 import numpy as np
 import pytest
@@ -162,7 +161,8 @@ def test_progress_goes_to_a_terminal_and_streamlit_is_not_imported(run, pytestco
     assert b"\r" not in done.stdout
 
 
-def test_the_version(run, capsys):
+def test_the_version_is_the_changelog_s_newest(run, capsys, pytestconfig):
     with pytest.raises(SystemExit):
         run("--version")
-    assert capsys.readouterr().out == f"anchorviz {version('anchorviz')}\n"
+    newest = (pytestconfig.rootpath / "CHANGELOG.md").read_text("utf-8").split("## ")[1].split()[0]
+    assert capsys.readouterr().out == f"anchorviz {newest}\n"
