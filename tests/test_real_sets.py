@@ -7,8 +7,8 @@ import pytest
 
 import anchorviz as av
 from anchorviz.core.measures import ratio
+from anchorviz.core.rules.best_iou import COLLISIONS
 from anchorviz.core.rules.rule import RESCALED_IOU
-from anchorviz.report import tables
 from tests.datasets import SHARED
 
 ENTRIES = json.loads((SHARED / "expected.json").read_text()) if (SHARED / "expected.json").exists() else {}
@@ -87,11 +87,16 @@ def test_verdicts(name, detector, verdict, rescaled, real):
 
 
 def test_collisions_on_visdrone(real):
-    result = av.analyze(real("datasets/visdrone_val.zip"), "yolov3", input_size=640, resize="letterbox")
-    stock, even, by_size = tables.mask_options(result).rows["Lost to collisions"]
+    labels = real("datasets/visdrone_val.zip")
+    default, even, by_size = (
+        av.analyze(labels, "yolov3", input_size=640, resize="letterbox", masks=masks)
+        for masks in (None, "even", "size")
+    )
+    stock = default.current.measures[COLLISIONS]
     assert stock == pytest.approx(0.119, abs=0.003)
-    assert by_size < stock < even
-    assert "collisions" in result.reason
+    assert default.learned.measures[COLLISIONS] <= stock
+    assert by_size.learned.measures[COLLISIONS] < stock < even.learned.measures[COLLISIONS]
+    assert "collisions" in even.reason
 
 
 @pytest.mark.parametrize(
