@@ -22,7 +22,7 @@ def test_an_export_is_read_back(name, right):
     assert [row.tolist() for row in layout.rows] == right["rows"]
     stated = dict(config.stated)
     assert name == "keras.txt" or stated["input_size"] == "{}x{}".format(*right["input_size"])
-    assert name == "anchors.csv" or stated["detector"] == right["detector"]
+    assert name == "anchors.csv" or config.syntax_of == right["detector"]
 
 
 @pytest.mark.parametrize(("link", "rows"), EXPECTED["links"].items(), ids=EXPECTED["links"])

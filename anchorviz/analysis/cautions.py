@@ -1,16 +1,15 @@
 """What to do next, and what could change that. A caution that would change nothing is not given."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 
 from anchorviz.analysis.breakdowns import TINY_SIDE, by_size, is_tiny
+from anchorviz.analysis.made_for import made_for
 from anchorviz.analysis.result import Findings
 from anchorviz.analysis.scaling import reach
 from anchorviz.analysis.settings import SETTINGS
 from anchorviz.core.rules.guard import MIN_MATCHED
-from anchorviz.errors import InputError
 from anchorviz.text import count_text, listed, size_text
 
 SMALL_PRINT = (
@@ -57,12 +56,13 @@ def _on_image_size(found: Findings) -> Iterator[str]:
 
 
 def _on_current(found: Findings) -> Iterator[str]:
-    made_for = dict(found.settings.config.stated).get("input_size")
-    with suppress(InputError):  # the header was edited
-        if made_for and (size := SETTINGS["input_size"].kind.parse("input_size", made_for)) != found.model.input_size:
+    stated = made_for(found.settings.config)
+    for name in ("input_size", "max_size", "resize", "tile"):
+        setting, now = SETTINGS[name], getattr(found.settings, name)
+        if name in stated and stated[name] != now:
             yield (
-                f"Check the input size: the current anchors were learned for {size_text(size)}, but they are measured "
-                f"here at {size_text(found.model.input_size)}."
+                f"Check the {setting.label.lower()}: the current anchors were learned for "
+                f"{setting.kind.shown(stated[name])}, but here it is {setting.kind.shown(now) if now else 'not set'}."
             )
 
 

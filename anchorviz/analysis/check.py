@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from anchorviz.analysis.made_for import made_for
 from anchorviz.analysis.plan import Plan, make_plan
 from anchorviz.analysis.selection import Selection, select_for_learning
-from anchorviz.analysis.settings import SETTINGS, Settings
+from anchorviz.analysis.settings import Settings
 from anchorviz.core.rules.guard import MIN_GROUP, MIN_MATCHED
 from anchorviz.core.rules.rule import Assessment
 from anchorviz.errors import InputError
@@ -20,8 +21,6 @@ from anchorviz.types import Bools, Floats
 MIN_ABOVE_HALF = 0.5
 _MOST = 2 / 3
 _SLACK = 0.02  # below the share that an export states, so that anchors pass on the set that they were learned from
-# How the model is trained, unlike the filters and the image size, which belong to the set that was learned from.
-_OF_THE_MODEL = ("detector", "input_size", "max_size", "resize", "strides", "tile")
 
 
 @dataclass(frozen=True)
@@ -64,13 +63,7 @@ def settings_for(config: ModelConfig, options: Mapping[str, Any]) -> Settings:
     """The options; and where those are silent, what the config says that it was made for."""
     if not (config.anchors or config.generator):
         raise InputError("This model file gives a count of anchors, so there are no anchors to check.")
-    stated = {
-        name: SETTINGS[name].kind.parse(name, text)
-        for name, text in config.stated
-        # A config's own lines outrank a header, which may have been pasted into it long ago.
-        if name in _OF_THE_MODEL and not getattr(config, name, None)
-    }
-    return Settings.of({**stated, **options, "current": config})
+    return Settings.of({"detector": config.syntax_of, **made_for(config), **options, "current": config})
 
 
 def check(labels: Labels, settings: Settings, limits: Limits) -> Check:

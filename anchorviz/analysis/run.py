@@ -6,6 +6,7 @@ from typing import Any
 
 from anchorviz.analysis.cautions import cautions, next_step
 from anchorviz.analysis.held_out import held_out_gain
+from anchorviz.analysis.made_for import with_made_for
 from anchorviz.analysis.plan import Plan, make_plan
 from anchorviz.analysis.result import Findings, GuardReport, Result
 from anchorviz.analysis.selection import Selection, select_for_learning, select_for_validation
@@ -35,7 +36,8 @@ def analyze(
         raise InputError("labels must be what read_labels returns.")
     if not callable(progress):
         raise InputError("progress must be a function of the share done and a description.")
-    return run(labels, Settings.of({"detector": detector, "k": k, "image_size": image_size, **options}), progress)
+    options = with_made_for({"detector": detector, "k": k, "image_size": image_size, **options})
+    return run(labels, Settings.of(options), progress)
 
 
 def _with_every_setting(signature: inspect.Signature) -> inspect.Signature:

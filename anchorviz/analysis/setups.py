@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from anchorviz.analysis.breakdowns import is_tiny
+from anchorviz.analysis.made_for import with_made_for
 from anchorviz.analysis.plan import Plan, make_plan
 from anchorviz.analysis.scaling import place
 from anchorviz.analysis.selection import select_for_learning
@@ -50,7 +51,8 @@ def setups(
         raise InputError("labels must be what read_labels returns.")
     if not callable(progress):
         raise InputError("progress must be a function of the share done and a description.")
-    return compare_setups(labels, make_plan(Settings.of({"detector": detector, **options})), progress)
+    settings = Settings.of(with_made_for({"detector": detector, **options}))
+    return compare_setups(labels, make_plan(settings), progress)
 
 
 def compare_setups(labels: Labels, plan: Plan, progress: Progress = no_progress) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from anchorviz.analysis.made_for import with_made_for
 from anchorviz.analysis.plan import make_plan
 from anchorviz.analysis.result import Result
 from anchorviz.analysis.run import run
@@ -22,7 +23,7 @@ def main(argv: list[str]) -> int:
     args = _parser().parse_args(argv)
     if args.output and args.output.exists() and not args.force:
         raise InputError(f"{args.output} exists. Give --force to replace it, or another --output.")
-    settings = Settings.of(flags.options(args) | {"current": args.config and read_config(args.config)})
+    settings = Settings.of(with_made_for(flags.options(args) | {"current": args.config and read_config(args.config)}))
     make_plan(settings)  # to refuse bad settings before a long read
     if args.export == _PATCHED and not settings.config.trainer:
         raise InputError(f"--export {_PATCHED} needs --config, with a model YAML or a Darknet cfg.")

@@ -7,7 +7,7 @@ from anchorviz.analysis.result import Result
 from anchorviz.analysis.settings import SETTINGS
 from anchorviz.errors import InputError
 from anchorviz.labels.text import decode
-from anchorviz.trainers import find_trainer, parse_current
+from anchorviz.trainers import find_trainer, header, parse_current
 from anchorviz.trainers.detector import Handover
 from anchorviz.trainers.header import Stated
 
@@ -69,7 +69,8 @@ def patch_config(result: Result) -> bytes:
         )
     trainer = find_trainer(config.trainer, model)
     trainer.check_layout(layout)
-    patched = trainer.patch(handover_of(result))
+    handover = handover_of(result)
+    patched = header.renewed(trainer.patch(handover), handover.comment())
     # The mark keeps very small anchors from being taken for grid cells.
     read_back = parse_current(patched + b"\n# pixels\n")
     rows = [[list(read_back.anchors[i]) for i in mask] for mask in read_back.masks or ()]

@@ -84,8 +84,8 @@ def parse_current(content: str | bytes) -> ModelConfig:
             "These look like a model's anchors in grid cells. Multiply each map's by its stride. "
             "If they are input pixels, add the line: # pixels"
         )
-    if trainer and not config.detector and not config.generator and "detector" not in dict(stated):
-        stated += (("detector", _most_like(config, trainer).name),)
+    if trainer and not config.detector and not config.generator:
+        config = replace(config, syntax_of=_most_like(config, trainer).name)
     return replace(config, stated=stated)
 
 

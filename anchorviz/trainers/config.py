@@ -60,6 +60,8 @@ class ModelConfig:
     """The name of the trainer that patches `data`, if it can be patched."""
     stated: Stated = ()
     """What an export's header says that it was made for."""
+    syntax_of: str | None = None
+    """For a part of a config, the first detector whose trainer has this syntax."""
     data: bytes = field(default=b"", repr=False)
 
 

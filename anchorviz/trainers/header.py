@@ -20,6 +20,14 @@ def read(text: str) -> Stated:
     return ()
 
 
+def renewed(data: bytes, comment: str) -> bytes:
+    """A config in which an earlier header, if it has one, says what `comment` says."""
+    line_end = b"\r\n" if b"\r\n" in data else b"\n"
+    new = comment.encode().replace(b"\n", line_end)
+    old = rb"# Anchors in input pixels, [^\r\n]*+\r?\n# anchorviz: [^\r\n]*+|# For input size \d++x\d++, resize: \w++"
+    return re.sub(old, lambda _: new, data)
+
+
 def encode(stated: Iterable[tuple[str, str]]) -> str:
     """Percent-encoded, so that no name of a class or a set can end the comment or be read as syntax."""
     return " ".join(f"{name}={quote(value, safe=',', errors='replace')}" for name, value in stated)

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from anchorviz.analysis import links
+from anchorviz.analysis.made_for import made_for, with_made_for
 from anchorviz.analysis.plan import fallbacks, make_plan, preset_of
 from anchorviz.analysis.selection import default_splits
 from anchorviz.analysis.settings import SETTINGS, Settings
@@ -70,6 +71,8 @@ def answer_for_config(session: Session, **answers: Any) -> None:
 
 def use_config(session: Session, config: ModelConfig | None) -> None:
     """Give back the choices that the last config replaced, and set aside those that this one states or refuses."""
+    if config:
+        made_for(config)  # a header that cannot be read is refused before anything changes
     restored = session.chosen | session.before_config | {"current": None}
     session.chosen = {name: value for name, value in restored.items() if value is not None}
     session.before_config = {}
@@ -81,8 +84,10 @@ def use_config(session: Session, config: ModelConfig | None) -> None:
         if getattr(config, name):
             session.chosen.pop(name, None)
     session.chosen["current"] = config
+    brought = {name: value for name, value in with_made_for(session.chosen).items() if name not in session.chosen}
+    answer_for_config(session, **brought)
     _drop_refused(session)
-    session.before_config = {name: value for name, value in before.items() if name not in session.chosen}
+    session.before_config |= {name: value for name, value in before.items() if name not in session.chosen}
 
 
 def start(session: Session) -> str | None:

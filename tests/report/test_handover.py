@@ -91,10 +91,33 @@ def test_the_report_is_read_back():
     assert (config.anchors, dict(config.stated)["input_size"]) == (result.learned.layout.pairs, "320")
 
 
-def test_anchors_that_were_learned_for_another_input_size_are_pointed_out():
-    text = av.export(learn(input_size=1280), "yaml")
-    assert any("learned for 1280×1280" in caution for caution in learn(text).cautions)
-    assert not any("learned for" in caution for caution in learn(text, input_size=1280).cautions)
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("yaml", {"detector": "yolov7-tiny", "input_size": 1280, "tile": 320}),
+        ("darknet", {"detector": "yolov4", "input_size": (608, 320), "resize": "letterbox"}),
+        ("json", {"detector": "paddle"}),
+        ("csv", {"detector": "mmdetection-retinanet", "input_size": 640, "max_size": 700}),
+    ],
+)
+def test_an_export_that_is_given_back_brings_its_setup(name, options):
+    first = learn(**options)
+    again = learn(av.export(first, name))
+    assert (again.model.name, again.current_fit) == (first.model.name, first.fit)
+    assert not any("learned for" in caution for caution in again.cautions)
+
+
+def test_an_option_outranks_the_header_and_the_difference_is_pointed_out():
+    result = learn(av.export(learn(input_size=1280, tile=320), "yaml"), input_size=640, tile=None)
+    assert [caution for caution in result.cautions if "learned for" in caution] == [
+        "Check the input size: the current anchors were learned for 1280×1280, but here it is 640×640.",
+        "Check the tile size: the current anchors were learned for 320×320, but here it is not set.",
+    ]
+
+
+def test_a_patch_renews_the_header():
+    result = learn(av.export(learn(input_size=1280), "yaml"), input_size=320)
+    assert dict(av.parse_current(av.patch_config(result)).stated)["input_size"] == "320"
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])

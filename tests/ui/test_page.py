@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
+import anchorviz as av
 from anchorviz.core import classic, refined
 from anchorviz.ui import page, pictures, request
 from tests.datasets import cloud, coco_of, picture, zipped
@@ -211,3 +212,13 @@ def test_the_defaults_of_an_old_link_do_not_follow_to_an_upload():
     assert field(app, "Resize").value == "letterbox"
     upload(app, "a.json", json.dumps(coco_of(cloud(50))))
     assert app.query_params == {"detector": "keras", "seed": "4", "v": "2"}
+
+
+def test_a_pasted_export_brings_its_setup_and_takes_it_away_again(example):
+    app = start(example="everyday", v="2")
+    text = av.export(av.analyze(example, "yolov7", input_size=320, tile=512, classes="aircraft"), "yaml")
+    for pasted, right in ((text, {"detector": "yolov7", "input_size": (320, 320), "tile": (512, 512)}), ("", {})):
+        app.text_area[0].input(pasted).run()
+        assert {
+            name: value for name, value in app.session_state["session"].chosen.items() if name != "current"
+        } == right
