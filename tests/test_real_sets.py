@@ -119,8 +119,8 @@ def test_the_guard_gives_the_real_figure(real):
     largest = result.boxes.sizes[np.argsort(result.boxes.sizes.prod(axis=1))[-39:]]
     missed = int((ratio(result.anchors, largest) >= 4).all(axis=0).sum())
     assert missed > 0
-    assert f"{39 - missed} of 39 in the largest boxes" in result.guard.sentence
-    assert any(f"{missed} of 39 in the largest boxes" in caution for caution in result.cautions)
+    assert f"{39 - missed} of the 39 largest boxes" in result.guard.sentence
+    assert any(f"{missed} of the 39 largest boxes" in caution for caution in result.cautions)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from anchorviz.analysis.made_for import made_for
 from anchorviz.analysis.result import Findings
 from anchorviz.analysis.scaling import reach
 from anchorviz.analysis.settings import SETTINGS
-from anchorviz.core.rules.guard import MIN_MATCHED
+from anchorviz.core.rules.guard import MIN_MATCHED, part_of
 from anchorviz.text import count_text, listed, size_text
 
 SMALL_PRINT = (
@@ -19,12 +19,12 @@ SMALL_PRINT = (
 _NEXT_STEPS = {
     "switch": "Put these anchors in your config and train again.",
     "trial": "Train once with these anchors and once without, and keep the better model.",
-    "keep": "Train with your config as it is.",
 }
 
 _MANY_TINY, _MANY_DISCARDED, _MANY_WORSE = 0.05, 0.02, 0.05  # shares of the boxes
 _MUCH_WORSE = 0.05  # in the rule's aim
 _PLAUSIBLE_REACH = (0.75, 1.02)  # how much of an image's side the boxes of a whole set reach
+_FAR_SHORT = 0.9  # of the input size: at the usual 800 and 1333, a 16:9 image reaches 0.94
 _MOST_NAMES = 20
 
 
@@ -34,12 +34,26 @@ def next_step(found: Findings, verdict: str) -> str:
             f"First choose a larger input size, or tiles: {tiny:.1%} of the boxes are under {TINY_SIDE} pixels wide or "
             "high at this one, which matters more than anchors."
         )
-    return _NEXT_STEPS[verdict]
+    if verdict != "keep":
+        return _NEXT_STEPS[verdict]
+    model, tile = found.model, found.settings.tile
+    size = str(model.input_size[0]) if len(set(model.input_size)) == 1 else size_text(model.input_size)
+    on_tiles = f", on tiles of {size_text(tile)} pixels" if tile else ""
+    if found.settings.config.input_size not in (None, model.input_size):
+        return f"Change only the input size in your config, to {size}, and train{on_tiles}."
+    return f"Train with the anchors that you have, at input size {size}{on_tiles}."
 
 
 def cautions(found: Findings, verdict: str) -> tuple[str, ...]:
     on_learned = () if verdict == "keep" else tuple(_on_fit(found))
-    return (*_on_image_size(found), *_on_current(found), *_on_matching(found), *on_learned, *_on_discards(found))
+    return (
+        *_on_image_size(found),
+        *_on_current(found),
+        *_on_max_size(found),
+        *_on_matching(found),
+        *on_learned,
+        *_on_discards(found),
+    )
 
 
 def _on_image_size(found: Findings) -> Iterator[str]:
@@ -66,6 +80,17 @@ def _on_current(found: Findings) -> Iterator[str]:
             )
 
 
+def _on_max_size(found: Findings) -> Iterator[str]:
+    model, boxes = found.model, found.boxes
+    if model.max_size and boxes.image_sizes is not None:
+        reached = np.median(boxes.image_sizes.min(axis=1)[boxes.images])
+        if reached < _FAR_SHORT * model.input_size[0]:
+            yield (
+                f"The longest side, {model.max_size}, decides the scale: most images reach a short side of only "
+                f"{reached:.0f}, not {model.input_size[0]}. For a larger input, raise that too."
+            )
+
+
 def _on_matching(found: Findings) -> Iterator[str]:
     guard, uncovered = found.guard, found.learned.uncovered
     if guard and uncovered:
@@ -77,9 +102,11 @@ def _on_matching(found: Findings) -> Iterator[str]:
         )
     if guard:
         counts = [(name, *guard.matched[name]) for name in guard.protected]
-        missed = [f"{total - matched:,} of {total:,} in {name}" for name, matched, total in counts if matched < total]
-        if missed:
-            yield f"No anchor matches {listed(missed)}, so those are never learned. If they matter, try a larger K."
+        if missed := [part_of(name, total - matched, total) for name, matched, total in counts if matched < total]:
+            yield (
+                f"No anchor matches {listed(missed)}, so those are never learned. If they matter, move an anchor to "
+                "within 4 times of their size."
+            )
     yield from found.model.rule.cautions(found.learned)
 
 

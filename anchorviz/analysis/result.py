@@ -11,6 +11,7 @@ from anchorviz.analysis.selection import Selection
 from anchorviz.analysis.settings import SETTINGS, Settings
 from anchorviz.core.grid import GridLayout
 from anchorviz.core.measures import Fit
+from anchorviz.core.rules.guard import part_of
 from anchorviz.core.rules.rule import Assessment
 from anchorviz.labels import Labels
 from anchorviz.text import listed
@@ -36,7 +37,7 @@ class GuardReport:
         """What the guard achieved. Empty if it protected nothing."""
         if not self.protected:
             return ""
-        groups = [f"{self.matched[name][0]:,} of {self.matched[name][1]:,} in {name}" for name in self.protected]
+        groups = [part_of(name, *self.matched[name]) for name in self.protected]
         cost = f"{self.cost:.4f}" if self.cost >= _SMALLEST_COST else f"under {_SMALLEST_COST}"
         return f"The guard moved anchors to match {listed(groups)}, at a cost of {cost} mean IoU."
 

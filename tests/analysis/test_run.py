@@ -7,7 +7,8 @@ from anchorviz.core.measures import count_matches
 from anchorviz.core.rules.best_iou import COLLISIONS
 from anchorviz.core.rules.rule import RESCALED_IOU
 from anchorviz.report import tables
-from tests.datasets import SAMPLES, cloud, coco_of, labels_of, read
+from tests.datasets import SAMPLES, cloud, coco, coco_of, labels_of, read
+from tests.model_files import DARKNET
 
 
 def classes_of(*groups):
@@ -36,7 +37,7 @@ def test_the_guard_keeps_a_rare_class_learnable(rare_class):
     assert guarded.guard.cost == pytest.approx(plain.fit.mean_iou - guarded.fit.mean_iou)
     eight = np.vstack([av.learn_anchors(COMMON, 8), av.learn_anchors(RARE, 1)])
     assert guarded.fit.mean_iou >= av.evaluate(guarded.boxes.sizes, eight).mean_iou - 0.0005
-    assert f"{round(25 * matched(RARE, guarded))} of 25 in class b" in guarded.guard.sentence
+    assert f"{round(25 * matched(RARE, guarded))} of the 25 boxes of class b" in guarded.guard.sentence
     assert any("class b" in caution for caution in plain.cautions)
     assert np.array_equal(breakdowns.concerns(plain)["Loses its match"], ~plain.learned.matched)
     assert tables.class_fit(plain).rows.loc[0, ["Class", "Note"]].tolist() == ["b", tables.WORSE]
@@ -202,3 +203,19 @@ def test_a_name_says_the_settings_but_holds_no_text_of_the_user(example):
     assert av.analyze(example).name == "yolov5-640-k9"
     result = av.analyze(example, "yolov3", 6, input_size=(608, 320), classes="aircraft", seed=3, tile=512)
     assert result.name == "yolov3-608x320-k6-classes-tile_512-seed_3"
+
+
+def test_keeping_the_anchors_does_not_mean_keeping_the_input_size():
+    result = av.analyze(labels_of(cloud(30)), current=av.parse_current(DARKNET["yolov3"]), input_size=(1024, 640))
+    assert (result.verdict, result.next_step) == (
+        "keep",
+        "Change only the input size in your config, to 1024×640, and train.",
+    )
+
+
+def test_a_cap_that_decides_the_scale_is_pointed_out():
+    labels = read({"a.json": coco([(f"{i}", 0, 0, 0, 50 + i, 60) for i in range(9)], size=(1920, 1080))})
+    at_800, at_1200 = (
+        " ".join(av.analyze(labels, "torchvision-retinanet", input_size=s).cautions) for s in (800, 1200)
+    )
+    assert ("short side of only 750" in at_1200, "short side" in at_800) == (True, False)

@@ -64,6 +64,15 @@ def find_groups(boxes: Boxes) -> list[Group]:
     return groups
 
 
+def part_of(name: str, count: int, total: int) -> str:
+    """Some boxes of the group with this name, in words."""
+    return (
+        f"{count:,} of the {total:,} largest boxes"
+        if name == LARGEST
+        else f"{count:,} of the {total:,} boxes of {name}"
+    )
+
+
 def uncovered(groups: Sequence[Group], matched: Bools) -> list[Group]:
     return [group for group in groups if np.count_nonzero(matched[group.rows]) < group.needed]
 

@@ -40,7 +40,7 @@ class GridTrainer(Trainer):
         if model.max_size and model.max_size < width:
             raise InputError(
                 f"A short side of {width} is never reached while the long side is capped at {model.max_size}.",
-                hint="Raise max_size.",
+                hint="Raise the longest side (max_size).",
             )
 
     def check_k(self, model: Detector, k: int) -> None:
