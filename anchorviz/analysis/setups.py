@@ -135,7 +135,8 @@ def _scalings(plan: Plan, image_sizes: Floats) -> list[_Scaling]:
         usual_side = np.median(image_sizes.max(axis=1))
         for side in _TILE_SIZES:
             if side < usual_side:
-                found += [replace(each, tile=(side, side)) for each in (own, _resized(model, side))]
+                same_size = _resized(model, side)
+                found += [replace(each, tile=same_size.input_size) for each in (own, same_size)]
     return list(dict.fromkeys(found))
 
 

@@ -28,7 +28,7 @@ def advice(setups: pd.DataFrame) -> str:
         return f"{now} {aim} is this one."
     found = f"{now} {aim} is {_name(row)} (★), at {row['cost']:.3g} times the cost."
     if row["cost"] < 1:
-        return f"{found} A smaller input also loses detail, so compare accuracy before you change."
+        return f"{found} Scaling images down further also loses detail, so compare accuracy before you change."
     return found
 
 
