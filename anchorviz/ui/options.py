@@ -145,15 +145,15 @@ def unchosen(session: Session) -> dict[str, Any]:
 
 
 def _drop_refused(session: Session, keep: set[str] | None = None) -> None:
-    """Forget each choice that the detector refuses or has no field for, and keep all that are still valid."""
-    kept = {name: value for name, value in session.chosen.items() if name in {"detector", "current", *(keep or ())}}
+    """Forget each choice that the detector refuses, put by those that it has no field for, and keep the rest."""
+    choices, session.unused = session.unused | session.chosen, {}
+    kept = {name: value for name, value in choices.items() if name in {"detector", "current", *(keep or ())}}
     # The strides come first, since they decide which K and which input sizes are valid.
-    for name in sorted(session.chosen.keys() - kept.keys(), key=lambda name: (name != "strides", name)):
-        with_it = kept | {name: session.chosen[name]}
-        if SETTINGS[name].applies(preset_of(_valid_part(kept)).detector) and _refusal(with_it) in (
-            None,
-            _refusal(kept),
-        ):
+    for name in sorted(choices.keys() - kept.keys(), key=lambda name: (name != "strides", name)):
+        with_it = kept | {name: choices[name]}
+        if not SETTINGS[name].applies(preset_of(_valid_part(kept)).detector):
+            session.unused[name] = choices[name]
+        elif _refusal(with_it) in (None, _refusal(kept)):
             kept = with_it
     session.chosen = kept
 

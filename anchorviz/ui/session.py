@@ -72,6 +72,8 @@ class Session:
 
     chosen: dict[str, Any] = field(default_factory=dict)
     """The settings that the visitor chose, by name. A value may not be valid."""
+    unused: dict[str, Any] = field(default_factory=dict)
+    """Choices that the detector has no field for. They come back with one that has."""
     before_config: dict[str, Any] = field(default_factory=dict)
     """The choices that the current config replaced, for when it is taken away."""
     old_defaults: set[str] = field(default_factory=set)
@@ -125,6 +127,7 @@ class Session:
         """Put a run's settings back in the sidebar, and have its result shown."""
         if kept.fingerprint == self.fingerprint:
             self.chosen, self.before_config, self.config = copy(kept.chosen), copy(kept.before_config), kept.config
+            self.unused = {}
             self.run_wanted = True
 
     def _show(self, kept: KeptRun, result: Result) -> None:

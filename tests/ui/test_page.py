@@ -222,3 +222,10 @@ def test_a_pasted_export_brings_its_setup_and_takes_it_away_again(example):
         assert {
             name: value for name, value in app.session_state["session"].chosen.items() if name != "current"
         } == right
+
+
+def test_k_comes_back_after_a_detector_that_has_none():
+    app = start(example="everyday", k="12", v="2")
+    for detector in ("torchvision-retinanet", "yolov7"):
+        app.selectbox[0].select(detector).run()
+    assert app.session_state["session"].chosen == {"detector": "yolov7", "k": 12}
