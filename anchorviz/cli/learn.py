@@ -14,9 +14,10 @@ from anchorviz.cli import flags, terminal
 from anchorviz.errors import InputError
 from anchorviz.report.exports import EXPORTS, export
 from anchorviz.report.handover import handover_notes, patch_config
-from anchorviz.trainers import read_config
+from anchorviz.trainers import find_trainer, read_config, trainers
 
 _PATCHED = "patched"
+_BY_SUFFIX = {".csv": "csv", ".json": "json", ".h": "c", ".html": "html"}
 
 
 def main(argv: list[str]) -> int:
@@ -31,10 +32,10 @@ def main(argv: list[str]) -> int:
         labels = flags.labels(args, progress)
         result = run(labels, replace(settings, **flags.names(args, labels)), progress)  # type: ignore[arg-type]
 
-    name = args.export or (_PATCHED if args.output and settings.config.trainer else result.model.trainer.name)
+    name = args.export or _export_for(args.output, result)
     dataset = args.path.resolve().name
     content = patch_config(result) if name == _PATCHED else export(result, name, dataset=dataset).encode()
-    summary = _summary(result, is_snippet=name == result.model.trainer.name)
+    summary = _summary(result, name)
     if args.output:
         _write(args.output, content)
         terminal.say([*summary, "", f"Wrote {args.output}."], sys.stdout)
@@ -62,7 +63,8 @@ def _parser() -> argparse.ArgumentParser:
         "--output",
         type=Path,
         metavar="FILE",
-        help="write the export to a file; without --export, your patched config or else the trainer's text",
+        help="write the export to a file; without --export, the one that its ending names, your patched config, or the "
+        "trainer's text",
     )
     parser.add_argument("--force", action="store_true", help="let --output replace a file, even your config")
     flags.add_settings(parser)
@@ -70,7 +72,13 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _summary(result: Result, *, is_snippet: bool) -> list[str]:
+def _export_for(output: Path | None, result: Result) -> str:
+    if output and output.suffix.lower() in _BY_SUFFIX:
+        return _BY_SUFFIX[output.suffix.lower()]
+    return _PATCHED if output and result.settings.config.trainer else result.model.trainer.name
+
+
+def _summary(result: Result, export_name: str) -> list[str]:
     figures = [
         [measure.name, *(measure.text(which.measures[measure]) for which in result.assessments.values())]
         for measure in result.learned.measures
@@ -81,12 +89,15 @@ def _summary(result: Result, *, is_snippet: bool) -> list[str]:
         result.reason,
         f"Next: {result.next_step}",
         *(f"Caution: {caution}" for caution in result.cautions),
+        *([result.guard.sentence] if result.guard and result.guard.protected else []),
         "",
         *terminal.table([["", *result.assessments], *figures]),
         "",
-        *handover_notes(result),
     ]
-    return [*lines, result.model.trainer.advice] if is_snippet else lines
+    if export_name not in (trainer.name for trainer in trainers()):
+        return [*lines, *handover_notes(result)]
+    trainer = find_trainer(export_name, result.model)
+    return [*lines, *handover_notes(result, trainer), trainer.advice]
 
 
 def _write(path: Path, content: bytes) -> None:

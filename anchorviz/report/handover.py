@@ -8,7 +8,7 @@ from anchorviz.analysis.settings import SETTINGS
 from anchorviz.errors import InputError
 from anchorviz.labels.text import decode
 from anchorviz.trainers import find_trainer, header, parse_current
-from anchorviz.trainers.detector import Handover
+from anchorviz.trainers.detector import Handover, Trainer
 from anchorviz.trainers.header import Stated
 
 
@@ -45,7 +45,7 @@ def trainer_text(result: Result, name: str | None = None, dataset: str = "") -> 
     return trainer.write(handover_of(result, dataset))
 
 
-def handover_notes(result: Result) -> list[str]:
+def handover_notes(result: Result, trainer: Trainer | None = None) -> list[str]:
     """What it takes for new anchors to have an effect. Shown once, where the config is handed over."""
     layout = result.learned.layout
     notes = [
@@ -54,7 +54,7 @@ def handover_notes(result: Result) -> list[str]:
     ]
     if change := layout.change_from(result.current.layout):
         notes.append(change)
-    return [*notes, *result.model.trainer.notes(handover_of(result))]
+    return [*notes, *(trainer or result.model.trainer).notes(handover_of(result))]
 
 
 def patch_config(result: Result) -> bytes:

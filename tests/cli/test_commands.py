@@ -166,3 +166,13 @@ def test_the_version_is_the_changelog_s_newest(run, capsys, pytestconfig):
         run("--version")
     newest = (pytestconfig.rootpath / "CHANGELOG.md").read_text("utf-8").split("## ")[1].split()[0]
     assert capsys.readouterr().out == f"anchorviz {newest}\n"
+
+
+def test_the_ending_of_the_output_names_the_export(run, tmp_path):
+    run("learn", "set", "--config", "model.cfg", "--output", "a.JSON")
+    assert json.loads((tmp_path / "a.JSON").read_text())["settings"]["detector"] == "yolov3"
+
+
+def test_the_advice_is_for_the_trainer_that_is_exported_to(run):
+    _, _, err = run("learn", "set", "--export", "mmyolo")
+    assert ("--img" in err, "_base_" in err) == (False, True)
