@@ -136,7 +136,10 @@ def _check_config(config: ModelConfig, preset: Detector) -> None:
     if config.detector:
         own = DETECTORS[config.detector]
         if (own.architecture or own.trainer.name) != (preset.architecture or preset.trainer.name):
-            raise InputError(f"This config is for {own.title}, but the detector is {preset.title}.")
+            raise InputError(
+                f"This config is for {own.title}, but the detector is {preset.title}. Choose {own.title} again, or "
+                "remove the config from the current anchors."
+            )
     preset.trainer.check_config(config, preset)
 
 

@@ -18,6 +18,8 @@ from anchorviz.trainers.detector import Detector
 from anchorviz.types import Size
 
 RESIZES = ("letterbox", "stretch", "short-side")
+# What trainers call the input size, which would otherwise be taken for the image size.
+_OTHER_NAMES = {name: ["input_size"] for name in ("img", "imgsz", "img_size")}
 COMMON, BOXES, CURRENT, MORE = "Common", "Boxes to learn from", "Current anchors", "More"
 """The groups in which the page and the command line list the settings."""
 
@@ -276,7 +278,7 @@ class Settings:
     @staticmethod
     def of(options: Mapping[str, Any]) -> "Settings":
         for name in options.keys() - SETTINGS.keys():
-            alike = difflib.get_close_matches(name, SETTINGS, n=2)
+            alike = _OTHER_NAMES.get(name) or difflib.get_close_matches(name, SETTINGS, n=2)
             advice = f"Did you mean {' or '.join(alike)}?" if alike else f"The options are {', '.join(SETTINGS)}."
             raise InputError(f"There is no option {name}. {advice}")
         return Settings(**options)

@@ -11,10 +11,11 @@ from anchorviz.analysis.settings import SETTINGS, Settings
 from anchorviz.report.tables import COUNT, IOU, RECALL, SHARE, Column, Table
 from anchorviz.trainers.syntax import flat
 
+_VERDICTS = {"switch": "Switch", "trial": "Worth a run", "keep": "Keep"}
 _FIGURES = {
     "box_count": Column("Boxes", COUNT),
     "tiny_share": Column(f"Under {TINY_SIDE} px", SHARE, f"Boxes with a side under {TINY_SIDE} input pixels."),
-    "unmatched_share": Column("Unmatched", RECALL, "Boxes that no learned anchor matches."),
+    "unmatched_share": Column("Unmatched, learned", RECALL, "Boxes that no learned anchor matches."),
     "current_iou": Column("Current IoU", IOU, "Mean IoU of the COCO default, or of your own anchors."),
     "learned_iou": Column("Learned IoU", IOU, "It rises with the number of anchors, and cannot rank input sizes."),
 }
@@ -23,7 +24,8 @@ _FIGURES = {
 def table(runs: Sequence[Run], *, with_sets: bool) -> Table:
     """To read: the settings in a few words."""
     rows = [
-        {"number": run.number, "set": run.dataset, "settings": describe(run), "verdict": run.verdict} | _figures(run)
+        {"number": run.number, "set": run.dataset, "settings": describe(run), "verdict": _VERDICTS[run.verdict]}
+        | _figures(run)
         for run in runs
     ]
     columns = {

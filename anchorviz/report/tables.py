@@ -112,7 +112,8 @@ def held_out(result: Result) -> Table:
     low, high = result.model.augmentation.scale_range
     gains = {"As labelled": result.held_out.plain}
     if result.model.augmentation.changes_boxes:
-        gains[f"Rescaled by {low:.2g} to {high:.2g}, as in training"] = result.held_out.rescaled
+        how = "With jitter" if low == high == 1 else f"Rescaled by {low:.2g} to {high:.2g}"
+        gains[f"{how}, as in training"] = result.held_out.rescaled
     aim = result.model.rule.aim
     signed = aim.signed_format
     rows = [

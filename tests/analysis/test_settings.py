@@ -44,9 +44,10 @@ def test_a_bad_option_is_refused_by_name(name, value, example):
         av.analyze(example, **{name: value})
 
 
-def test_a_misspelt_option_gets_a_suggestion(example):
-    with pytest.raises(av.InputError, match="Did you mean image_size"):
-        av.analyze(example, img_size=640)
+@pytest.mark.parametrize(("name", "meant"), [("img_size", "input_size"), ("imagesize", "image_size")])
+def test_a_misspelt_option_gets_a_suggestion(name, meant, example):
+    with pytest.raises(av.InputError, match=f"Did you mean {meant}"):
+        av.analyze(example, **{name: 640})
 
 
 def test_values_come_to_one_form():

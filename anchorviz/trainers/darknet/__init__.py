@@ -20,9 +20,8 @@ class Darknet(Trainer):
     file_name = "anchors.cfg"
     language = "ini"
     advice = (
-        "Set these lines in your cfg's own sections, which come in this order; or give the cfg under Current anchors "
-        "and get it back patched. Check classes. Of two lines with the same key Darknet takes the first, so replace "
-        "the old lines."
+        "Set these lines in your cfg's own sections, which come in this order, unless you use the patched cfg. Check "
+        "classes. Of two lines with the same key Darknet takes the first, so replace the old lines."
     )
     decimals = 0  # Darknet takes decimals, but other programs that read its cfg do not
     takes_uneven_masks = True
@@ -44,7 +43,7 @@ class Darknet(Trainer):
         if config.resize not in (None, model.resize):
             yield f"The resize changes from {config.resize} to {model.resize}."
         if model.resize == "letterbox":
-            yield "Mosaic is off, because some builds of Darknet stop at letter_box=1 with mosaic=1."
+            yield "Keep mosaic off, because some builds of Darknet stop at letter_box=1 with mosaic=1."
 
     def read(self, text: str, data: bytes) -> ModelConfig | None:
         return cfg.parse(text, data) if cfg.recognise(text) else cfg.parse_lines(text)
