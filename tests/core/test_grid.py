@@ -157,3 +157,11 @@ def test_the_elbow_runs_over_the_number_of_ratios():
 def test_refusals(detector, options, message, example):
     with pytest.raises(av.InputError, match=message):
         av.analyze(example, detector, **options)
+
+
+@pytest.mark.parametrize(("thin", "verdict"), [(1000, "trial"), (40, "keep")])
+def test_the_verdict_needs_a_large_gain_and_never_says_switch(thin, verdict):
+    sizes = np.vstack([cloud(1000, (60, 60)), cloud(thin, (12, 160))])
+    result = av.analyze(labels_of(sizes), RETINANET)
+    assert result.held_out.plain.low > 0.02
+    assert result.verdict == verdict
