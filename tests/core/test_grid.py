@@ -146,7 +146,7 @@ def test_the_elbow_runs_over_the_number_of_ratios():
         (RETINANET, {"method": "classic"}, "no use for method"),
         (RETINANET, {"resize": "letterbox"}, "It takes 'short-side'"),
         (RETINANET, {"input_size": (1333, 800)}, "input_size=800 and max_size=1333"),
-        (RETINANET, {"input_size": 1600}, "Raise max_size"),
+        (RETINANET, {"input_size": 1600}, "Raise the longest side"),
         ("yolov5", {"ratio_count": 4}, "no use for ratio_count"),
         ("yolov5", {"resize": "short-side"}, "does not take resize"),
         ("Faster R-CNN", {}, "torchvision-faster-rcnn or detectron2-faster-rcnn or"),
