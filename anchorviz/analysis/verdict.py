@@ -49,7 +49,10 @@ def _trial_despite_fit(found: Findings) -> tuple[str, str] | None:
 
 
 def _by_fit(found: Findings) -> tuple[str, str]:
-    return _by_held_out(found, found.held_out) if found.held_out else _with_little_data(found)
+    verdict, because = _by_held_out(found, found.held_out) if found.held_out else _with_little_data(found)
+    if verdict == "trial" and found.uses_stock and not found.model.rule.beats_stock:
+        return "keep", "the learned anchors fit better, but for this kind of detector a better fit did not train better"
+    return verdict, because
 
 
 def _by_held_out(found: Findings, held: HeldOut) -> tuple[str, str]:

@@ -38,6 +38,24 @@ def test_current_anchors_from_plain_k_means_are_worth_replacing_although_they_fi
     assert "too coarse" in result.reason
 
 
+def test_with_iou_thresh_a_better_fit_is_no_reason_to_leave_the_coco_default_but_is_to_leave_other_anchors():
+    labels = labels_of(SMALL)
+    result = av.analyze(labels, "yolov4")
+    assert result.held_out.rescaled.low > result.model.rule.clear_gain
+    assert result.verdict == "keep"
+    too_large = av.parse_current(" ".join(f"{side},{side}" for side in range(60, 330, 30)))
+    assert av.analyze(labels, "yolov4", current=too_large).verdict == "trial"
+
+
+@pytest.mark.parametrize(
+    ("name", "input_size", "verdict"), [("bccd", 256, "trial"), ("deeppcb", 256, "trial"), ("neu_det", 224, "keep")]
+)
+def test_the_best_iou_verdict_tells_the_gains_in_training_from_the_loss(name, input_size, verdict, shared):
+    labels = av.read_labels(shared / f"data/images/{name}.zip")
+    result = av.analyze(labels, "yolov3", input_size=input_size, resize="letterbox", scale_range=(0.5, 1.5), jitter=0)
+    assert result.verdict == verdict
+
+
 def test_the_default_is_content_with_its_own_anchors():
     labels = labels_of(SMALL)
     first = av.analyze(labels, "yolov3")

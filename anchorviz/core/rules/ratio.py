@@ -27,9 +27,7 @@ class RatioRule(Rule):
 
     @property
     def evidence(self) -> str:
-        return (
-            "In short training runs on four datasets, learned anchors did about as well as the COCO default or better."
-        )
+        return "In short training runs, learned anchors did better than the COCO default in some and worse in others."
 
     @property
     def key_measures(self) -> tuple[Measure, ...]:

@@ -96,6 +96,11 @@ class Rule(ABC):
         return MEAN_IOU
 
     @property
+    def beats_stock(self) -> bool:
+        """Whether learned anchors have been seen to train better than the COCO default under this rule."""
+        return True
+
+    @property
     @abstractmethod
     def evidence(self) -> str:
         """What the training benchmark shows under this rule, in a sentence. `docs/training.md` has the figures."""
