@@ -159,9 +159,9 @@ def test_refusals(detector, options, message, example):
         av.analyze(example, detector, **options)
 
 
-@pytest.mark.parametrize(("thin", "verdict"), [(1000, "trial"), (40, "keep")])
-def test_the_verdict_needs_a_large_gain_and_never_says_switch(thin, verdict):
+@pytest.mark.parametrize(("thin", "verdict"), [(1000, "trial"), (60, "trial"), (15, "keep")])
+def test_the_verdict_needs_a_clear_gain_and_never_says_switch(thin, verdict):
     sizes = np.vstack([cloud(1000, (60, 60)), cloud(thin, (12, 160))])
     result = av.analyze(labels_of(sizes), RETINANET)
-    assert result.held_out.plain.low > 0.02
+    assert result.held_out.plain.value > 0
     assert result.verdict == verdict

@@ -18,7 +18,6 @@ _BLOCK = 4096  # boxes at a time, so that memory does not grow with boxes times 
 @dataclass(frozen=True)
 class GridIouRule(Rule):
     min_matched = 0  # a box below the threshold is still trained
-    clear_gain = 0.05  # in training, three times this gain was worth 1 to 3 points of mAP
 
     foreground: float
     """An anchor at this IoU or above trains on the box."""
@@ -38,7 +37,7 @@ class GridIouRule(Rule):
     @property
     def evidence(self) -> str:
         return (
-            "In short training runs on two datasets, learned anchors beat the COCO default under RetinaNet's rule. "
+            "In short training runs, learned anchors beat the COCO default under RetinaNet's rule. "
             "Faster R-CNN's rule was not tested."
         )
 
