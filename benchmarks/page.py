@@ -19,6 +19,7 @@ def table(scratch: Path) -> list[list[str]]:
             app = App(browser, url)
             start = time.perf_counter()
             give(app, folder)
-            app.see("Learn anchors")
+            app.button("Learn anchors").wait_for()
+            app.settle()
             rows.append([name, f"{time.perf_counter() - start:.1f} s"])
     return rows
