@@ -8,7 +8,7 @@ from anchorviz.core.search import MASKS
 _MIN_FIXED_WITHOUT_HELD_OUT = 10
 _MIN_BOXES_TO_JUDGE = 20
 """With fewer boxes, not even the current anchors can be called bad."""
-_BAD_FIT, _GOOD_FIT = 0.5, 0.75  # shares of the boxes above IoU 0.5
+_BAD_FIT, _GOOD_FIT = 0.6, 0.75  # shares of the boxes above IoU 0.5
 
 HEADLINES = {
     "switch": "Switch to the learned anchors",

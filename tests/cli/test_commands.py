@@ -149,6 +149,7 @@ def test_anchors_learned_without_scratches_fail_on_scratches(real, run, tmp_path
             archive.extract(name, tmp_path / "scratches")
     code, out, _ = run("check", "scratches", "--config", "out")
     assert (code, "too low in: scratches" in out) == (1, True)
+    assert "the current anchors fit badly" in run("learn", "scratches", "--config", "out")[1]
 
 
 def test_progress_goes_to_a_terminal_and_streamlit_is_not_imported(run, pytestconfig):
