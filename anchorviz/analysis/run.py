@@ -1,6 +1,7 @@
 """Labels and settings to one result."""
 
 import inspect
+from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
@@ -32,12 +33,17 @@ def analyze(
     **options: Any,
 ) -> Result:
     """Learn anchors for a detector (YOLOv5 by default) and compare them with its current ones."""
+    options = {"detector": detector, "k": k, "image_size": image_size, **options}
+    return run(labels, settings_of_call(labels, progress, options), progress)
+
+
+def settings_of_call(labels: object, progress: object, options: Mapping[str, Any]) -> Settings:
+    """Checks the arguments of a public function, and gives the settings that its options come to."""
     if not isinstance(labels, Labels):
         raise InputError("labels must be what read_labels returns.")
     if not callable(progress):
         raise InputError("progress must be a function of the share done and a description.")
-    options = with_made_for({"detector": detector, "k": k, "image_size": image_size, **options})
-    return run(labels, Settings.of(options), progress)
+    return Settings.of(with_made_for(options))
 
 
 def _with_every_setting(signature: inspect.Signature) -> inspect.Signature:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from anchorviz.analysis.breakdowns import is_tiny
-from anchorviz.analysis.made_for import with_made_for
 from anchorviz.analysis.plan import Plan, make_plan
+from anchorviz.analysis.run import settings_of_call
 from anchorviz.analysis.scaling import place
 from anchorviz.analysis.selection import select_for_learning
 from anchorviz.analysis.settings import Settings
@@ -47,11 +47,7 @@ def setups(
     labels: Labels, detector: str | None = None, *, progress: Progress = no_progress, **options: Any
 ) -> pd.DataFrame:
     """A row for each usual input size, tiling and head, cheapest first. The options are those of `analyze`."""
-    if not isinstance(labels, Labels):
-        raise InputError("labels must be what read_labels returns.")
-    if not callable(progress):
-        raise InputError("progress must be a function of the share done and a description.")
-    settings = Settings.of(with_made_for({"detector": detector, **options}))
+    settings = settings_of_call(labels, progress, {"detector": detector, **options})
     return compare_setups(labels, make_plan(settings), progress)
 
 
