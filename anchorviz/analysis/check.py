@@ -12,14 +12,13 @@ from anchorviz.analysis.plan import Plan, make_plan
 from anchorviz.analysis.selection import Selection, select_for_learning
 from anchorviz.analysis.settings import Settings
 from anchorviz.core.rules.guard import MIN_GROUP, MIN_MATCHED
-from anchorviz.core.rules.rule import Assessment
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
 from anchorviz.trainers.config import ModelConfig
 from anchorviz.types import Bools, Floats
 
 MIN_ABOVE_HALF = 0.5
-_MOST = 2 / 3
+_MOST_BOXES = 2 / 3
 _SLACK = 0.02  # below the share that an export states, so that anchors pass on the set that they were learned from
 
 
@@ -45,14 +44,13 @@ class Figure:
     @property
     def passes(self) -> bool:
         """A few well-fitted boxes of other classes do not make up for the classes that most boxes belong to."""
-        return self.value >= self.limit and self.share_in_those_classes <= _MOST
+        return self.value >= self.limit and self.share_in_those_classes <= _MOST_BOXES
 
 
 @dataclass(frozen=True, eq=False)
 class Check:
     plan: Plan
     boxes: Selection
-    assessment: Assessment
     figures: list[Figure]
 
     def passes(self, *, per_class: bool = False) -> bool:
@@ -95,4 +93,4 @@ def check(labels: Labels, settings: Settings, limits: Limits) -> Check:
         figure("Boxes with a match", "{:.1%}", found.matched, matched, matched_in_a_class),
         figure("Mean IoU", "{:.3f}", iou, limits.mean_iou or 0, limits.mean_iou or 0),
     ]
-    return Check(plan, boxes, found, figures)
+    return Check(plan, boxes, figures)
