@@ -10,6 +10,7 @@ from anchorviz.analysis.plan import Plan
 from anchorviz.analysis.scaling import place
 from anchorviz.analysis.settings import Settings
 from anchorviz.core.boxes import Boxes
+from anchorviz.core.measures import box_sides
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
 from anchorviz.types import Bools, Ints
@@ -46,7 +47,7 @@ def select(labels: Labels, plan: Plan, splits: tuple[str, ...]) -> Selection:
     placed = place(labels, chosen, model.input_size, model.resize, settings.image_size, settings.tile, model.max_size)
     order = np.lexsort([each.astype(np.float32).view(np.uint64).ravel() for each in (placed.centres, placed.sizes)])
     if settings.size_range is not None:
-        side = np.sqrt(placed.sizes[:, 0] * placed.sizes[:, 1])[order]
+        side = box_sides(placed.sizes)[order]
         order = order[(side >= settings.size_range[0]) & (side <= settings.size_range[1])]
     rows = placed.rows[order]
     classes, images = (labels.boxes[column].cat.codes.to_numpy()[rows] for column in ("label", "image"))
