@@ -102,7 +102,7 @@ class _Run:
         self.boxes, self.task, self.current = boxes, task, as_grid(task.current)
         self.rule = cast(GridIouRule, task.rule)
         self.largest_size = max(largest_scale * self.current.strides[0], *self.current.sizes[0])
-        fitted = task.augmentation.apply(boxes, task.input_size)[0] if task.augment else boxes
+        fitted = task.boxes_to_fit(boxes)
         self.lattice = Lattice(self._sample(fitted, _LATTICE_BOXES), self._worth(_LATTICE_RAMP))
         self.sample = self._sample(fitted, _CLIMB_BOXES)
         self.large_sample = self._sample(fitted, _POLISH_BOXES)

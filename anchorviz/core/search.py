@@ -46,8 +46,8 @@ class Task:
     def is_guarded(self) -> bool:
         return self.guard and self.rule.has_guard and self.method == "refined"
 
-    def sizes_to_fit(self, boxes: Boxes) -> Floats:
-        return self.augmentation.apply(boxes, self.input_size)[0].sizes if self.augment else boxes.sizes
+    def boxes_to_fit(self, boxes: Boxes) -> Boxes:
+        return self.augmentation.apply(boxes, self.input_size)[0] if self.augment else boxes
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class KMeansSearch(AnchorSearch):
     def elbow(self, boxes: Boxes, task: Task, progress: Progress) -> Elbow:
         maps = len(task.current.strides)
         k_max = min(max(_ELBOW_K, task.k + maps), MAX_K)
-        sizes, side = task.sizes_to_fit(boxes), max(task.input_size)
+        sizes, side = task.boxes_to_fit(boxes).sizes, max(task.input_size)
         curve = elbow(sizes, k_max, task.method, task.seed, input_size=side, progress=progress)
         ks = [k for k in curve.k if k in task.valid_ks and k % maps == 0]
         measure = RESCALED_IOU if task.augment else MEAN_IOU
@@ -110,7 +110,7 @@ class KMeansSearch(AnchorSearch):
 
 def _cluster(boxes: Boxes, task: Task, lay_out: Callable[[Floats], Layout]) -> Proposal:
     """K-means on all the boxes together, then the rule's guard."""
-    sizes = task.sizes_to_fit(boxes)
+    sizes = task.boxes_to_fit(boxes).sizes
     exact = learn_anchors(sizes, task.k, task.method, task.seed, input_size=max(task.input_size))
     anchors = round_anchors(exact, task.decimals)
     if not task.is_guarded:
