@@ -12,6 +12,7 @@ from anchorviz.analysis.plan import Plan, make_plan
 from anchorviz.analysis.selection import Selection, select_for_learning
 from anchorviz.analysis.settings import Settings
 from anchorviz.core.rules.guard import MIN_GROUP, MIN_MATCHED
+from anchorviz.core.rules.rule import Assessment
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
 from anchorviz.trainers.config import ModelConfig
@@ -51,6 +52,7 @@ class Figure:
 class Check:
     plan: Plan
     boxes: Selection
+    assessment: Assessment
     figures: list[Figure]
 
     def passes(self, *, per_class: bool = False) -> bool:
@@ -93,4 +95,4 @@ def check(labels: Labels, settings: Settings, limits: Limits) -> Check:
         figure("Boxes with a match", "{:.1%}", found.matched, matched, matched_in_a_class),
         figure("Mean IoU", "{:.3f}", iou, limits.mean_iou or 0, limits.mean_iou or 0),
     ]
-    return Check(plan, boxes, figures)
+    return Check(plan, boxes, found, figures)
