@@ -9,9 +9,10 @@ import numpy as np
 from PIL import Image
 
 import anchorviz as av
-from anchorviz.labels import paths, read_source
-from anchorviz.labels.images import image_size
-from anchorviz.labels.sources import PACK_SUFFIX, from_uploads
+from anchorviz.labels import read_source
+from anchorviz.labels.files import paths
+from anchorviz.labels.files.images import image_size
+from anchorviz.labels.files.sources import PACK_SUFFIX, from_uploads
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 W, H = 800, 400

@@ -8,7 +8,7 @@ import numpy as np
 from anchorviz.analysis.settings import Settings
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
-from anchorviz.labels.table import clip
+from anchorviz.labels.dataset.table import clip
 from anchorviz.types import Bools, Floats, Ints, Size
 
 _SLACK = 0.01  # of an image's side: a box may pass its edge by this much and not count as cut

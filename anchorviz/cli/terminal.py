@@ -13,7 +13,7 @@ from anchorviz.cli.flags import flag
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
 from anchorviz.labels.formats import TITLES
-from anchorviz.labels.formats.column_table import WORDS
+from anchorviz.labels.formats.tabular.column_table import WORDS
 from anchorviz.report import sentences
 from anchorviz.types import Progress, no_progress
 

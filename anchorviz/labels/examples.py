@@ -8,7 +8,7 @@ import numpy as np
 
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels, read_source
-from anchorviz.labels.sources import from_uploads
+from anchorviz.labels.files.sources import from_uploads
 
 _IMAGE_SIDE = 640
 _IMAGES = 400

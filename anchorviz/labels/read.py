@@ -9,14 +9,17 @@ from typing import NamedTuple
 import pandas as pd
 
 from anchorviz.errors import InputError
-from anchorviz.labels import formats, limits, paths, pooling, refusals, sources
-from anchorviz.labels.collector import UNKNOWN_CLASS, Collector
-from anchorviz.labels.formats import DETECTIONS, UNKNOWN, column_table
-from anchorviz.labels.formats.column_question import WAY_OUT, question, rejected_share
-from anchorviz.labels.rows import TextFile
-from anchorviz.labels.scan import ARCHIVE, EXCLUDED, UNKNOWN_FORMAT, Scan
-from anchorviz.labels.sources import Source
-from anchorviz.labels.table import Labels, build_labels
+from anchorviz.labels import formats
+from anchorviz.labels.dataset.collector import UNKNOWN_CLASS, Collector
+from anchorviz.labels.dataset.table import Labels, build_labels
+from anchorviz.labels.detect import messages, pooling
+from anchorviz.labels.detect.scan import ARCHIVE, EXCLUDED, UNKNOWN_FORMAT, Scan
+from anchorviz.labels.files import limits, paths, sources
+from anchorviz.labels.files.rows import TextFile
+from anchorviz.labels.files.sources import Source
+from anchorviz.labels.formats import DETECTIONS, UNKNOWN
+from anchorviz.labels.formats.tabular import column_table
+from anchorviz.labels.formats.tabular.column_question import WAY_OUT, question, rejected_share
 from anchorviz.text import count_text
 from anchorviz.types import Progress, no_progress
 
@@ -91,8 +94,8 @@ def _read_columns(scan: Scan, layout: column_table.Columns, format: str | None, 
     rows = _collector(files, progress)
     column_table.read([replace(file) for file in files], layout, scan.sidecars, rows)
     labels = _build("columns", rows, scan, progress)
-    if labels.boxes.empty or (format != "columns" and refusals.rejects_most(labels)):
-        raise question(files, refusals.failure(labels))
+    if labels.boxes.empty or (format != "columns" and messages.rejects_most(labels)):
+        raise question(files, messages.failure(labels))
     return _Reading(rows, labels)
 
 
@@ -109,7 +112,7 @@ def _fitting(files: Sequence[TextFile], layout: column_table.Columns) -> Iterato
 def _read_format(scan: Scan, format: str | None, progress: Progress) -> _Reading:
     kinds = sorted([*scan.documents, *(kind for kind in scan.tables if kind in formats.TABLES)])
     if not kinds or format == "columns":
-        raise refusals.nothing_known(scan)
+        raise messages.nothing_known(scan)
     if format is not None and format not in kinds:
         extents = {kind: count_text(len(_files(scan, kind)), "file") for kind in kinds}
         raise _ask_format(scan, f"There are no {formats.TITLES[format]} labels here, but", extents)
@@ -153,14 +156,14 @@ def _read(scan: Scan, kind: str, chosen: bool, progress: Progress) -> _Reading:
             table.read([replace(file) for file in files], scan.sidecars, rows)
     labels = _build(kind, rows, scan, progress)
     if labels.boxes.empty and labels.problems.empty and UNKNOWN in scan.tables:
-        raise refusals.nothing_known(scan)
-    if labels.boxes.empty or (not chosen and refusals.rejects_most(labels)):
+        raise messages.nothing_known(scan)
+    if labels.boxes.empty or (not chosen and messages.rejects_most(labels)):
         raise _no_reading(labels, files)
     return _Reading(rows, labels)
 
 
 def _no_reading(labels: Labels, files: Sequence[TextFile]) -> InputError:
-    cause = refusals.failure(labels)
+    cause = messages.failure(labels)
     if files and len(labels.problems) and UNKNOWN_CLASS not in cause and (asked := question(files, cause)).options:
         return asked
     hint = f'To read the rest all the same, give format="{labels.format}".' if len(labels.boxes) else ""

@@ -6,7 +6,7 @@ from anchorviz.analysis.kinds import Config, Names
 from anchorviz.analysis.result import Result
 from anchorviz.analysis.settings import SETTINGS
 from anchorviz.errors import InputError
-from anchorviz.labels.text import decode
+from anchorviz.labels.files.text import decode
 from anchorviz.trainers import find_trainer, header, parse_current
 from anchorviz.trainers.detector import Handover, Trainer
 from anchorviz.trainers.header import Stated

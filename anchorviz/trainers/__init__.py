@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from anchorviz.errors import InputError
-from anchorviz.labels.text import decode
+from anchorviz.labels.files.text import decode
 from anchorviz.trainers import darknet, header, keras, openmmlab, own_exports, paddle, pasted, unmodelled, yolov5
 from anchorviz.trainers.config import ModelConfig, look_like_grid_cells
 from anchorviz.trainers.detector import Detector, Trainer

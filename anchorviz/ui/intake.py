@@ -8,8 +8,9 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from anchorviz.errors import InputError
-from anchorviz.labels import is_addition, limits, paths, sources
+from anchorviz.labels import is_addition
 from anchorviz.labels.examples import EXAMPLES
+from anchorviz.labels.files import limits, paths, sources
 from anchorviz.trainers import MAX_CONFIG_BYTES, parse_current
 from anchorviz.ui import widgets
 from anchorviz.ui.request import Files, Request

@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 from anchorviz.analysis.pictures import Picture, pictures
 from anchorviz.analysis.result import Result
 from anchorviz.errors import InputError
-from anchorviz.labels.sources import DAMAGE
+from anchorviz.labels.files.sources import DAMAGE
 from anchorviz.text import count_text
 from anchorviz.ui import widgets
 from anchorviz.ui.request import Request

@@ -11,7 +11,7 @@ from anchorviz.analysis.scaling import reach
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
 from anchorviz.labels.formats import TITLES
-from anchorviz.labels.formats.column_table import WORDS
+from anchorviz.labels.formats.tabular.column_table import WORDS
 from anchorviz.text import size_text
 from anchorviz.types import Size
 from anchorviz.ui import options, widgets

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from anchorviz.labels import Labels, paths, read_source, sources
+from anchorviz.labels import Labels, read_source
 from anchorviz.labels.examples import EXAMPLES, example
+from anchorviz.labels.files import paths, sources
 from anchorviz.labels.formats import TITLES
 from anchorviz.text import listed
 from anchorviz.types import Progress

@@ -2,7 +2,7 @@ import pytest
 
 import anchorviz as av
 from anchorviz.labels import is_addition
-from anchorviz.labels.sources import from_uploads
+from anchorviz.labels.files.sources import from_uploads
 from tests.datasets import SAMPLES, picture, read
 from tests.model_files import model_yaml
 

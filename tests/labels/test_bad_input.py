@@ -14,8 +14,9 @@ import numpy as np
 import pytest
 
 import anchorviz as av
-from anchorviz.labels import limits, read_source
-from anchorviz.labels.sources import from_uploads
+from anchorviz.labels import read_source
+from anchorviz.labels.files import limits
+from anchorviz.labels.files.sources import from_uploads
 from tests.datasets import SAMPLES, as_bytes, packed, picture, read, zipped
 from tests.labels.test_geometry import SHAPES
 from tests.labels.test_tables import CONTAINERS

@@ -6,7 +6,7 @@ import pytest
 
 import anchorviz as av
 from anchorviz.labels import read_source
-from anchorviz.labels.sources import from_path, from_uploads
+from anchorviz.labels.files.sources import from_path, from_uploads
 from tests.datasets import SAMPLES, as_bytes, packed, read, write, zipped
 
 BOX = "0 0.5 0.5 0.25 0.25\n"

@@ -4,7 +4,7 @@ import pytest
 
 import anchorviz as av
 from anchorviz.labels import read_source
-from anchorviz.labels.sources import from_uploads
+from anchorviz.labels.files.sources import from_uploads
 from tests.datasets import ROWS, SAMPLES, VOC_FILE, H, W, coco, packed, picture, pixels, read, voc_object
 
 RIGHT = sorted([w, h] for *_, w, h in ROWS)

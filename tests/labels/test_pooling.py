@@ -6,7 +6,7 @@ import pytest
 
 import anchorviz as av
 from anchorviz.labels import read_source
-from anchorviz.labels.sources import from_uploads
+from anchorviz.labels.files.sources import from_uploads
 from tests.datasets import ROWS, SAMPLES, coco, packed, zipped
 from tests.labels.test_tables import CELLS, HEADER, workbook
 

@@ -4,7 +4,7 @@ import pytest
 
 import anchorviz as av
 from anchorviz.labels import read_source
-from anchorviz.labels.sources import from_uploads
+from anchorviz.labels.files.sources import from_uploads
 from tests.datasets import ROWS, SAMPLES, coco, picture, read, write, zipped
 
 BOX = "0 0.5 0.5 0.5 0.5\n"

@@ -9,8 +9,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import anchorviz as av
-from anchorviz.labels import paths, read_source
-from anchorviz.labels.sources import from_uploads
+from anchorviz.labels import read_source
+from anchorviz.labels.files import paths
+from anchorviz.labels.files.sources import from_uploads
 from tests.datasets import ROWS, SAMPLES, H, W, corners, json_lines, packed, picture, pixels, read, write
 
 RIGHT = sorted([w, h] for *_, w, h in ROWS)

@@ -4,26 +4,25 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from anchorviz.labels.collector import Collector
-from anchorviz.labels.documents import Json, Xml
+from anchorviz.labels.dataset.collector import Collector
+from anchorviz.labels.dataset.sidecars import Sidecars
+from anchorviz.labels.files.documents import Json, Xml
+from anchorviz.labels.files.rows import Row, TextFile
 from anchorviz.labels.formats import (
     bdd100k,
     coco,
     createml,
     crowdhuman,
-    csv_table,
     cvat,
     detections,
     dota,
     edge_impulse,
-    hugging_face,
     keras,
     kitti,
     label_studio,
     labelme,
     mot,
     sagemaker,
-    size_table,
     supervisely,
     ultralytics,
     via,
@@ -32,8 +31,7 @@ from anchorviz.labels.formats import (
     wider_face,
     yolo,
 )
-from anchorviz.labels.rows import Row, TextFile
-from anchorviz.labels.sidecars import Sidecars
+from anchorviz.labels.formats.tabular import csv_table, hugging_face, size_table
 
 __all__ = ["coco", "keras", "mot", "size_table", "yolo"]
 

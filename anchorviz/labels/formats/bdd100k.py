@@ -7,14 +7,14 @@ from typing import Any
 
 import msgspec
 
-from anchorviz.labels import paths
-from anchorviz.labels.collector import Collector, Image
-from anchorviz.labels.documents import Json, keys_of, parse
-from anchorviz.labels.geometry import (
+from anchorviz.labels.dataset.collector import Collector, Image
+from anchorviz.labels.dataset.geometry import (
     from_corners,
 )
-from anchorviz.labels.records import Shape, read_records
-from anchorviz.labels.values import flag, numbers
+from anchorviz.labels.files import paths
+from anchorviz.labels.files.documents import Json, keys_of, parse
+from anchorviz.labels.files.values import flag, numbers
+from anchorviz.labels.formats.records import Shape, read_records
 
 _BOX = re.compile(rb'"box2d"\s*:\s*\{')
 

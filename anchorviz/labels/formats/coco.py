@@ -9,13 +9,13 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from anchorviz.labels import limits
-from anchorviz.labels.collector import BAD_RECORD, NOT_A_NUMBER, Collector, Image
-from anchorviz.labels.documents import Json, Xml, parse
-from anchorviz.labels.fields import Places
-from anchorviz.labels.geometry import Box, enclosing_flat, rotated
-from anchorviz.labels.records import MALFORMED
-from anchorviz.labels.values import flag, identifier, number
+from anchorviz.labels.dataset.collector import BAD_RECORD, NOT_A_NUMBER, Collector, Image
+from anchorviz.labels.dataset.geometry import Box, enclosing_flat, rotated
+from anchorviz.labels.files import limits
+from anchorviz.labels.files.documents import Json, Xml, parse
+from anchorviz.labels.files.fields import Places
+from anchorviz.labels.files.values import flag, identifier, number
+from anchorviz.labels.formats.records import MALFORMED
 from anchorviz.types import Floats, Ints
 
 _Id = int | str | float | None

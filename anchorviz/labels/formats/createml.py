@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
-from anchorviz.labels.collector import Collector, Image
-from anchorviz.labels.documents import Json
-from anchorviz.labels.geometry import (
+from anchorviz.labels.dataset.collector import Collector, Image
+from anchorviz.labels.dataset.geometry import (
     from_centre,
 )
-from anchorviz.labels.records import Shape, read_records
-from anchorviz.labels.values import numbers
+from anchorviz.labels.files.documents import Json
+from anchorviz.labels.files.values import numbers
+from anchorviz.labels.formats.records import Shape, read_records
 
 
 def recognise(document: Json) -> bool:

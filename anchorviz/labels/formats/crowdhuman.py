@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from anchorviz.labels.collector import Collector, Image
-from anchorviz.labels.documents import Json
-from anchorviz.labels.records import Shape, read_records, xywh
-from anchorviz.labels.values import flag, number, numbers
+from anchorviz.labels.dataset.collector import Collector, Image
+from anchorviz.labels.files.documents import Json
+from anchorviz.labels.files.values import flag, number, numbers
+from anchorviz.labels.formats.records import Shape, read_records, xywh
 
 
 def recognise(document: Json) -> bool:

@@ -4,17 +4,17 @@ import math
 from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element
 
-from anchorviz.labels.collector import Collector, Image
-from anchorviz.labels.documents import Xml, line_of
-from anchorviz.labels.geometry import (
+from anchorviz.labels.dataset.collector import Collector, Image
+from anchorviz.labels.dataset.geometry import (
     ellipse,
     enclosing,
     from_corners,
     from_drag,
     rotated,
 )
-from anchorviz.labels.records import Shape, add_shapes, xywh
-from anchorviz.labels.values import flag, number, numbers
+from anchorviz.labels.files.documents import Xml, line_of
+from anchorviz.labels.files.values import flag, number, numbers
+from anchorviz.labels.formats.records import Shape, add_shapes, xywh
 
 
 def recognise(document: Xml) -> bool:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from anchorviz.labels import paths
-from anchorviz.labels.collector import Collector, Image
-from anchorviz.labels.documents import Json, keys_of, parse
-from anchorviz.labels.records import Shape, read_records, xywh
-from anchorviz.labels.values import numbers
+from anchorviz.labels.dataset.collector import Collector, Image
+from anchorviz.labels.files import paths
+from anchorviz.labels.files.documents import Json, keys_of, parse
+from anchorviz.labels.files.values import numbers
+from anchorviz.labels.formats.records import Shape, read_records, xywh
 
 
 def recognise(document: Json) -> bool:

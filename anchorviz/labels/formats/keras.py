@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from anchorviz.labels import paths
-from anchorviz.labels.collector import JOINED_ROWS, NOT_A_NUMBER, UNKNOWN_CLASS, WRONG_FIELD_COUNT, Collector
-from anchorviz.labels.geometry import from_corners
-from anchorviz.labels.rows import Row, TextFile
-from anchorviz.labels.sidecars import Sidecars
-from anchorviz.labels.values import number
+from anchorviz.labels.dataset.collector import JOINED_ROWS, NOT_A_NUMBER, UNKNOWN_CLASS, WRONG_FIELD_COUNT, Collector
+from anchorviz.labels.dataset.geometry import from_corners
+from anchorviz.labels.dataset.sidecars import Sidecars
+from anchorviz.labels.files import paths
+from anchorviz.labels.files.rows import Row, TextFile
+from anchorviz.labels.files.values import number
 
 _BOX = r"[ \t](?:[-+\d.eE]+,){4}\d+(?:\.0*)?(?:\s|$)"
 _FIRST_BOX = re.compile(r"\s(?=[^\s,]*,[^\s,]*,)")

@@ -4,15 +4,15 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from anchorviz.labels.collector import Collector, Image
-from anchorviz.labels.documents import Json
-from anchorviz.labels.geometry import (
+from anchorviz.labels.dataset.collector import Collector, Image
+from anchorviz.labels.dataset.geometry import (
     ellipse,
     enclosing,
     rotated_about_corner,
 )
-from anchorviz.labels.records import Shape, read_records
-from anchorviz.labels.values import number, numbers
+from anchorviz.labels.files.documents import Json
+from anchorviz.labels.files.values import number, numbers
+from anchorviz.labels.formats.records import Shape, read_records
 
 _LONGEST_NAME = 300  # it may be the image itself, as a data URL
 

@@ -3,14 +3,14 @@
 import math
 from typing import Any
 
-from anchorviz.labels.collector import Collector, Image
-from anchorviz.labels.documents import Json
-from anchorviz.labels.geometry import (
+from anchorviz.labels.dataset.collector import Collector, Image
+from anchorviz.labels.dataset.geometry import (
     ellipse,
     enclosing,
 )
-from anchorviz.labels.records import Shape, add_shapes
-from anchorviz.labels.values import flag, number
+from anchorviz.labels.files.documents import Json
+from anchorviz.labels.files.values import flag, number
+from anchorviz.labels.formats.records import Shape, add_shapes
 
 
 def recognise(document: Json) -> bool:

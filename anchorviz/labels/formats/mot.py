@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from anchorviz.labels import paths
-from anchorviz.labels.collector import NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector
-from anchorviz.labels.fields import split_rows
-from anchorviz.labels.rows import Row, TextFile
-from anchorviz.labels.sidecars import Sidecars, class_numbers
-from anchorviz.labels.values import number
+from anchorviz.labels.dataset.collector import NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector
+from anchorviz.labels.dataset.sidecars import Sidecars, class_numbers
+from anchorviz.labels.files import paths
+from anchorviz.labels.files.fields import split_rows
+from anchorviz.labels.files.rows import Row, TextFile
+from anchorviz.labels.files.values import number
 
 
 def recognise(row: Row) -> bool:

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from anchorviz.labels.collector import Collector, Image
-from anchorviz.labels.documents import Json, parse
-from anchorviz.labels.geometry import (
+from anchorviz.labels.dataset.collector import Collector, Image
+from anchorviz.labels.dataset.geometry import (
     NO_BOX,
     Box,
     enclosing,
     rotated,
 )
-from anchorviz.labels.records import Shape, add_shapes, xywh
-from anchorviz.labels.values import number, numbers
+from anchorviz.labels.files.documents import Json, parse
+from anchorviz.labels.files.values import number, numbers
+from anchorviz.labels.formats.records import Shape, add_shapes, xywh
 
 _PNG_SIZE = struct.Struct(">16xII")
 

@@ -5,14 +5,14 @@ from typing import Any
 
 import msgspec
 
-from anchorviz.labels.collector import LARGEST_NORMALISED, Collector, Image
-from anchorviz.labels.documents import Json, keys_of, parse
-from anchorviz.labels.geometry import (
+from anchorviz.labels.dataset.collector import LARGEST_NORMALISED, Collector, Image
+from anchorviz.labels.dataset.geometry import (
     enclosing_flat,
     from_centre,
 )
-from anchorviz.labels.records import Shape, read_records
-from anchorviz.labels.values import number, numbers
+from anchorviz.labels.files.documents import Json, keys_of, parse
+from anchorviz.labels.files.values import number, numbers
+from anchorviz.labels.formats.records import Shape, read_records
 
 _BOXES = ("boxes", "pose")
 _POLYGONS = ("segments", "obb")

@@ -7,18 +7,18 @@ from typing import Any
 
 import msgspec
 
-from anchorviz.labels.collector import Collector, Image
-from anchorviz.labels.documents import Json, keys_of
-from anchorviz.labels.fields import csv_rows
-from anchorviz.labels.formats.header import spelling
-from anchorviz.labels.geometry import (
+from anchorviz.labels.dataset.collector import Collector, Image
+from anchorviz.labels.dataset.geometry import (
     ellipse,
     enclosing,
 )
-from anchorviz.labels.records import Shape, read_records, xywh
-from anchorviz.labels.rows import TextFile
-from anchorviz.labels.sidecars import Sidecars
-from anchorviz.labels.values import number, numbers
+from anchorviz.labels.dataset.sidecars import Sidecars
+from anchorviz.labels.files.documents import Json, keys_of
+from anchorviz.labels.files.fields import csv_rows
+from anchorviz.labels.files.rows import TextFile
+from anchorviz.labels.files.values import number, numbers
+from anchorviz.labels.formats.records import Shape, read_records, xywh
+from anchorviz.labels.formats.tabular.header import spelling
 
 _PROJECT = "_via_img_metadata"
 _CSV_HEADER = re.compile(rb'([,;\t])[ "]*region[ _]?shape[ _]?attributes', re.IGNORECASE)

@@ -3,9 +3,8 @@
 import math
 from xml.etree.ElementTree import Element
 
-from anchorviz.labels.collector import BAD_RECORD, Collector, Image
-from anchorviz.labels.documents import Xml, line_of
-from anchorviz.labels.geometry import (
+from anchorviz.labels.dataset.collector import BAD_RECORD, Collector, Image
+from anchorviz.labels.dataset.geometry import (
     NO_BOX,
     Box,
     enclosing,
@@ -13,7 +12,8 @@ from anchorviz.labels.geometry import (
     from_corners,
     rotated,
 )
-from anchorviz.labels.values import flag, number
+from anchorviz.labels.files.documents import Xml, line_of
+from anchorviz.labels.files.values import flag, number
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from anchorviz.labels import paths
-from anchorviz.labels.collector import WRONG_FIELD_COUNT, Collector
-from anchorviz.labels.fields import split_rows
-from anchorviz.labels.rows import TextFile
-from anchorviz.labels.sidecars import Sidecars
+from anchorviz.labels.dataset.collector import WRONG_FIELD_COUNT, Collector
+from anchorviz.labels.dataset.sidecars import Sidecars
+from anchorviz.labels.files import paths
+from anchorviz.labels.files.fields import split_rows
+from anchorviz.labels.files.rows import TextFile
 from anchorviz.types import Ints
 
 _IMAGE = rf"\.(?:{'|'.join(sorted(paths.IMAGE_SUFFIXES))})"

@@ -9,12 +9,12 @@ import numpy as np
 import pyarrow.compute as pc
 
 from anchorviz.errors import InputError
-from anchorviz.labels import paths
-from anchorviz.labels.collector import JOINED_ROWS, NOT_A_NUMBER, UNKNOWN_CLASS, WRONG_FIELD_COUNT, Collector
-from anchorviz.labels.fields import Fields, split_rows
-from anchorviz.labels.geometry import from_centre, from_corners
-from anchorviz.labels.rows import Row, TextFile
-from anchorviz.labels.sidecars import Sidecars, class_numbers
+from anchorviz.labels.dataset.collector import JOINED_ROWS, NOT_A_NUMBER, UNKNOWN_CLASS, WRONG_FIELD_COUNT, Collector
+from anchorviz.labels.dataset.geometry import from_centre, from_corners
+from anchorviz.labels.dataset.sidecars import Sidecars, class_numbers
+from anchorviz.labels.files import paths
+from anchorviz.labels.files.fields import Fields, split_rows
+from anchorviz.labels.files.rows import Row, TextFile
 from anchorviz.types import Bools, Floats
 
 PLAIN_BOX = re.compile(rb"\d+( 0\.\d+){4}\n")

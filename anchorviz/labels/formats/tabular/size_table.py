@@ -1,11 +1,11 @@
 """A table of image sizes: `filename,width,height`."""
 
-from anchorviz.labels import paths
-from anchorviz.labels.collector import BAD_SIZE
-from anchorviz.labels.fields import quoted_rows
-from anchorviz.labels.formats.header import Layout, cells, parse_header, take_header
-from anchorviz.labels.rows import Row, TextFile
-from anchorviz.labels.sidecars import ImageFile, Sidecars
+from anchorviz.labels.dataset.collector import BAD_SIZE
+from anchorviz.labels.dataset.sidecars import ImageFile, Sidecars
+from anchorviz.labels.files import paths
+from anchorviz.labels.files.fields import quoted_rows
+from anchorviz.labels.files.rows import Row, TextFile
+from anchorviz.labels.formats.tabular.header import Layout, cells, parse_header, take_header
 
 
 def is_size_layout(row: Row, separator: str, layout: Layout) -> bool:

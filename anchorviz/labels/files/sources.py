@@ -17,8 +17,8 @@ from typing import IO
 import msgspec
 
 from anchorviz.errors import InputError
-from anchorviz.labels import limits
-from anchorviz.labels.paths import (
+from anchorviz.labels.files import limits
+from anchorviz.labels.files.paths import (
     ARCHIVE_SUFFIXES,
     IMAGE_SUFFIXES,
     LABEL_SUFFIXES,

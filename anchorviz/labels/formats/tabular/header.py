@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Sequence
 
-from anchorviz.labels.rows import Row, TextFile
+from anchorviz.labels.files.rows import Row, TextFile
 
 _SPELLINGS = {
     "image": "filename imagename imageid imagepath imagefile imagefilename filepath image img imgname file path",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from anchorviz.labels.text import decode
+from anchorviz.labels.files.text import decode
 
 _LINE = re.compile(rb"[^\s,;][^\n]*")
 _LOOKALIKES = {

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from anchorviz.labels import paths
-from anchorviz.labels.collector import Image
-from anchorviz.labels.dataset_yaml import Target
-from anchorviz.labels.notes import Notes
-from anchorviz.labels.paths import SPLITS, ImageIndex, Key
-from anchorviz.labels.rows import TextFile
-from anchorviz.labels.sidecars import Sidecars, listed_images
+from anchorviz.labels.dataset.collector import Image
+from anchorviz.labels.dataset.dataset_yaml import Target
+from anchorviz.labels.dataset.notes import Notes
+from anchorviz.labels.dataset.sidecars import Sidecars, listed_images
+from anchorviz.labels.files import paths
+from anchorviz.labels.files.paths import SPLITS, ImageIndex, Key
+from anchorviz.labels.files.rows import TextFile
 from anchorviz.text import count_text
 
 _IMAGE_SETS = re.compile(r"(^|/)imagesets(/|$)", re.IGNORECASE)

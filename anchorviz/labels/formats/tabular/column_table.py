@@ -10,14 +10,20 @@ import numpy as np
 import pandas as pd
 
 from anchorviz.errors import InputError
-from anchorviz.labels.collector import LARGEST_NORMALISED, TOTAL_ROW, UNKNOWN_CLASS, WRONG_FIELD_COUNT, Collector
-from anchorviz.labels.fields import Fields, quoted_rows
-from anchorviz.labels.formats import box_cells
-from anchorviz.labels.formats.header import ROLES, Layout, spelling, take_header
-from anchorviz.labels.geometry import from_centre, from_corners, rotated
-from anchorviz.labels.rows import TextFile
-from anchorviz.labels.sidecars import Sidecars, class_numbers
-from anchorviz.labels.values import flag
+from anchorviz.labels.dataset.collector import (
+    LARGEST_NORMALISED,
+    TOTAL_ROW,
+    UNKNOWN_CLASS,
+    WRONG_FIELD_COUNT,
+    Collector,
+)
+from anchorviz.labels.dataset.geometry import from_centre, from_corners, rotated
+from anchorviz.labels.dataset.sidecars import Sidecars, class_numbers
+from anchorviz.labels.files.fields import Fields, quoted_rows
+from anchorviz.labels.files.rows import TextFile
+from anchorviz.labels.files.values import flag
+from anchorviz.labels.formats.tabular import box_cells
+from anchorviz.labels.formats.tabular.header import ROLES, Layout, spelling, take_header
 from anchorviz.types import Bools, Floats, Ints
 
 BOXES = (("xmin", "ymin", "xmax", "ymax"), ("xmin", "ymin", "w", "h"), ("cx", "cy", "w", "h"), ("w", "h"))

@@ -16,9 +16,9 @@ import msgspec
 import pyarrow as pa
 
 from anchorviz.errors import InputError
-from anchorviz.labels import blocks, limits
-from anchorviz.labels.documents import Json, Unreadable, parse
-from anchorviz.labels.images import image_size
+from anchorviz.labels.files import blocks, limits
+from anchorviz.labels.files.documents import Json, Unreadable, parse
+from anchorviz.labels.files.images import image_size
 
 _HEADER_RECORDS = 1000
 _BATCH_ROWS, _BATCH_IMAGES = 10_000, 64

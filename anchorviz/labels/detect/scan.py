@@ -11,20 +11,23 @@ from typing import IO
 import msgspec
 
 from anchorviz.errors import InputError
-from anchorviz.labels import blocks, formats, limits, paths, table_kinds, to_csv
-from anchorviz.labels.blocks import HEAD_BYTES
-from anchorviz.labels.collector import Collector
-from anchorviz.labels.documents import Json, Unreadable, Xml, open_json, open_xml
-from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, coco, keras, mot, size_table
-from anchorviz.labels.formats.header import layout_of
-from anchorviz.labels.images import measure
-from anchorviz.labels.pooling import is_excluded
-from anchorviz.labels.rows import TextFile
-from anchorviz.labels.sidecars import ImageFile, Names, Sidecars
-from anchorviz.labels.sources import DAMAGE, Entry, Source, is_hidden
-from anchorviz.labels.splits import in_image_sets
-from anchorviz.labels.table_kinds import EMPTY, PROSE
-from anchorviz.labels.text import decode, to_utf8
+from anchorviz.labels import formats
+from anchorviz.labels.dataset.collector import Collector
+from anchorviz.labels.dataset.sidecars import ImageFile, Names, Sidecars
+from anchorviz.labels.dataset.splits import in_image_sets
+from anchorviz.labels.detect import table_kinds
+from anchorviz.labels.detect.pooling import is_excluded
+from anchorviz.labels.detect.table_kinds import EMPTY, PROSE
+from anchorviz.labels.files import blocks, limits, paths, to_csv
+from anchorviz.labels.files.blocks import HEAD_BYTES
+from anchorviz.labels.files.documents import Json, Unreadable, Xml, open_json, open_xml
+from anchorviz.labels.files.images import measure
+from anchorviz.labels.files.rows import TextFile
+from anchorviz.labels.files.sources import DAMAGE, Entry, Source, is_hidden
+from anchorviz.labels.files.text import decode, to_utf8
+from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, coco, keras, mot
+from anchorviz.labels.formats.tabular import size_table
+from anchorviz.labels.formats.tabular.header import layout_of
 from anchorviz.types import Progress
 
 LFS_POINTER = "Git LFS pointer, not the file itself"

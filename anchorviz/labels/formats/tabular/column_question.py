@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from anchorviz.errors import InputError
-from anchorviz.labels.collector import Collector
-from anchorviz.labels.formats import box_cells, column_table, yolo
-from anchorviz.labels.formats.column_table import BOXES, WORDS, Columns, parse_columns
-from anchorviz.labels.formats.header import Layout, cells, layout_of, parse_header
-from anchorviz.labels.rows import Row, TextFile
-from anchorviz.labels.sidecars import Sidecars
-from anchorviz.labels.table import build_labels, rejected_rows
-from anchorviz.labels.values import number
+from anchorviz.labels.dataset.collector import Collector
+from anchorviz.labels.dataset.sidecars import Sidecars
+from anchorviz.labels.dataset.table import build_labels, rejected_rows
+from anchorviz.labels.files.rows import Row, TextFile
+from anchorviz.labels.files.values import number
+from anchorviz.labels.formats import yolo
+from anchorviz.labels.formats.tabular import box_cells, column_table
+from anchorviz.labels.formats.tabular.column_table import BOXES, WORDS, Columns, parse_columns
+from anchorviz.labels.formats.tabular.header import Layout, cells, layout_of, parse_header
 
 WAY_OUT = "To use other labels, save them as a CSV with the columns filename,width,height,class,xmin,ymin,xmax,ymax."
 

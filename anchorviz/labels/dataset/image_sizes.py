@@ -9,12 +9,12 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from anchorviz.labels import paths
-from anchorviz.labels.collector import Image
-from anchorviz.labels.notes import Notes
-from anchorviz.labels.paths import ImageIndex
-from anchorviz.labels.sidecars import ImageFile, Sidecars
-from anchorviz.labels.splits import split_lists
+from anchorviz.labels.dataset.collector import Image
+from anchorviz.labels.dataset.notes import Notes
+from anchorviz.labels.dataset.sidecars import ImageFile, Sidecars
+from anchorviz.labels.dataset.splits import split_lists
+from anchorviz.labels.files import paths
+from anchorviz.labels.files.paths import ImageIndex
 from anchorviz.text import count_text
 from anchorviz.types import Floats
 

@@ -14,8 +14,8 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 from msgspec import Raw
 
-from anchorviz.labels import limits, paths
-from anchorviz.labels.text import decode, to_utf8
+from anchorviz.labels.files import limits, paths
+from anchorviz.labels.files.text import decode, to_utf8
 
 # Python's own json module writes these, though JSON has no such values.
 _NOT_FINITE = re.compile(rb"(?:NaN|-?Infinity)(?=\s*[,\]}])")

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from anchorviz.labels import paths
-from anchorviz.labels.paths import Key
-from anchorviz.labels.values import number
+from anchorviz.labels.files import paths
+from anchorviz.labels.files.paths import Key
+from anchorviz.labels.files.values import number
 
 _SPLIT_KEYS = {"train": "train", "val": "val", "validation": "val", "test": "test"}
 _MOST_CLASSES = _MOST_KEYPOINT_VALUES = 100_000

@@ -8,12 +8,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from anchorviz.labels.collector import BAD_SIZE, DUPLICATE, LARGEST_NORMALISED, NOT_A_BOX, TOTAL_ROW, Collector, Image
-from anchorviz.labels.frames import Frames, find_frames
-from anchorviz.labels.notes import Notes
-from anchorviz.labels.paths import SPLITS
-from anchorviz.labels.sidecars import Sidecars
-from anchorviz.labels.splits import assign_splits
+from anchorviz.labels.dataset.collector import (
+    BAD_SIZE,
+    DUPLICATE,
+    LARGEST_NORMALISED,
+    NOT_A_BOX,
+    TOTAL_ROW,
+    Collector,
+    Image,
+)
+from anchorviz.labels.dataset.image_sizes import Frames, find_frames
+from anchorviz.labels.dataset.notes import Notes
+from anchorviz.labels.dataset.sidecars import Sidecars
+from anchorviz.labels.dataset.splits import assign_splits
+from anchorviz.labels.files.paths import SPLITS
 from anchorviz.text import count_text
 from anchorviz.types import Bools, Floats, Ints
 

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from anchorviz.labels import paths
-from anchorviz.labels.collector import Collector
-from anchorviz.labels.dataset_yaml import DatasetYaml, Located, locate
-from anchorviz.labels.fields import Fields
-from anchorviz.labels.notes import Notes
-from anchorviz.labels.paths import ImageIndex
-from anchorviz.labels.rows import TextFile
+from anchorviz.labels.dataset.collector import Collector
+from anchorviz.labels.dataset.dataset_yaml import DatasetYaml, Located, locate
+from anchorviz.labels.dataset.notes import Notes
+from anchorviz.labels.files import paths
+from anchorviz.labels.files.fields import Fields
+from anchorviz.labels.files.paths import ImageIndex
+from anchorviz.labels.files.rows import TextFile
 from anchorviz.types import Bools, Ints
 
 T = TypeVar("T")

@@ -3,11 +3,13 @@
 from collections import Counter
 
 from anchorviz.errors import InputError
-from anchorviz.labels import formats, paths
-from anchorviz.labels.formats import DETECTIONS, UNKNOWN, box_cells
-from anchorviz.labels.formats.column_question import WAY_OUT, question
-from anchorviz.labels.scan import ARCHIVE, LFS_POINTER, UNKNOWN_FORMAT, Scan
-from anchorviz.labels.table import Labels, rejected_rows
+from anchorviz.labels import formats
+from anchorviz.labels.dataset.table import Labels, rejected_rows
+from anchorviz.labels.detect.scan import ARCHIVE, LFS_POINTER, UNKNOWN_FORMAT, Scan
+from anchorviz.labels.files import paths
+from anchorviz.labels.formats import DETECTIONS, UNKNOWN
+from anchorviz.labels.formats.tabular import box_cells
+from anchorviz.labels.formats.tabular.column_question import WAY_OUT, question
 from anchorviz.text import listed
 
 _FEW_ROWS = 2

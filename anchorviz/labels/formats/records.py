@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import msgspec
 
 from anchorviz.errors import InputError
-from anchorviz.labels.collector import BAD_RECORD, NOT_A_BOX, Collector, Image
-from anchorviz.labels.documents import parse
-from anchorviz.labels.geometry import Box, from_drag, union
+from anchorviz.labels.dataset.collector import BAD_RECORD, NOT_A_BOX, Collector, Image
+from anchorviz.labels.dataset.geometry import Box, from_drag, union
+from anchorviz.labels.files.documents import parse
 
 MALFORMED = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, StopIteration, msgspec.DecodeError)
 

@@ -6,12 +6,12 @@ The library leaves the order of the four numbers open. Its guides use COCO's, bu
 import re
 from collections.abc import Sequence
 
-from anchorviz.labels.collector import Collector
-from anchorviz.labels.formats import column_table
-from anchorviz.labels.formats.column_question import box_cell_answers, question, rejected_share
-from anchorviz.labels.formats.column_table import parse_columns
-from anchorviz.labels.rows import TextFile
-from anchorviz.labels.sidecars import Sidecars
+from anchorviz.labels.dataset.collector import Collector
+from anchorviz.labels.dataset.sidecars import Sidecars
+from anchorviz.labels.files.rows import TextFile
+from anchorviz.labels.formats.tabular import column_table
+from anchorviz.labels.formats.tabular.column_question import box_cell_answers, question, rejected_share
+from anchorviz.labels.formats.tabular.column_table import parse_columns
 
 _BOX_IN_PIXELS = re.compile(rb'\[\[(?:[^\]]{0,200},)?[ "]*(?:\d\d|[2-9])')
 _SOME_REJECTED = 0.1

@@ -5,7 +5,7 @@ from typing import IO
 
 import numpy as np
 
-from anchorviz.labels import limits
+from anchorviz.labels.files import limits
 
 HEAD_BYTES = 1 << 20
 """Enough of a file to tell what it is."""

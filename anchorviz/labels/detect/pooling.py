@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from anchorviz.errors import InputError
-from anchorviz.labels import paths
-from anchorviz.labels.collector import Collector
-from anchorviz.labels.dataset_yaml import Located
-from anchorviz.labels.sidecars import Sidecars
-from anchorviz.labels.table import Labels
+from anchorviz.labels.dataset.collector import Collector
+from anchorviz.labels.dataset.dataset_yaml import Located
+from anchorviz.labels.dataset.sidecars import Sidecars
+from anchorviz.labels.dataset.table import Labels
+from anchorviz.labels.files import paths
 from anchorviz.text import listed
 
 _LABEL_FOLDER = re.compile("label|annotation|dota-v", re.IGNORECASE)

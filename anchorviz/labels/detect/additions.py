@@ -1,9 +1,9 @@
 """Files that add to a set which was given earlier."""
 
 from anchorviz.errors import InputError
-from anchorviz.labels import paths
-from anchorviz.labels.scan import Scan
-from anchorviz.labels.sources import Source
+from anchorviz.labels.detect.scan import Scan
+from anchorviz.labels.files import paths
+from anchorviz.labels.files.sources import Source
 from anchorviz.types import no_progress
 
 _MOST_FILES = 10

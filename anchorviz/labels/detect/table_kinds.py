@@ -3,9 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
-from anchorviz.labels import formats, paths
-from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, box_cells, csv_table, hugging_face, mot, yolo
-from anchorviz.labels.rows import Row, TextFile
+from anchorviz.labels import formats
+from anchorviz.labels.files import paths
+from anchorviz.labels.files.rows import Row, TextFile
+from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, mot, yolo
+from anchorviz.labels.formats.tabular import box_cells, csv_table, hugging_face
 
 EMPTY, PROSE = "empty", "prose"
 _TITLE_ROWS = 3

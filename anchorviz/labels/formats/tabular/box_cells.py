@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import msgspec
 
-from anchorviz.labels import limits
-from anchorviz.labels.formats.header import ROLES, cells, spelling
-from anchorviz.labels.rows import Row, TextFile
+from anchorviz.labels.files import limits
+from anchorviz.labels.files.rows import Row, TextFile
+from anchorviz.labels.formats.tabular.header import ROLES, cells, spelling
 
 CONVENTIONS = {
     "xywh": ("xmin", "ymin", "w", "h"),

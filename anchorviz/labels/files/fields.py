@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from anchorviz.errors import InputError
-from anchorviz.labels import limits
-from anchorviz.labels.rows import TextFile
+from anchorviz.labels.files import limits
+from anchorviz.labels.files.rows import TextFile
 from anchorviz.types import Bools, Floats, Ints
 
 _BATCH_BYTES = 2 << 20

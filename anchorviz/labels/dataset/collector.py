@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from anchorviz.labels import limits, paths
-from anchorviz.labels.fields import Fields, Places
-from anchorviz.labels.geometry import Box
+from anchorviz.labels.dataset.geometry import Box
+from anchorviz.labels.files import limits, paths
+from anchorviz.labels.files.fields import Fields, Places
 from anchorviz.types import Bools, Floats, Ints
 
 NOT_A_NUMBER = "not a number"

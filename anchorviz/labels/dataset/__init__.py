@@ -1,0 +1,1 @@
+"""The box table, with its splits, image sizes and class names."""

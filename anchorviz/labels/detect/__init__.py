@@ -1,0 +1,1 @@
+"""Which format the files have, and which of them belong together."""

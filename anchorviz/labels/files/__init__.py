@@ -1,0 +1,1 @@
+"""Folders, archives and uploads, opened as text, rows and documents."""

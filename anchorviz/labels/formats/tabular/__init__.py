@@ -1,0 +1,1 @@
+"""Tables whose columns are named by a header or by the user."""
