@@ -1,0 +1,1 @@
+"""Pictures as SVG: anchors on objects, and small drawings that explain the method."""
