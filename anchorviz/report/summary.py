@@ -1,0 +1,85 @@
+"""The finding in two plain sentences, for a reader who has never heard of IoU."""
+
+from anchorviz.analysis.result import Result
+from anchorviz.core.rules.best_iou import TOO_COARSE
+from anchorviz.core.rules.rule import Assessment
+
+_SAME = 0.015
+_CLEAR_DIFFERENCE = 0.05
+"""A smaller difference between two shares does not explain a verdict."""
+
+
+def finding(result: Result) -> tuple[str, str]:
+    """First the anchors that the verdict favours, then the others. It holds no text from the user's files."""
+    return _for_current(result) if result.verdict == "keep" else _for_learned(result)
+
+
+def finding_help(result: Result) -> str:
+    threshold = result.model.rule.foreground_iou
+    overlap = f"{threshold:.0%} or more" if threshold else "more than 50%"
+    return (
+        "Anchors are the preset box sizes that a detector starts from. "
+        f"An object fits well when its nearest anchor overlaps it by {overlap} (IoU)."
+    )
+
+
+def percent(share: float) -> str:
+    """A whole percentage that is 0% or 100% only if the share really is."""
+    if 0 < share <= 0.005:
+        return "under 1%"
+    return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def _for_learned(result: Result) -> tuple[str, str]:
+    """The simplest measure that shows why the learned anchors are worth using."""
+    current, learned, name = result.current, result.learned, _current_anchors(result)
+    before, after = _share_fitting_well(result, current), _share_fitting_well(result, learned)
+    fit_well = f"The learned anchors fit {percent(after)} of your objects well.", f"{name} fit {percent(before)}."
+    if after - before >= _CLEAR_DIFFERENCE:
+        return fit_well
+
+    if result.verdict == "switch":
+        missed_before, missed_after = (int((~each.matched).sum()) for each in (current, learned))
+        if missed_after < missed_before:
+            return (
+                f"The learned anchors miss {_count(missed_after)} of your {len(result.boxes):,} objects.",
+                f"{name} miss {_count(missed_before)}.",
+            )
+        return "The learned anchors cover every kind of object.", f"{name} leave some kinds out."
+
+    coarse_before, coarse_after = (each.measures.get(TOO_COARSE, 0) for each in (current, learned))
+    if coarse_before - coarse_after >= _CLEAR_DIFFERENCE:
+        return (
+            f"The learned anchors look for {percent(1 - coarse_after)} of your objects on a fine enough grid.",
+            f"{name} do so for {percent(1 - coarse_before)}.",
+        )
+    if result.model.rule.foreground_iou:  # the verdict rests on this share, however small the difference
+        return fit_well
+    return (
+        f"The learned anchors overlap your objects by {percent(learned.fit.mean_iou)} on average.",
+        f"{name} reach {percent(current.fit.mean_iou)}.",
+    )
+
+
+def _for_current(result: Result) -> tuple[str, str]:
+    before, after = _share_fitting_well(result, result.current), _share_fitting_well(result, result.learned)
+    first = f"{_current_anchors(result)} fit {percent(before)} of your objects well."
+    if abs(after - before) < _SAME:
+        return first, "The learned anchors fit about as many."
+    if after < before:
+        return first, f"The learned anchors fit {percent(after)}."
+    if result.held_out is None:
+        return first, f"The learned anchors fit {percent(after)}, but there is too little data to trust that."
+    return first, f"The learned anchors fit {percent(after)}, but are unlikely to train a better model."
+
+
+def _share_fitting_well(result: Result, which: Assessment) -> float:
+    return float(which.matched.mean()) if result.model.rule.foreground_iou else which.fit.share_above_half
+
+
+def _current_anchors(result: Result) -> str:
+    return f"The {result.current_name} anchors" if result.uses_stock else "Your current anchors"
+
+
+def _count(count: int) -> str:
+    return f"{count:,}" if count else "none"

@@ -1,0 +1,81 @@
+"""The headline is true, and agrees with the verdict."""
+
+from dataclasses import replace
+
+import pytest
+
+import anchorviz as av
+from anchorviz.report import summary
+from tests.report import small_set
+
+
+@pytest.fixture(scope="module")
+def small():
+    return small_set.result()
+
+
+def test_a_gain_leads_with_the_learned_anchors(small):
+    assert summary.finding(replace(small, verdict="trial")) == (
+        "The learned anchors fit 100% of your objects well.",
+        "Your current anchors fit 60%.",
+    )
+
+
+def test_a_gain_on_too_few_boxes_is_not_trusted(small):
+    assert small.verdict == "keep"
+    assert summary.finding(small) == (
+        "Your current anchors fit 60% of your objects well.",
+        "The learned anchors fit 100%, but there is too little data to trust that.",
+    )
+
+
+def test_learned_anchors_that_fit_no_better_are_said_to(small):
+    assert summary.finding(replace(small, learned=small.current))[1] == "The learned anchors fit about as many."
+    swapped = replace(small, learned=small.current, current=small.learned)
+    assert summary.finding(swapped) == (
+        "Your current anchors fit 100% of your objects well.",
+        "The learned anchors fit 60%.",
+    )
+
+
+def test_a_better_fit_does_not_contradict_keep():
+    result = av.analyze(av.example("industrial"), "yolov4")
+    assert result.fit.share_above_half > result.current_fit.share_above_half + 0.1
+    first, second = summary.finding(replace(result, verdict="keep"))
+    assert first.startswith("The COCO default anchors fit ")
+    assert second.endswith(", but are unlikely to train a better model.")
+
+
+def test_where_both_sets_fit_well_it_gives_the_mean_overlap():
+    result = small_set.result(current=[[10, 12.5], [50, 50], [150, 80]])  # the bolts now have IoU 0.64 and 0.8
+    assert summary.finding(replace(result, verdict="trial")) == (
+        "The learned anchors overlap your objects by 96% on average.",
+        "Your current anchors reach 69%.",
+    )
+
+
+def test_a_switch_for_a_few_objects_counts_them(small):
+    matched = small.learned.matched.copy()
+    matched[:2] = False
+    result = replace(small, verdict="switch", current=replace(small.learned, matched=matched))
+    assert summary.finding(result) == (
+        "The learned anchors miss none of your 10 objects.",
+        "Your current anchors miss 2.",
+    )
+
+
+def test_a_detector_with_a_threshold_is_judged_by_it(example):
+    result = av.analyze(example, "torchvision-faster-rcnn")
+    shares = [f"{(each.matching.iou >= 0.7).mean():.0%}" for each in (result.learned, result.current)]
+    assert summary.finding(replace(result, verdict="trial")) == (
+        f"The learned anchors fit {shares[0]} of your objects well.",
+        f"The COCO default anchors fit {shares[1]}.",
+    )
+    assert "by 70% or more" in summary.finding_help(result)
+
+
+@pytest.mark.parametrize(
+    ("share", "text"), [(0, "0%"), (0.004, "under 1%"), (0.49, "49%"), (0.996, "over 99%"), (1, "100%")]
+)
+def test_rounding_never_claims_all_or_none(share, text):
+    assert summary.percent(share) == text
