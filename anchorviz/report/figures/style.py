@@ -14,6 +14,7 @@ MAP_HUES = ("#1f82c0", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9")
 CURRENT = "#868c98"
 LEARNED = "#7c5cd6"
 """For the user's boxes and the learned anchors as a whole."""
+BOXES = "#d4b72a"
 _LIGHTEST, _DARKEST = 0.45, -0.3  # the way from a hue to white, or below zero to black
 VERDICTS = {"switch": ("!", "#d55e00"), "trial": ("?", LEARNED), "keep": ("✓", "#009e73")}
 """The sign and the colour of each."""

@@ -1,0 +1,1 @@
+"""What the tables and pictures show about a result."""

@@ -1,0 +1,110 @@
+"""Three typical objects (a small, a medium and a large one), each with its nearest anchor of both sets."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from anchorviz.analysis.explain_grid import best_anchor
+from anchorviz.analysis.result import Findings
+from anchorviz.core.rules.rule import Assessment
+from anchorviz.types import Bools, Floats, Ints
+
+_OBJECTS = 3
+_CANDIDATES = 25
+_SIMILAR_FIT = 0.06
+"""How much further from the median IoUs than the most typical box a candidate may be."""
+
+
+@dataclass(frozen=True, eq=False)
+class NearestAnchor:
+    size: Floats
+    shift: Floats
+    """From the object's centre to the anchor's. It is zero for detectors that match by size alone."""
+    iou: float
+
+
+@dataclass(frozen=True, eq=False)
+class ImagePlace:
+    """An object's image, and where the object is in it, in the image's pixels."""
+
+    file: str
+    size: tuple[float, float]
+    centre: Floats
+    scale: Floats
+    """Image pixels for one input pixel, across and down."""
+
+
+@dataclass(frozen=True, eq=False)
+class TypicalObject:
+    """Sizes are in input pixels."""
+
+    label: str
+    size: Floats
+    current: NearestAnchor
+    learned: NearestAnchor
+    image: ImagePlace | None
+
+
+def typical_objects(found: Findings) -> list[TypicalObject]:
+    """Small to large. Boxes with an image are preferred."""
+    shown = has_image(found)
+    rows = np.flatnonzero(shown) if shown.sum() >= _OBJECTS else np.arange(len(shown))
+    return [
+        TypicalObject(
+            label=found.labels.classes[found.boxes.classes[row]],
+            size=found.boxes.sizes[row],
+            current=_nearest_anchor(found, found.current, row),
+            learned=_nearest_anchor(found, found.learned, row),
+            image=image_place(found, row) if shown[row] else None,
+        )
+        for row in typical_rows(found, rows)
+    ]
+
+
+def typical_rows(found: Findings, rows: Ints) -> list[int]:
+    """From each third of the rows by area, a box whose IoU is near that third's median, before and after."""
+    by_area = rows[np.argsort(found.boxes.sizes[rows].prod(axis=1), kind="stable")]
+    chosen: list[int] = []
+    classes, shown = found.boxes.classes, has_image(found)
+    for third in np.array_split(by_area, min(_OBJECTS, len(rows))):
+        ious = np.array([found.current.matching.iou[third], found.learned.matching.iou[third]])
+        distance = np.abs(ious - np.median(ious, axis=1, keepdims=True)).sum(axis=0)
+        order = np.argsort(distance, kind="stable")[:_CANDIDATES]
+        candidates = third[order[distance[order] <= distance.min() + _SIMILAR_FIT]].tolist()
+        # Of equally typical boxes, one with room around it is the easiest to see, and a new class tells the most.
+        ranks = [(shown[row] and _is_crowded(found, row), classes[row] in classes[chosen]) for row in candidates]
+        chosen.append(candidates[ranks.index(min(ranks))])
+    return chosen
+
+
+def has_image(found: Findings) -> Bools:
+    """For each box, whether it can be drawn on its image."""
+    images = found.labels.images
+    usable = ((images["image_file"] != "") & images["width"].notna()).to_numpy() | found.labels.synthetic
+    return usable[found.boxes.images] & ~np.isnan(found.boxes.centres[:, 0])
+
+
+def image_place(found: Findings, row: int) -> ImagePlace:
+    image = found.labels.images.iloc[found.boxes.images[row]]
+    box = found.labels.boxes.iloc[found.boxes.rows[row]]
+    size = float(image["width"]), float(image["height"])
+    corner, sides = np.array([[box["x"], box["y"]], [box["width"], box["height"]]]) * (size if box["normalised"] else 1)
+    assert found.boxes.image_sizes is not None
+    scale = np.divide(found.settings.tile or size, found.boxes.image_sizes[found.boxes.images[row]])
+    return ImagePlace(image["image_file"] or image["image"], size, corner + sides / 2, scale)
+
+
+def _is_crowded(found: Findings, row: int) -> bool:
+    """Whether the box overlaps another one, or is near its image's edge."""
+    boxes, place = found.boxes, image_place(found, row)
+    if (np.minimum(place.centre, place.size - place.centre) < boxes.sizes[row].max() * place.scale).any():
+        return True
+    others = np.flatnonzero(boxes.images == boxes.images[row])
+    gaps = np.abs(boxes.centres[others] - boxes.centres[row]) - (boxes.sizes[others] + boxes.sizes[row]) / 2
+    return bool((gaps < 0).all(axis=1).sum() > 1)
+
+
+def _nearest_anchor(found: Findings, which: Assessment, row: int) -> NearestAnchor:
+    anchor = int(which.matching.best[row])
+    shift = np.zeros(2) if found.model.search.clusters else best_anchor(found.boxes, which, row).shift
+    return NearestAnchor(which.anchors[anchor], shift, float(which.matching.iou[row]))
