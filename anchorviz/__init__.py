@@ -12,6 +12,8 @@ from anchorviz.labels.examples import example
 from anchorviz.report.exports import export
 from anchorviz.report.handover import patch_config
 from anchorviz.trainers import DETECTORS, parse_current, read_config
+from anchorviz.training.comparison import compare_runs
+from anchorviz.training.runs import read_run
 
 __all__ = [
     "DETECTORS",
@@ -19,6 +21,7 @@ __all__ = [
     "Labels",
     "Result",
     "analyze",
+    "compare_runs",
     "elbow",
     "evaluate",
     "example",
@@ -29,5 +32,6 @@ __all__ = [
     "patch_config",
     "read_config",
     "read_labels",
+    "read_run",
     "setups",
 ]

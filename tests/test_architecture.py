@@ -8,7 +8,22 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "anchorviz"
-ORDER = ["version", "errors", "types", "text", "labels", "core", "trainers", "analysis", "report", "ui", "cli", "app"]
+ORDER = [
+    "version",
+    "errors",
+    "types",
+    "text",
+    "labels",
+    "core",
+    "trainers",
+    "training",
+    "analysis",
+    "report",
+    "kit",
+    "ui",
+    "cli",
+    "app",
+]
 MODULES = {
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
     for path in sorted(PACKAGE.rglob("*.py"))
