@@ -1,10 +1,10 @@
 """Choose anchors for an object detector from your own labels. `docs/api.md` describes this API."""
 
-from anchorviz.analysis.result import Result
-from anchorviz.analysis.run import analyze
-from anchorviz.analysis.scaling import input_sizes
-from anchorviz.analysis.setups import setups
-from anchorviz.core.clustering import elbow, learn_anchors
+from anchorviz.analysis import setups
+from anchorviz.analysis.analyze import analyze
+from anchorviz.analysis.boxes.scaling import input_sizes
+from anchorviz.analysis.result import Analysis as Result
+from anchorviz.core.kmeans.clustering import elbow, learn_anchors
 from anchorviz.core.measures import evaluate
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels, read_labels

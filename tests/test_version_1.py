@@ -7,9 +7,9 @@ from urllib.parse import parse_qs
 import pytest
 
 import anchorviz as av
-from anchorviz.analysis.links import read_query
-from anchorviz.analysis.plan import make_plan
-from anchorviz.analysis.settings import Settings
+from anchorviz.analysis.settings.links import read_query
+from anchorviz.analysis.settings.resolver import make_plan
+from anchorviz.analysis.settings.table import Settings
 
 FOLDER = Path(__file__).parent / "version_1"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text())

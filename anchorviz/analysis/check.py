@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from anchorviz.analysis.boxes.selection import Selection, select_for_learning
 from anchorviz.analysis.made_for import made_for
-from anchorviz.analysis.plan import Plan, make_plan
-from anchorviz.analysis.selection import Selection, select_for_learning
-from anchorviz.analysis.settings import Settings
-from anchorviz.core.rules.guard import MIN_GROUP, MIN_MATCHED
+from anchorviz.analysis.settings.resolver import Plan, make_plan
+from anchorviz.analysis.settings.table import Settings
+from anchorviz.core.kmeans.guard import MIN_GROUP, MIN_MATCHED
 from anchorviz.core.rules.rule import Assessment
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from anchorviz.analysis.settings import SETTINGS
+from anchorviz.analysis.settings.table import SETTINGS
 from anchorviz.trainers.config import ModelConfig
 
 # How the model is trained, unlike the filters and the image size, which belong to the set that was learned from.

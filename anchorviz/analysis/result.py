@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from anchorviz.analysis.held_out import HeldOut
-from anchorviz.analysis.plan import Plan, make_plan
-from anchorviz.analysis.selection import Selection
-from anchorviz.analysis.settings import SETTINGS, Settings
-from anchorviz.core.grid import GridLayout
+from anchorviz.analysis.boxes.selection import Selection
+from anchorviz.analysis.settings.resolver import Plan, make_plan
+from anchorviz.analysis.settings.table import SETTINGS, Settings
+from anchorviz.analysis.verdict.held_out import HeldOut
+from anchorviz.core.grid.layout import GridLayout
+from anchorviz.core.kmeans.guard import part_of
 from anchorviz.core.measures import Fit
-from anchorviz.core.rules.guard import part_of
 from anchorviz.core.rules.rule import Assessment
 from anchorviz.labels import Labels
 from anchorviz.text import listed
@@ -131,7 +131,7 @@ class Findings:
 
 
 @dataclass(frozen=True, eq=False)
-class Result(Findings):
+class Analysis(Findings):
     """The findings, and what to do about them."""
 
     verdict: str

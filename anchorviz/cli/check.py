@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from anchorviz.analysis.check import MIN_ABOVE_HALF, Check, Limits, check, settings_for
-from anchorviz.analysis.kinds import Number
-from anchorviz.analysis.plan import make_plan
-from anchorviz.analysis.settings import MORE, SETTINGS
+from anchorviz.analysis.settings.kinds import Number
+from anchorviz.analysis.settings.resolver import make_plan
+from anchorviz.analysis.settings.table import MORE, SETTINGS
 from anchorviz.cli import flags, terminal
 from anchorviz.text import listed
 from anchorviz.trainers import read_config

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from anchorviz.analysis import kinds
-from anchorviz.analysis.settings import BOXES, SETTINGS, Settings
+from anchorviz.analysis.settings import kinds
+from anchorviz.analysis.settings.table import BOXES, SETTINGS, Settings
 from anchorviz.labels import Labels, read_labels
 from anchorviz.types import Progress
 

@@ -5,11 +5,11 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from anchorviz.analysis.analyze import run
 from anchorviz.analysis.made_for import with_made_for
-from anchorviz.analysis.plan import make_plan
-from anchorviz.analysis.result import Result
-from anchorviz.analysis.run import run
-from anchorviz.analysis.settings import Settings
+from anchorviz.analysis.result import Analysis
+from anchorviz.analysis.settings.resolver import make_plan
+from anchorviz.analysis.settings.table import Settings
 from anchorviz.cli import flags, terminal
 from anchorviz.errors import InputError
 from anchorviz.report.exports import EXPORTS, export
@@ -72,13 +72,13 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _export_for(output: Path | None, result: Result) -> str:
+def _export_for(output: Path | None, result: Analysis) -> str:
     if output and output.suffix.lower() in _BY_SUFFIX:
         return _BY_SUFFIX[output.suffix.lower()]
     return _PATCHED if output and result.settings.config.trainer else result.model.trainer.name
 
 
-def _summary(result: Result, export_name: str) -> list[str]:
+def _summary(result: Analysis, export_name: str) -> list[str]:
     figures = [
         [measure.name, *(measure.text(which.measures[measure]) for which in result.assessments.values())]
         for measure in result.learned.measures

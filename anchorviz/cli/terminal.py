@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TextIO
 
-from anchorviz.analysis.plan import Plan
-from anchorviz.analysis.selection import Selection
+from anchorviz.analysis.boxes.selection import Selection
+from anchorviz.analysis.settings.resolver import Plan
 from anchorviz.cli.flags import flag
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels

@@ -9,13 +9,13 @@ import numpy as np
 
 from anchorviz.core.augmentation import Augmentation
 from anchorviz.core.boxes import Boxes
-from anchorviz.core.climb import MAX_K
-from anchorviz.core.clustering import Elbow, elbow, learn_anchors, suggest_k, too_few_sizes
+from anchorviz.core.kmeans.climb import MAX_K
+from anchorviz.core.kmeans.clustering import Elbow, elbow, learn_anchors, suggest_k, too_few_sizes
+from anchorviz.core.kmeans.histogram import SizeHistogram
+from anchorviz.core.kmeans.rounding import round_anchors
+from anchorviz.core.kmeans.size_ranges import MAX_CELLS, learn_by_range
 from anchorviz.core.layout import Layout, consecutive_masks
-from anchorviz.core.points import SizeHistogram
-from anchorviz.core.rounding import round_anchors
 from anchorviz.core.rules.rule import MEAN_IOU, RESCALED_IOU, Rule
-from anchorviz.core.size_ranges import MAX_CELLS, learn_by_range
 from anchorviz.types import Floats, Masks, Progress, Size
 
 _ELBOW_K = 15

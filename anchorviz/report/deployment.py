@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
-from anchorviz.analysis.kinds import Config
-from anchorviz.analysis.result import Result
-from anchorviz.analysis.settings import SETTINGS
+from anchorviz.analysis.result import Analysis
+from anchorviz.analysis.settings.kinds import Config
+from anchorviz.analysis.settings.table import SETTINGS
 from anchorviz.report.handover import handover_of, stated
 from anchorviz.trainers import header
 from anchorviz.trainers.detector import Detector
@@ -15,7 +15,7 @@ from anchorviz.trainers.own_exports import FORMAT_VERSION
 from anchorviz.trainers.syntax import lines
 
 
-def anchors_json(result: Result, dataset: str = "") -> str:
+def anchors_json(result: Analysis, dataset: str = "") -> str:
     layout = result.learned.layout.in_map_order()
     settings = {
         name: getattr(result.settings, name)
@@ -53,7 +53,7 @@ def _json(value: object) -> str:
     return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
 
 
-def anchors_c(result: Result, dataset: str = "") -> str:
+def anchors_c(result: Analysis, dataset: str = "") -> str:
     layout = result.learned.layout
     rows = (
         f"    {' '.join(f'{{{w!r}f, {h!r}f}},' for w, h in row.tolist())}  // stride {stride}"

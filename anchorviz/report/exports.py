@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from anchorviz.analysis.result import Result
+from anchorviz.analysis.result import Analysis
 from anchorviz.errors import InputError
 from anchorviz.report.deployment import anchors_c, anchors_json
 from anchorviz.report.handover import trainer_text
@@ -10,7 +10,7 @@ from anchorviz.report.html_report import html_report
 from anchorviz.report.spreadsheet import anchors_csv
 from anchorviz.trainers import trainers
 
-_OWN_FORMATS: dict[str, Callable[[Result, str], str]] = {
+_OWN_FORMATS: dict[str, Callable[[Analysis, str], str]] = {
     "csv": anchors_csv,
     "json": anchors_json,
     "c": anchors_c,
@@ -19,7 +19,7 @@ _OWN_FORMATS: dict[str, Callable[[Result, str], str]] = {
 EXPORTS = tuple(dict.fromkeys([*_OWN_FORMATS, *(trainer.name for trainer in trainers())]))
 
 
-def export(result: Result, name: str, *, dataset: str = "") -> str:
+def export(result: Analysis, name: str, *, dataset: str = "") -> str:
     """The result as "csv", "json", "c", "html", or in a trainer's syntax. `dataset` names the set in its header."""
     if name not in EXPORTS:
         raise InputError(f"The export must be one of {', '.join(EXPORTS)}; got {name!r}.")

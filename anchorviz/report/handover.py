@@ -2,9 +2,9 @@
 
 import difflib
 
-from anchorviz.analysis.kinds import Config, Names
-from anchorviz.analysis.result import Result
-from anchorviz.analysis.settings import SETTINGS
+from anchorviz.analysis.result import Analysis
+from anchorviz.analysis.settings.kinds import Config, Names
+from anchorviz.analysis.settings.table import SETTINGS
 from anchorviz.errors import InputError
 from anchorviz.labels.files.text import decode
 from anchorviz.trainers import find_trainer, header, parse_current
@@ -12,7 +12,7 @@ from anchorviz.trainers.detector import Handover, Trainer
 from anchorviz.trainers.header import Stated
 
 
-def handover_of(result: Result, dataset: str = "") -> Handover:
+def handover_of(result: Analysis, dataset: str = "") -> Handover:
     return Handover(
         model=result.model,
         layout=result.learned.layout,
@@ -23,7 +23,7 @@ def handover_of(result: Result, dataset: str = "") -> Handover:
     )
 
 
-def stated(result: Result, dataset: str = "") -> Stated:
+def stated(result: Analysis, dataset: str = "") -> Stated:
     """What an export says of itself: the set, every setting that has an effect, and the fit for `anchorviz check`."""
     items = [("dataset", dataset)] if dataset else []
     for name, setting in SETTINGS.items():
@@ -38,14 +38,14 @@ def stated(result: Result, dataset: str = "") -> Stated:
     return (*items, ("above_half", f"{above_half:.3f}"), ("matched", f"{matched:.3f}"))
 
 
-def trainer_text(result: Result, name: str | None = None, dataset: str = "") -> str:
+def trainer_text(result: Analysis, name: str | None = None, dataset: str = "") -> str:
     """In the syntax of the trainer of this name, or else of the result's own."""
     trainer = find_trainer(name or result.model.trainer.name, result.model)
     trainer.check_layout(result.learned.layout)
     return trainer.write(handover_of(result, dataset))
 
 
-def handover_notes(result: Result, trainer: Trainer | None = None) -> list[str]:
+def handover_notes(result: Analysis, trainer: Trainer | None = None) -> list[str]:
     """What it takes for new anchors to have an effect. Shown once, where the config is handed over."""
     layout = result.learned.layout
     notes = [
@@ -57,7 +57,7 @@ def handover_notes(result: Result, trainer: Trainer | None = None) -> list[str]:
     return [*notes, *(trainer or result.model.trainer).notes(handover_of(result))]
 
 
-def patch_config(result: Result) -> bytes:
+def patch_config(result: Analysis) -> bytes:
     """The config that was given as `current`, with the learned anchors and otherwise unchanged, byte for byte."""
     config, model, layout = result.settings.config, result.model, result.learned.layout
     if config.trainer is None:

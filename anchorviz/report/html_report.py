@@ -10,13 +10,13 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from anchorviz.analysis.cautions import SMALL_PRINT
-from anchorviz.analysis.result import Result
-from anchorviz.analysis.run import elbow_of
-from anchorviz.analysis.runs import Run
-from anchorviz.analysis.setups import compare_setups
-from anchorviz.analysis.verdict import HEADLINES
-from anchorviz.core.clustering import Elbow
+from anchorviz.analysis.analyze import elbow_of
+from anchorviz.analysis.history import HistoryEntry
+from anchorviz.analysis.result import Analysis
+from anchorviz.analysis.setups.compare import compare_setups
+from anchorviz.analysis.verdict.cautions import SMALL_PRINT
+from anchorviz.analysis.verdict.decide import HEADLINES
+from anchorviz.core.kmeans.clustering import Elbow
 from anchorviz.report import data_tables, runs, sentences, setups, tables
 from anchorviz.report.figures import clusters, comparison, elbow, feature_maps
 from anchorviz.report.figures.style import CONFIG, VERDICTS
@@ -24,11 +24,11 @@ from anchorviz.report.handover import handover_notes, trainer_text
 
 
 def html_report(
-    result: Result,
+    result: Analysis,
     *,
     title: str = "",
     answers: Sequence[str] = (),
-    kept_runs: Sequence[Run] = (),
+    kept_runs: Sequence[HistoryEntry] = (),
     curve: Elbow | None = None,
     compared: pd.DataFrame | None = None,
 ) -> str:
@@ -49,7 +49,7 @@ def html_report(
     )
 
 
-def default_title(result: Result) -> str:
+def default_title(result: Analysis) -> str:
     return f"Anchors for {result.model.title}"
 
 

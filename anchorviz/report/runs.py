@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from anchorviz.analysis.breakdowns import TINY_SIDE
-from anchorviz.analysis.plan import make_plan
-from anchorviz.analysis.runs import Run
-from anchorviz.analysis.settings import SETTINGS, Settings
+from anchorviz.analysis.details.breakdowns import TINY_SIDE
+from anchorviz.analysis.history import HistoryEntry
+from anchorviz.analysis.settings.resolver import make_plan
+from anchorviz.analysis.settings.table import SETTINGS, Settings
 from anchorviz.report.tables import COUNT, IOU, RECALL, SHARE, Column, Table
 from anchorviz.trainers.syntax import flat
 
@@ -21,7 +21,7 @@ _FIGURES = {
 }
 
 
-def table(runs: Sequence[Run], *, with_sets: bool) -> Table:
+def table(runs: Sequence[HistoryEntry], *, with_sets: bool) -> Table:
     """To read: the settings in a few words."""
     rows = [
         {"number": run.number, "set": run.dataset, "settings": describe(run), "verdict": _VERDICTS[run.verdict]}
@@ -40,7 +40,7 @@ def table(runs: Sequence[Run], *, with_sets: bool) -> Table:
     return Table.of(pd.DataFrame(rows), columns)
 
 
-def full_table(runs: Sequence[Run]) -> pd.DataFrame:
+def full_table(runs: Sequence[HistoryEntry]) -> pd.DataFrame:
     """To download: a column for each setting, and the anchors."""
     return pd.DataFrame(
         {"run": run.number, "dataset": run.dataset}
@@ -50,7 +50,7 @@ def full_table(runs: Sequence[Run]) -> pd.DataFrame:
     )
 
 
-def describe(run: Run) -> str:
+def describe(run: HistoryEntry) -> str:
     """The detector, the input size, the number of anchors, and each other setting that is not at its default."""
     model = run.plan.model
     defaults = vars(make_plan(Settings(detector=model.name)).settings)
@@ -61,12 +61,12 @@ def describe(run: Run) -> str:
     return "; ".join(parts)
 
 
-def _in_effect(run: Run) -> dict[str, object]:
+def _in_effect(run: HistoryEntry) -> dict[str, object]:
     settings = vars(run.plan.settings)
     return {
         name: value for name, value in settings.items() if value is not None and SETTINGS[name].applies(run.plan.model)
     }
 
 
-def _figures(run: Run) -> dict[str, object]:
+def _figures(run: HistoryEntry) -> dict[str, object]:
     return {name: round(getattr(run, name), 6) for name in _FIGURES}

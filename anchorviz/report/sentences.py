@@ -1,8 +1,8 @@
 """What was read and what was learned from, in words."""
 
-from anchorviz.analysis.result import Result
-from anchorviz.analysis.selection import Selection
-from anchorviz.analysis.settings import Settings
+from anchorviz.analysis.boxes.selection import Selection
+from anchorviz.analysis.result import Analysis
+from anchorviz.analysis.settings.table import Settings
 from anchorviz.core.search import MASKS
 from anchorviz.labels import Labels
 from anchorviz.labels.formats import TITLES
@@ -33,22 +33,22 @@ def notes(labels: Labels, *, file_names: bool = True) -> list[str]:
     return [f"{count_text(len(lost), 'file')} could not be read{example}.", *found]
 
 
-def held_out(result: Result) -> str:
+def held_out(result: Analysis) -> str:
     assert result.held_out
     rule = result.model.rule
     intervals = "both intervals start" if result.model.augmentation.changes_boxes else "the interval starts"
     return (
-        f"{rule.aim.name}, with {result.held_out.source} held out. "
-        f"A gain is clear when {intervals} at +{rule.aim.text(rule.clear_gain)} or more."
+        f"{rule.objective.name}, with {result.held_out.source} held out. "
+        f"A gain is clear when {intervals} at +{rule.objective.text(rule.clear_gain)} or more."
     )
 
 
-def why_not_plain(result: Result) -> str:
+def why_not_plain(result: Analysis) -> str:
     """Empty where the anchors are those of plain K-means, whose mean IoU is the highest."""
     return MASKS["range"].description if result.settings.masks == "range" else ""
 
 
-def not_learned(result: Result) -> str:
+def not_learned(result: Analysis) -> str:
     """Which of the new anchors did not come from the boxes. Empty if all did."""
     layout, parts = result.learned.layout, []
     if layout.kept:
@@ -64,7 +64,7 @@ def not_learned(result: Result) -> str:
     )
 
 
-def largest_box(result: Result) -> str:
+def largest_box(result: Analysis) -> str:
     """Empty where the rule sets no limit."""
     learned, current = (result.model.rule.largest_box(each.layout) for each in (result.learned, result.current))
     if learned is None or current is None:

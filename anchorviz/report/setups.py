@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from anchorviz.analysis.breakdowns import TINY_SIDE
-from anchorviz.analysis.setups import FEW_TINY, OVERLAP
+from anchorviz.analysis.details.breakdowns import TINY_SIDE
+from anchorviz.analysis.setups.compare import FEW_TINY, OVERLAP
 from anchorviz.report.tables import RECALL, SHARE, Column, Table
 from anchorviz.text import share_text, size_text
 from anchorviz.trainers import DETECTORS

@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from anchorviz.analysis.breakdowns import by_anchor
-from anchorviz.analysis.result import Result
+from anchorviz.analysis.details.breakdowns import by_anchor
+from anchorviz.analysis.result import Analysis
 from anchorviz.report.handover import stated
 from anchorviz.trainers import header
 
 
-def anchors_csv(result: Result, dataset: str = "") -> str:
+def anchors_csv(result: Analysis, dataset: str = "") -> str:
     rows, (width, height) = by_anchor(result.learned), result.model.input_size
     table = rows[["feature_map", "stride", "width", "height"]].assign(**result.learned.layout.columns)
     if result.model.max_size is None:  # otherwise the input has no fixed shape

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from anchorviz.analysis import breakdowns
-from anchorviz.analysis.result import Result
-from anchorviz.analysis.settings import SETTINGS
+from anchorviz.analysis.details import breakdowns
+from anchorviz.analysis.result import Analysis
+from anchorviz.analysis.settings.table import SETTINGS
 from anchorviz.core.rules.rule import MEAN_IOU, RESCALED_IOU, Assessment
 from anchorviz.core.search import MASKS
 from anchorviz.types import Bools
@@ -55,7 +55,7 @@ class Table:
         ]
 
 
-def settings(result: Result) -> Table:
+def settings(result: Analysis) -> Table:
     """Every setting that has a value and an effect."""
     rows = [
         (setting.label, setting.shown(value, result.model))
@@ -94,7 +94,7 @@ def anchors(which: Assessment) -> Table:
     return Table.of(rows, columns)
 
 
-def measures(result: Result) -> Table:
+def measures(result: Analysis) -> Table:
     rows = [
         (
             measure.name,
@@ -107,14 +107,14 @@ def measures(result: Result) -> Table:
     return Table(pd.DataFrame(rows, columns=["Measure", *result.assessments, "Meaning"]))
 
 
-def held_out(result: Result) -> Table:
+def held_out(result: Analysis) -> Table:
     assert result.held_out
     low, high = result.model.augmentation.scale_range
     gains = {"As labelled": result.held_out.plain}
     if result.model.augmentation.changes_boxes:
         how = "With jitter" if low == high == 1 else f"Rescaled by {low:.2g} to {high:.2g}"
         gains[f"{how}, as in training"] = result.held_out.rescaled
-    aim = result.model.rule.aim
+    aim = result.model.rule.objective
     signed = aim.signed_format
     rows = [
         (name, g.current, g.learned, g.value, f"{signed.format(g.low)} to {signed.format(g.high)}")
@@ -130,25 +130,25 @@ def held_out(result: Result) -> Table:
     return Table.of(pd.DataFrame(rows, columns=list(columns)), columns)
 
 
-def class_fit(result: Result) -> Table:
+def class_fit(result: Analysis) -> Table:
     return _fit(result, "Class", breakdowns.by_class(result))
 
 
-def size_fit(result: Result) -> Table:
+def size_fit(result: Analysis) -> Table:
     return _fit(result, "Size, px", breakdowns.by_size(result))
 
 
-def _fit(result: Result, title: str, rows: pd.DataFrame) -> Table:
+def _fit(result: Analysis, title: str, rows: pd.DataFrame) -> Table:
     rule = result.model.rule
     columns = {
         "group": Column(title),
-        "change": Column("Change", rule.aim.signed_format, f"{rule.aim.name}: learned minus current."),
+        "change": Column("Change", rule.objective.signed_format, f"{rule.objective.name}: learned minus current."),
         "note": Column("Note"),
         "boxes": Column("Boxes", COUNT),
     }
     if threshold := rule.foreground_iou:
         for key, name in zip(("current_recall", "learned_recall"), result.assessments, strict=True):
-            columns[key] = Column(f"{name} at IoU {threshold:g}", SHARE, rule.aim.meaning)
+            columns[key] = Column(f"{name} at IoU {threshold:g}", SHARE, rule.objective.meaning)
     columns |= _iou_columns(result)
     if not threshold and not (result.current.matched.all() and result.learned.matched.all()):
         columns["current_recall"] = Column(f"{result.current_name} recall", RECALL)
@@ -156,11 +156,11 @@ def _fit(result: Result, title: str, rows: pd.DataFrame) -> Table:
     return Table.of(rows.assign(note=np.where(rows["change"] < -_NOTICEABLE, WORSE, "")), columns)
 
 
-def _iou_columns(result: Result) -> dict[str, Column]:
+def _iou_columns(result: Analysis) -> dict[str, Column]:
     return {"current_iou": Column(f"{result.current_name} IoU", IOU), "learned_iou": Column("Learned IoU", IOU)}
 
 
-def traced(result: Result, chosen: Bools, most: int | None = None) -> Table:
+def traced(result: Analysis, chosen: Bools, most: int | None = None) -> Table:
     columns = {
         "concern": Column("Concern"),
         "label": Column("Class"),
@@ -174,13 +174,13 @@ def traced(result: Result, chosen: Bools, most: int | None = None) -> Table:
     return Table.of(breakdowns.traced(result, chosen, most), columns)
 
 
-def concerns(result: Result) -> Table:
+def concerns(result: Analysis) -> Table:
     rows = [(name, applies.sum(), applies.mean()) for name, applies in breakdowns.concerns(result).items()]
     columns = (Column("Concern"), Column("Boxes", COUNT), Column("Share", RECALL))
     return Table(pd.DataFrame(rows, columns=[column.title for column in columns]), columns)
 
 
-def discarded(result: Result) -> Table:
+def discarded(result: Analysis) -> Table:
     columns = {
         "reason": Column("Discarded"),
         "boxes": Column("Boxes", COUNT),
@@ -190,7 +190,7 @@ def discarded(result: Result) -> Table:
     return Table.of(breakdowns.discarded(result), columns)
 
 
-def mask_options(result: Result) -> Table:
+def mask_options(result: Analysis) -> Table:
     """Each way of giving the feature maps their anchors, beside the current anchors."""
     options = {f"Learned, {MASKS[masks].title}": which for masks, which in breakdowns.by_masks(result).items()}
     shown = [measure for measure in result.model.rule.key_measures if measure in result.learned.measures]

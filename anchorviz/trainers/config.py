@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from anchorviz.core.climb import MAX_K
-from anchorviz.core.grid import MAX_RATIOS, Rows
+from anchorviz.core.grid.layout import MAX_RATIOS, Rows
+from anchorviz.core.kmeans.climb import MAX_K
 from anchorviz.core.layout import consecutive_masks
 from anchorviz.core.rules.rule import Rule
 from anchorviz.errors import InputError

@@ -4,9 +4,9 @@ from html import escape
 
 import streamlit as st
 
-from anchorviz.analysis.result import Result
-from anchorviz.analysis.setups import FEW_TINY
-from anchorviz.analysis.verdict import HEADLINES
+from anchorviz.analysis.result import Analysis
+from anchorviz.analysis.setups.compare import FEW_TINY
+from anchorviz.analysis.verdict.decide import HEADLINES
 from anchorviz.report.figures.style import VERDICTS
 from anchorviz.report.html_report import default_title, html_report
 from anchorviz.ui import downloads, widgets
@@ -17,7 +17,7 @@ _MOST_FIGURES = 3
 _LONGEST_TITLE = 200
 
 
-def render(session: Session, result: Result) -> None:
+def render(session: Session, result: Analysis) -> None:
     _verdict(result)
     with st.container():
         widgets.small_print(result.cautions)
@@ -34,7 +34,7 @@ def _link(session: Session, view: str, words: str) -> None:
     st.button(f":small[{words}]", type="tertiary", wrap=True, on_click=session.open_tabs.update, kwargs={"views": view})
 
 
-def _verdict(result: Result) -> None:
+def _verdict(result: Analysis) -> None:
     headline, (sign, colour) = HEADLINES[result.verdict], VERDICTS[result.verdict]
     st.html(
         f'<div class="av-notice av-verdict av-{result.verdict}" role="status" style="--tone: {colour}">'
@@ -44,7 +44,7 @@ def _verdict(result: Result) -> None:
     )
 
 
-def _figures(result: Result) -> None:
+def _figures(result: Analysis) -> None:
     """A figure that is perfect both before and after says nothing."""
     shown = []
     for measure in result.model.rule.key_measures:
@@ -58,8 +58,8 @@ def _figures(result: Result) -> None:
             st.metric(measure.name, after, was, "off", delta_arrow="off", help=measure.meaning, width="content")
 
 
-def _downloads(session: Session, result: Result) -> None:
-    def report(result: Result) -> str:
+def _downloads(session: Session, result: Analysis) -> None:
+    def report(result: Analysis) -> str:
         kept = session.run_with(result.settings)
         return html_report(
             result,
@@ -83,7 +83,7 @@ def _downloads(session: Session, result: Result) -> None:
             _title(session, result)
 
 
-def _title(session: Session, result: Result) -> None:
+def _title(session: Session, result: Analysis) -> None:
     key = widgets.key_showing("report title", session.report_title)
     st.text_input(
         "The report's title",

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from anchorviz.analysis.plan import Plan, make_plan
-from anchorviz.analysis.run import run
-from anchorviz.analysis.selection import Selection, select_for_learning
+from anchorviz.analysis.analyze import run
+from anchorviz.analysis.boxes.selection import Selection, select_for_learning
+from anchorviz.analysis.settings.resolver import Plan, make_plan
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
 from anchorviz.report import sentences

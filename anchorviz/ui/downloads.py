@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from anchorviz.analysis.result import Result
+from anchorviz.analysis.result import Analysis
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
 from anchorviz.report.exports import export
@@ -27,7 +27,7 @@ def button(label: str, data: Content | Callable[[], Content], name: str, **optio
 
 
 def of_result(
-    session: Session, label: str, make: Callable[[Result], Content], ending: str, start: str = "", **options: Any
+    session: Session, label: str, make: Callable[[Analysis], Content], ending: str, start: str = "", **options: Any
 ) -> None:
     """Off while the result is for other settings than the sidebar's."""
     assert session.result is not None
@@ -47,12 +47,12 @@ def exported(session: Session, label: str, name: str, ending: str, **options: An
     of_result(session, label, lambda result: export(result, name, dataset=dataset), ending, **options)
 
 
-def for_trainer(session: Session, result: Result, **options: Any) -> None:
+def for_trainer(session: Session, result: Analysis, **options: Any) -> None:
     trainer = result.model.trainer
     exported(session, trainer.title, trainer.name, f"-{trainer.file_name}", **options)
 
 
-def patched(session: Session, result: Result) -> bytes | str | None:
+def patched(session: Session, result: Analysis) -> bytes | str | None:
     """The user's config patched, or why it cannot be; None if there is none."""
 
     def make() -> bytes | str:
@@ -64,7 +64,7 @@ def patched(session: Session, result: Result) -> bytes | str | None:
     return session.memo("patched", make) if result.settings.config.trainer else None
 
 
-def patched_config(session: Session, result: Result, **options: Any) -> None:
+def patched_config(session: Session, result: Analysis, **options: Any) -> None:
     assert result.settings.config.trainer
     suffix = find_trainer(result.settings.config.trainer, result.model).config_suffix
     stem = session.config.file_name.rpartition(".")[0]

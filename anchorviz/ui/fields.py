@@ -11,10 +11,10 @@ from typing import Any
 
 import streamlit as st
 
-from anchorviz.analysis import kinds
-from anchorviz.analysis.plan import valid_ks
-from anchorviz.analysis.settings import SETTINGS, Setting
-from anchorviz.core.grid import PAD_MULTIPLE
+from anchorviz.analysis.settings import kinds
+from anchorviz.analysis.settings.resolver import valid_ks
+from anchorviz.analysis.settings.table import SETTINGS, Setting
+from anchorviz.core.grid.layout import PAD_MULTIPLE
 from anchorviz.core.search import MASKS
 from anchorviz.errors import InputError
 from anchorviz.trainers.detector import Detector

@@ -5,11 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from anchorviz.analysis import links
+from anchorviz.analysis.boxes.selection import default_splits
 from anchorviz.analysis.made_for import made_for, with_made_for
-from anchorviz.analysis.plan import fallbacks, make_plan, preset_of
-from anchorviz.analysis.selection import default_splits
-from anchorviz.analysis.settings import SETTINGS, Settings
+from anchorviz.analysis.settings import links
+from anchorviz.analysis.settings.resolver import fallbacks, make_plan, preset_of
+from anchorviz.analysis.settings.table import SETTINGS, Settings
 from anchorviz.errors import InputError
 from anchorviz.labels.examples import EXAMPLES
 from anchorviz.trainers.config import ModelConfig

@@ -7,8 +7,8 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from anchorviz.analysis.plan import Plan
-from anchorviz.analysis.result import Result
+from anchorviz.analysis.result import Analysis
+from anchorviz.analysis.settings.resolver import Plan
 from anchorviz.labels import Labels
 from anchorviz.report import sentences
 from anchorviz.report.figures import drawings
@@ -140,7 +140,7 @@ def _before_learning(session: Session, labels: Labels, plan: Plan | None) -> Non
     _tabs(session, "first views", views)
 
 
-def _result(session: Session, result: Result) -> None:
+def _result(session: Session, result: Analysis) -> None:
     answer.render(session, result)
     views = {
         name: (title.format(result.current_name), partial(view, session, result))

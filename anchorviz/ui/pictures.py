@@ -8,8 +8,8 @@ from typing import IO, Any
 import streamlit as st
 from PIL import Image, ImageOps
 
-from anchorviz.analysis.pictures import Picture, pictures
-from anchorviz.analysis.result import Result
+from anchorviz.analysis.details.pictures import Picture, pictures
+from anchorviz.analysis.result import Analysis
 from anchorviz.errors import InputError
 from anchorviz.labels.files.sources import DAMAGE
 from anchorviz.text import count_text
@@ -23,7 +23,7 @@ _MOST_PIXELS = 60_000_000  # decoding takes up to 4 bytes for each
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP", "AVIF")
 
 
-def render(session: Session, result: Result) -> bool:
+def render(session: Session, result: Analysis) -> bool:
     """False if no images came with the labels."""
     data = session.memo("pictures", lambda: _data(session.source, result))
     if not data["groups"]:
@@ -33,7 +33,7 @@ def render(session: Session, result: Result) -> bool:
     return True
 
 
-def _data(source: Request, result: Result) -> dict[str, Any]:
+def _data(source: Request, result: Analysis) -> dict[str, Any]:
     kinds = pictures(result)
     urls = _urls(source, {picture.file for group in kinds.values() for picture in group})
     groups = [
@@ -43,7 +43,7 @@ def _data(source: Request, result: Result) -> dict[str, Any]:
     return {"pick": source.pick, "currentName": "COCO default" if result.uses_stock else "current", "groups": groups}
 
 
-def _picture(result: Result, picture: Picture, url: str | None) -> dict[str, Any]:
+def _picture(result: Analysis, picture: Picture, url: str | None) -> dict[str, Any]:
     classes, before, after = result.labels.classes, result.current.matching.iou, result.learned.matching.iou
     boxes = [
         {

@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from anchorviz.analysis.kinds import Strides
-from anchorviz.analysis.scaling import reach
+from anchorviz.analysis.boxes.scaling import reach
+from anchorviz.analysis.settings.kinds import Strides
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
 from anchorviz.labels.formats import TITLES

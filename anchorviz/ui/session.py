@@ -13,10 +13,10 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from anchorviz.analysis.result import Result
-from anchorviz.analysis.runs import Run, fingerprint
-from anchorviz.analysis.settings import Settings
-from anchorviz.core.clustering import Elbow
+from anchorviz.analysis.history import HistoryEntry, fingerprint
+from anchorviz.analysis.result import Analysis
+from anchorviz.analysis.settings.table import Settings
+from anchorviz.core.kmeans.clustering import Elbow
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
 from anchorviz.ui.request import Request
@@ -47,7 +47,7 @@ class GivenConfig:
 class KeptRun:
     """A run, and the sidebar as it stood."""
 
-    run: Run
+    run: HistoryEntry
     fingerprint: bytes
     chosen: dict[str, Any]
     before_config: dict[str, Any]
@@ -84,7 +84,7 @@ class Session:
     run_wanted: bool = False
     runs: list[KeptRun] = field(default_factory=list)
     shown: KeptRun | None = None
-    result: Result | None = None
+    result: Analysis | None = None
     """Of the run that is shown."""
     is_stale: bool = False
     """Whether the result is for other settings than those in the sidebar."""
@@ -106,9 +106,9 @@ class Session:
         self.sets_loaded += 1
         self._memos.clear()
 
-    def keep(self, result: Result) -> None:
+    def keep(self, result: Analysis) -> None:
         """Show a new result, and add it to the runs."""
-        run = Run.of(result, len(self.runs) + 1, self.source.title)
+        run = HistoryEntry.of(result, len(self.runs) + 1, self.source.title)
         self.runs.append(KeptRun(run, self.fingerprint, copy(self.chosen), copy(self.before_config), self.config))
         self._show(self.runs[-1], result)
 
@@ -130,7 +130,7 @@ class Session:
             self.unused = {}
             self.run_wanted = True
 
-    def _show(self, kept: KeptRun, result: Result) -> None:
+    def _show(self, kept: KeptRun, result: Analysis) -> None:
         self._memos = {name: memo for name, memo in self._memos.items() if memo[0] is not None}
         self.shown, self.result = kept, result
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from anchorviz.analysis.kinds import Config
-from anchorviz.analysis.settings import BOXES, COMMON, CURRENT, MORE, SETTINGS
+from anchorviz.analysis.settings.kinds import Config
+from anchorviz.analysis.settings.table import BOXES, COMMON, CURRENT, MORE, SETTINGS
 from anchorviz.errors import InputError
 from anchorviz.trainers import parse_current
 from anchorviz.ui import fields, options, widgets

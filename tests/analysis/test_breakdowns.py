@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import anchorviz as av
-from anchorviz.analysis import breakdowns
-from anchorviz.analysis.explain import explain
-from anchorviz.analysis.plan import make_plan
-from anchorviz.analysis.settings import Settings
+from anchorviz.analysis.details import breakdowns
+from anchorviz.analysis.details.explain import explain
+from anchorviz.analysis.settings.resolver import make_plan
+from anchorviz.analysis.settings.table import Settings
 from anchorviz.core.rules.best_iou import BestIouRule
 from anchorviz.core.rules.rule import RESCALED_IOU
 from tests.datasets import cloud, coco, coco_of, labels_of, read

@@ -1,7 +1,7 @@
 import pytest
 
 import anchorviz as av
-from anchorviz.analysis.run import elbow_of
+from anchorviz.analysis.analyze import elbow_of
 from anchorviz.core.rules.rule import RESCALED_IOU
 from tests.datasets import cloud, labels_of
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import anchorviz as av
-from anchorviz.analysis.held_out import gain_of, held_out_gain
-from anchorviz.analysis.plan import make_plan
-from anchorviz.analysis.selection import select_for_learning
-from anchorviz.analysis.settings import Settings
+from anchorviz.analysis.boxes.selection import select_for_learning
+from anchorviz.analysis.settings.resolver import make_plan
+from anchorviz.analysis.settings.table import Settings
+from anchorviz.analysis.verdict.held_out import gain_of, held_out_gain
 from anchorviz.core.search import KMeansSearch
 from anchorviz.types import no_progress
 from tests.datasets import cloud, coco, coco_of, labels_of, read

@@ -5,7 +5,7 @@ from urllib.parse import parse_qs
 
 import pytest
 
-from anchorviz.analysis.links import read_query
+from anchorviz.analysis.settings.links import read_query
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ import sys
 import pytest
 
 import anchorviz as av
-from anchorviz.analysis.plan import make_plan
-from anchorviz.analysis.selection import select_for_learning
-from anchorviz.analysis.settings import Settings
+from anchorviz.analysis.boxes.selection import select_for_learning
+from anchorviz.analysis.settings.resolver import make_plan
+from anchorviz.analysis.settings.table import Settings
 from anchorviz.labels.examples import EXAMPLES
 from tests.datasets import SAMPLES, coco, read
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import anchorviz as av
-from anchorviz.analysis.links import read_query, write_query
-from anchorviz.analysis.settings import SETTINGS, Settings
+from anchorviz.analysis.settings.links import read_query, write_query
+from anchorviz.analysis.settings.table import SETTINGS, Settings
 from anchorviz.report import tables
 
 

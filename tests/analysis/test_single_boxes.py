@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import anchorviz as av
-from anchorviz.analysis import breakdowns
-from anchorviz.analysis.pictures import pictures
+from anchorviz.analysis.details import breakdowns
+from anchorviz.analysis.details.pictures import pictures
 from anchorviz.core.measures import iou
 from tests.datasets import cloud, picture, read
 

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 import anchorviz as av
-from anchorviz.analysis.settings import SETTINGS
+from anchorviz.analysis.settings.table import SETTINGS
 from anchorviz.cli import main
 from anchorviz.cli.flags import flag
-from anchorviz.core import refined
+from anchorviz.core.kmeans import refined
 from tests.datasets import SHARED, cloud, coco_of, write
 from tests.model_files import DARKNET, FOUR_ROWS, model_yaml
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import anchorviz as av
-from anchorviz.analysis.run import elbow_of
+from anchorviz.analysis.analyze import elbow_of
 from anchorviz.core.boxes import Boxes
-from anchorviz.core.grid import GridLayout, Tiling
+from anchorviz.core.grid.layout import AnchorPlacement, GridLayout
 from anchorviz.core.rules.grid_iou import GridIouRule
 from tests.datasets import cloud, coco, coco_of, labels_of, read
 
@@ -22,15 +22,15 @@ def boxes_at(centres, sizes, image=(200, 150)):
     return Boxes(sizes, centres, zeros, zeros, ["a"], True, image_sizes=np.array([image], float))
 
 
-def one_square(size, stride, tiling=None):
-    return GridLayout.pyramid([size], [1], [stride], tiling or Tiling())
+def one_square(size, stride, placement=None):
+    return GridLayout.pyramid([size], [1], [stride], placement or AnchorPlacement())
 
 
 def test_the_stride_counts():
     boxes = boxes_at([(16, 16), (24, 16), (24, 24)], [(16, 16)] * 3)
     assert RULE.best_iou(boxes, one_square(16, 8)).tolist() == [1, 1, 1]
     assert RULE.best_iou(boxes, one_square(16, 16)) == pytest.approx([1, 1 / 3, 1 / 7])
-    assert RULE.best_iou(boxes, one_square(16, 16, Tiling(offset=0.5))) == pytest.approx([1 / 7, 1 / 3, 1])
+    assert RULE.best_iou(boxes, one_square(16, 16, AnchorPlacement(offset=0.5))) == pytest.approx([1 / 7, 1 / 3, 1])
 
 
 def test_ratios_are_height_over_width_and_only_torchvision_rounds():
@@ -38,19 +38,22 @@ def test_ratios_are_height_over_width_and_only_torchvision_rounds():
     assert av.DETECTORS["detectron2-faster-rcnn"].anchors[:3] == ((45.25, 22.63), (32, 32), (22.63, 45.25))
 
 
-@pytest.mark.parametrize("tiling", [Tiling(), Tiling(offset=0.5), Tiling(whole_corners=True, measured_stride=True)])
-def test_the_best_iou_is_that_of_every_anchor_at_every_position(tiling):
+@pytest.mark.parametrize(
+    "placement",
+    [AnchorPlacement(), AnchorPlacement(offset=0.5), AnchorPlacement(whole_corners=True, measured_stride=True)],
+)
+def test_the_best_iou_is_that_of_every_anchor_at_every_position(placement):
     rng = np.random.default_rng(0)
     sizes = rng.uniform(4, 140, (60, 2))
     centres = sizes / 2 + rng.random((60, 2)) * ((200, 150) - sizes)
-    layout = GridLayout.pyramid([13, 21], [0.4, 1.7], (8, 16, 64, 128), tiling)
+    layout = GridLayout.pyramid([13, 21], [0.4, 1.7], (8, 16, 64, 128), placement)
     best = np.zeros(60)
     for stride, row in zip(layout.strides, layout.rows, strict=True):
         padded = np.array([224, 160])
         cells = -(-padded // stride)
-        step = padded // cells if tiling.measured_stride else stride
+        step = padded // cells if placement.measured_stride else stride
         for place in np.ndindex(*cells):
-            centre = (np.array(place) + tiling.offset) * step
+            centre = (np.array(place) + placement.offset) * step
             for anchor in row:
                 low = np.maximum(centre - anchor / 2, centres - sizes / 2)
                 high = np.minimum(centre + anchor / 2, centres + sizes / 2)

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import anchorviz as av
+from anchorviz.core.kmeans.rounding import round_anchors
 from anchorviz.core.measures import iou
-from anchorviz.core.rounding import round_anchors
 
 STOCK = np.array(av.DETECTORS["yolov5"].anchors)
 side = st.floats(0.01, 5000)

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from anchorviz.core.clustering import learn_anchors
+from anchorviz.core.kmeans.clustering import learn_anchors
+from anchorviz.core.kmeans.size_ranges import MIN_SIDE, learn_by_range, range_limits
 from anchorviz.core.layout import Layout, even_masks
 from anchorviz.core.measures import box_sides
-from anchorviz.core.size_ranges import MIN_SIDE, learn_by_range, range_limits
 from anchorviz.trainers.coco_defaults import YOLOV3
 from tests.datasets import cloud
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from anchorviz.core.kmeans.guard import find_groups, uncovered
 from anchorviz.core.layout import Layout
-from anchorviz.core.rules.guard import find_groups, uncovered
 from anchorviz.core.rules.ratio import RatioRule
 from tests.core.test_rules import assess, boxes_of
 

@@ -8,8 +8,8 @@ import yaml
 
 import anchorviz as av
 from anchorviz.analysis.check import Limits, check, settings_for
-from anchorviz.analysis.plan import make_plan
-from anchorviz.analysis.settings import Settings
+from anchorviz.analysis.settings.resolver import make_plan
+from anchorviz.analysis.settings.table import Settings
 from tests.datasets import cloud, labels_of
 
 GRID = [name for name, detector in av.DETECTORS.items() if detector.architecture]
@@ -128,7 +128,7 @@ def test_a_whole_detectron2_config_sets_the_model():
     )
     assert (model.name, model.strides, model.layout.sizes) == ("detectron2-faster-rcnn", (4, 8), ((16, 32),) * 2)
     assert (model.input_size, model.max_size, model.augmentation.scale_range) == ((600, 600), 1000, (0.5, 1))
-    assert (model.rule.foreground, model.layout.tiling.offset) == (0.6, 0.5)
+    assert (model.rule.foreground, model.layout.placement.offset) == (0.6, 0.5)
 
 
 def test_a_whole_mmdetection_config_sets_the_model():

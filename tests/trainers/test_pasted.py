@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import anchorviz as av
-from anchorviz.analysis.plan import make_plan
-from anchorviz.analysis.settings import Settings
+from anchorviz.analysis.settings.resolver import make_plan
+from anchorviz.analysis.settings.table import Settings
 from tests.model_files import DARKNET, NINE, model_yaml
 
 STOCK = av.DETECTORS["yolov5"].layout

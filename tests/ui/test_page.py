@@ -9,7 +9,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import anchorviz as av
-from anchorviz.core import classic, refined
+from anchorviz.core.kmeans import classic, refined
 from anchorviz.ui import page, pictures, request
 from tests.datasets import cloud, coco_of, picture, zipped
 from tests.model_files import DARKNET, FOUR_ROWS, model_yaml

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from anchorviz.core.boxes import Boxes
-from anchorviz.core.grid import GridBoxes, as_grid
+from anchorviz.core.grid.layout import GridBoxes, as_grid
 from anchorviz.core.layout import Layout
 from anchorviz.core.measures import Fit, Matching
 from anchorviz.core.rules.rule import MEAN_IOU, Assessment, Measure, Rule
@@ -46,7 +46,7 @@ class GridIouRule(Rule):
         return self.foreground
 
     @property
-    def aim(self) -> Measure:
+    def objective(self) -> Measure:
         return Measure(
             f"Boxes at IoU {self.foreground:g} or more",
             "{:.1%}",
@@ -63,7 +63,7 @@ class GridIouRule(Rule):
 
     @property
     def key_measures(self) -> tuple[Measure, ...]:
-        return self.aim, MEAN_IOU, self._far_off
+        return self.objective, MEAN_IOU, self._far_off
 
     def scores(self, boxes: Boxes, layout: Layout) -> Floats:
         return self.matched(boxes, layout).astype(float)
@@ -96,7 +96,7 @@ class GridIouRule(Rule):
     def assess(self, boxes: Boxes, rescaled: Boxes, layout: Layout) -> Assessment:
         found = super().assess(boxes, rescaled, layout)
         far_off = float((found.matching.iou < self.background).mean())
-        measures = {self.aim: found.fit.best_possible_recall, self._far_off: far_off, **found.measures}
+        measures = {self.objective: found.fit.best_possible_recall, self._far_off: far_off, **found.measures}
         matched = found.matching.matches > 0
         return replace(found, matched=matched, scores=matched, measures=measures)
 
@@ -106,7 +106,7 @@ class GridIouRule(Rule):
 
 def _ious(boxes: Boxes, layout: Layout) -> Iterator[Floats]:
     """(K, n) for one block of boxes after another."""
-    tiling, rows = as_grid(layout).tiling, [row.astype(np.float32) for row in layout.rows]
+    placement, rows = as_grid(layout).placement, [row.astype(np.float32) for row in layout.rows]
     for start in range(0, len(boxes), _BLOCK):
-        block = GridBoxes.of(boxes, np.arange(start, min(start + _BLOCK, len(boxes))), layout.strides, tiling)
+        block = GridBoxes.of(boxes, np.arange(start, min(start + _BLOCK, len(boxes))), layout.strides, placement)
         yield np.concatenate([block.iou(i, row[:, 0], row[:, 1]) for i, row in enumerate(rows)])

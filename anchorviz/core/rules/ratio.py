@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorviz.core.boxes import Boxes
+from anchorviz.core.kmeans import guard
 from anchorviz.core.layout import Layout
 from anchorviz.core.measures import RATIO_LIMIT, blocks, ratio_matches
-from anchorviz.core.rules import guard
 from anchorviz.core.rules.rule import ABOVE_HALF, MEAN_IOU, RECALL, Assessment, Measure, Rule
 from anchorviz.text import listed, share_text
 from anchorviz.types import Bools, Floats, Size

@@ -91,7 +91,7 @@ class Rule(ABC):
         return None
 
     @property
-    def aim(self) -> Measure:
+    def objective(self) -> Measure:
         """The measure that the search raises and the verdict judges."""
         return MEAN_IOU
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from anchorviz.analysis.explain import sample_rows
-from anchorviz.analysis.result import Result
+from anchorviz.analysis.details.explain import sample_rows
+from anchorviz.analysis.result import Analysis
 from anchorviz.report import sentences
 from anchorviz.report.figures import style
 from anchorviz.types import Floats
@@ -20,14 +20,14 @@ _SYMBOLS = {"learned": "diamond", "kept": "square", "spare": "triangle-up"}
 _SIZE = "%{x:.1f} × %{y:.1f} px"
 
 
-def caption(result: Result) -> str:
+def caption(result: Analysis) -> str:
     words = "Each dot is a box, in the colour of the anchor that fits it best. Good anchors lie among the dots."
     if len(result.boxes) > MOST_POINTS:
         words += f" A sample of {MOST_POINTS:,} is drawn; all boxes were used."
     return f"{words} {sentences.not_learned(result)}".strip()
 
 
-def figure(result: Result, *, log: bool = True, image_names: bool = True) -> go.Figure:
+def figure(result: Analysis, *, log: bool = True, image_names: bool = True) -> go.Figure:
     boxes, learned = result.boxes, result.learned
     rows = sample_rows(len(boxes), MOST_POINTS)
     colours, classes = style.anchor_colours(learned.layout), result.labels.classes

@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from anchorviz.analysis.result import Result
+from anchorviz.analysis.result import Analysis
 from anchorviz.report import sentences
 from anchorviz.report.figures import style
 
@@ -11,14 +11,14 @@ _NO_BETTER = 0.002
 _BINS = 20  # so that the usual thresholds lie between two bins
 
 
-def caption(result: Result) -> str:
+def caption(result: Analysis) -> str:
     rule = result.model.rule
-    before, after = (which.measures[rule.aim] for which in (result.current, result.learned))
+    before, after = (which.measures[rule.objective] for which in (result.current, result.learned))
     aim = f"the share of boxes at IoU {rule.foreground_iou:g} or more" if rule.foreground_iou else "mean IoU"
     change = f"are no better: {aim} goes" if after - before < _NO_BETTER else f"raise {aim}"
     words = (
-        f"On the boxes they were learned from, the learned anchors {change} from {rule.aim.text(before)} to "
-        f"{rule.aim.text(after)}."
+        f"On the boxes they were learned from, the learned anchors {change} from {rule.objective.text(before)} to "
+        f"{rule.objective.text(after)}."
     )
     if rule.foreground_iou and result.fit.mean_iou < result.current_fit.mean_iou - _NO_BETTER:
         words += " Mean IoU falls, since the search puts that share first."
@@ -27,7 +27,7 @@ def caption(result: Result) -> str:
     return f"{words} {sentences.not_learned(result)}".strip()
 
 
-def figure(result: Result) -> go.Figure:
+def figure(result: Analysis) -> go.Figure:
     made = style.figure(
         300,
         barmode="group",

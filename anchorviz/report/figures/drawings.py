@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from anchorviz.analysis.explain import sample_rows
-from anchorviz.analysis.result import Result
+from anchorviz.analysis.details.explain import sample_rows
+from anchorviz.analysis.result import Analysis
 from anchorviz.report.figures import style
 from anchorviz.types import Floats
 
@@ -45,7 +45,7 @@ def what_an_anchor_is() -> str:
     return _svg(shapes, 550, 110)
 
 
-def steps(result: Result) -> list[tuple[str, str, str]]:
+def steps(result: Analysis) -> list[tuple[str, str, str]]:
     """From labelled boxes to anchors on feature maps: a drawing, a title and a line for each step."""
     model, sizes = result.model, result.boxes.sizes
     colours = style.anchor_colours(result.learned.layout)
@@ -70,7 +70,7 @@ def _box(centre: Floats, size: Floats, colour: str, filled: bool = False, width:
     return f'<rect x="{x:.1f}" y="{y:.1f}" width="{w:.1f}" height="{h:.1f}" {paint}/>'
 
 
-def one_image(result: Result) -> str:
+def one_image(result: Analysis) -> str:
     """The boxes of one image, in a frame of the input's shape."""
     boxes, frame = result.boxes, np.array(result.model.input_size)
     counts = np.bincount(boxes.images)
@@ -88,7 +88,7 @@ def one_image(result: Result) -> str:
     return _svg([_box(_MIDDLE, frame * scale, style.CURRENT, width=1), *drawn])
 
 
-def _cloud(result: Result, colours: Sequence[str]) -> str:
+def _cloud(result: Analysis, colours: Sequence[str]) -> str:
     rows = sample_rows(len(result.boxes), 300)
     logs = np.log(result.boxes.sizes[rows])
     places = (logs - logs.min(axis=0)) / np.maximum(np.ptp(logs, axis=0), 1e-6) * (_SIDE - 16) + 8

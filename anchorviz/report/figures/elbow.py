@@ -2,14 +2,14 @@
 
 import plotly.graph_objects as go
 
-from anchorviz.analysis.result import Result
-from anchorviz.core.clustering import Elbow
+from anchorviz.analysis.result import Analysis
+from anchorviz.core.kmeans.clustering import Elbow
 from anchorviz.core.rules.rule import RESCALED_IOU
 from anchorviz.report import sentences
 from anchorviz.report.figures import style
 
 
-def caption(result: Result, curve: Elbow) -> str:
+def caption(result: Analysis, curve: Elbow) -> str:
     maps, k = len(result.model.strides), curve.suggested
     if k is None:
         return f"These boxes have too few distinct sizes to suggest a K that {result.model.title} takes."
@@ -19,7 +19,7 @@ def caption(result: Result, curve: Elbow) -> str:
     return curve.advice(maps) + boxes
 
 
-def figure(result: Result, curve: Elbow) -> go.Figure:
+def figure(result: Analysis, curve: Elbow) -> go.Figure:
     ks, terms, level = curve.k, curve.terms, curve.distance_of(result.current)
     digits = curve.measure.format.strip("{:}")
     value = f"%{{y:{digits}}}"

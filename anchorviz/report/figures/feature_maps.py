@@ -2,18 +2,18 @@
 
 import plotly.graph_objects as go
 
-from anchorviz.analysis.result import Result
+from anchorviz.analysis.result import Analysis
 from anchorviz.core.rules.rule import Assessment
 from anchorviz.report.figures import style
 from anchorviz.text import listed, size_text
 
 
-def caption(result: Result) -> str:
+def caption(result: Analysis) -> str:
     model = result.model
     return f"{model.search.describe(result.plan.task)} {model.rule.description} Each drawing has its own scale."
 
 
-def map_captions(result: Result) -> list[tuple[str, list[str]]]:
+def map_captions(result: Analysis) -> list[tuple[str, list[str]]]:
     """For each map, a title, and a line on each set of anchors."""
 
     def line(name: str, which: Assessment, i: int) -> str:
@@ -33,12 +33,12 @@ def map_captions(result: Result) -> list[tuple[str, list[str]]]:
     ]
 
 
-def _origin(result: Result, feature_map: int) -> str:
+def _origin(result: Analysis, feature_map: int) -> str:
     layout = result.learned.layout
     return listed(sorted(set(map(layout.origin, layout.masks[feature_map])))).capitalize()
 
 
-def figure(result: Result, feature_map: int) -> go.Figure:
+def figure(result: Analysis, feature_map: int) -> go.Figure:
     """Each set shares a corner at the origin, the current one drawn to the left and the learned one to the right."""
     learned, current = result.learned.layout.rows[feature_map], result.current.layout.rows[feature_map]
     shades = style.anchor_colours(result.learned.layout)

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from anchorviz.analysis.explain_grid import PlacedAnchor, best_anchor, matched_by_size
-from anchorviz.analysis.result import Result
-from anchorviz.core.grid import as_grid
+from anchorviz.analysis.details.explain_grid import PlacedAnchor, best_anchor, matched_by_size
+from anchorviz.analysis.result import Analysis
+from anchorviz.core.grid.layout import as_grid
 from anchorviz.report.figures import drawings, style
 from anchorviz.text import count_text
 from anchorviz.types import Floats
 
 
-def steps(result: Result, typical_row: int) -> list[tuple[str, str, str]]:
+def steps(result: Analysis, typical_row: int) -> list[tuple[str, str, str]]:
     """From labelled boxes to a match: a drawing, a title and a line for each step."""
     layout, rule = as_grid(result.learned.layout), result.model.rule
     colours = style.anchor_colours(layout)[: layout.counts[0]]
@@ -39,13 +39,13 @@ def with_anchors(box: Floats, anchors: Sequence[PlacedAnchor], colours: Sequence
     return drawings.centred(sizes, [style.LEARNED, *colours], span=span, filled=1, shifts=shifts)
 
 
-def by_size(result: Result) -> go.Figure:
+def by_size(result: Analysis) -> go.Figure:
     curves = {name: matched_by_size(result.boxes, which) for name, which in result.assessments.items()}
     sizes = curves["Learned"][0]
     made = style.figure(
         340,
         xaxis={"title": "Size of a box (input pixels)", **style.log_ticks(sizes[0] / 1.1, sizes[-1] * 1.1)},
-        yaxis={"title": result.model.rule.aim.name, "tickformat": ".0%", "range": [-0.03, 1.03]},
+        yaxis={"title": result.model.rule.objective.name, "tickformat": ".0%", "range": [-0.03, 1.03]},
     )
     for (name, (x, y)), colour in zip(curves.items(), (style.CURRENT, style.LEARNED), strict=True):
         line, hover = {"color": colour, "width": 3}, "About %{x:.0f} px: %{y:.1%}"

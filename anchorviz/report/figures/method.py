@@ -4,7 +4,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from anchorviz.analysis.explain import Clustering, Explanation
+from anchorviz.analysis.details.explain import Clustering, Explanation
 from anchorviz.report.figures import style
 from anchorviz.report.figures.clusters import current_marks, dots, learned_marks
 from anchorviz.types import Floats, Ints

@@ -2,7 +2,7 @@
 
 import plotly.graph_objects as go
 
-from anchorviz.analysis.runs import Run
+from anchorviz.analysis.history import HistoryEntry
 from anchorviz.report.figures import style
 from anchorviz.report.figures.clusters import dots, marks
 
@@ -10,7 +10,7 @@ CAPTION = "A sample of each run's boxes, with its learned anchors, each in the p
 _LOOKS = ((style.LEARNED, "diamond"), ("#d55e00", "square"))
 
 
-def figure(first: Run, second: Run) -> go.Figure:
+def figure(first: HistoryEntry, second: HistoryEntry) -> go.Figure:
     runs = list(zip((first, second), _LOOKS, strict=True))
     shown = [sizes for run, _ in runs for sizes in (run.shown, run.layout.anchors)]
     made = style.figure(480, **style.size_axes(*shown))

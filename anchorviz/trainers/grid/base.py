@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from anchorviz.core.augmentation import Augmentation
-from anchorviz.core.grid import GridLayout, Rows, Tiling, as_grid
-from anchorviz.core.grid_search import GridSearch
+from anchorviz.core.grid.layout import AnchorPlacement, GridLayout, Rows, as_grid
+from anchorviz.core.grid.search import GridSearch
 from anchorviz.core.layout import Layout
 from anchorviz.core.rules.grid_iou import GridIouRule
 from anchorviz.errors import InputError
@@ -64,7 +64,7 @@ class GridTrainer(Trainer):
         else:
             sizes = stock.sizes
         ratios = _on_maps(given.ratios or stock.ratios[:1], strides, "aspect ratios")
-        layout = GridLayout.generate(sizes, ratios, strides, replace(stock.tiling, offset=given.offset))
+        layout = GridLayout.generate(sizes, ratios, strides, replace(stock.placement, offset=given.offset))
         if len({(len(each), len(other)) for each, other in zip(sizes, ratios, strict=True)}) > 1:
             raise InputError("One head serves all feature maps, so each needs as many sizes and ratios as the others.")
         if layout.anchors.min() <= 0:
@@ -80,7 +80,7 @@ def _on_maps(rows: Rows, strides: tuple[int, ...], what: str) -> Rows:
 
 def presets(
     trainer: Trainer,
-    tiling: Tiling,
+    placement: AnchorPlacement,
     retinanet_sizes: Iterable[Iterable[float]],
     scale_range: tuple[float, float] = NO_RESCALING,
     rpn_min_fallback: float = 0,
@@ -92,7 +92,7 @@ def presets(
         architecture=RETINANET,
         trainer=trainer,
         rule=GridIouRule(foreground=0.5, background=0.4),
-        layout=GridLayout.generate(retinanet_sizes, [_RATIOS] * 5, (8, 16, 32, 64, 128), tiling),
+        layout=GridLayout.generate(retinanet_sizes, [_RATIOS] * 5, (8, 16, 32, 64, 128), placement),
         input_size=(SHORT_SIDE, SHORT_SIDE),
         max_size=MAX_SIZE,
         resize="short-side",
@@ -105,7 +105,7 @@ def presets(
         title=f"{FASTER_RCNN} ({trainer.title})",
         architecture=FASTER_RCNN,
         rule=GridIouRule(foreground=0.7, background=0.3, min_fallback=rpn_min_fallback),
-        layout=GridLayout.pyramid(BASE_SIZES[:1], _RATIOS, (4, 8, 16, 32, 64), tiling),
+        layout=GridLayout.pyramid(BASE_SIZES[:1], _RATIOS, (4, 8, 16, 32, 64), placement),
         search=GridSearch(largest_scale=16),
     )
     return retinanet, faster_rcnn

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from anchorviz.core.grid import Tiling, as_grid
+from anchorviz.core.grid.layout import AnchorPlacement, as_grid
 from anchorviz.errors import InputError
 from anchorviz.trainers import header
 from anchorviz.trainers.config import ModelConfig, from_generator
@@ -53,7 +53,7 @@ class Detectron2(GridTrainer):
                 for row, each in zip(layout.sizes, layout.strides, strict=True)
             ),
             f"    ASPECT_RATIOS: [{listed(layout.ratios[0])}]  # height over width",
-            f"    OFFSET: {float(layout.tiling.offset)}",
+            f"    OFFSET: {float(layout.placement.offset)}",
             "INPUT:",
             f"  MIN_SIZE_TRAIN: {tupled(base.short_sides(model))}",
             '  MIN_SIZE_TRAIN_SAMPLING: "choice"',
@@ -106,7 +106,7 @@ def _strides(features: Any) -> list[int] | None:
 
 PRESETS = base.presets(
     Detectron2(),
-    Tiling(sizes_outermost=True),
+    AnchorPlacement(sizes_outermost=True),
     retinanet_sizes=[[size * step for step in OCTAVE] for size in BASE_SIZES],
     scale_range=(640 / 800, 1.0),
 )

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from anchorviz.core.grid import GridLayout, Tiling, as_grid
+from anchorviz.core.grid.layout import AnchorPlacement, GridLayout, as_grid
 from anchorviz.core.layout import Layout
 from anchorviz.errors import InputError
 from anchorviz.trainers.config import ModelConfig, from_generator, number_row
@@ -105,8 +105,8 @@ def _arguments(layout: GridLayout) -> list[str]:
     ]
     if not np.allclose(base_sizes, layout.strides):
         arguments.append(f"base_sizes={listed(base_sizes)},")
-    if layout.tiling.offset:
-        arguments.append(f"center_offset={plain(layout.tiling.offset)},")
+    if layout.placement.offset:
+        arguments.append(f"center_offset={plain(layout.placement.offset)},")
     return arguments
 
 
@@ -163,7 +163,7 @@ def _resize_scales(source: Source, block: slice) -> list[tuple[float, ...]]:
 
 PRESETS = base.presets(
     MMDetectionGenerator(),
-    Tiling(),
+    AnchorPlacement(),
     retinanet_sizes=[[size * step for step in OCTAVE] for size in BASE_SIZES],
     rpn_min_fallback=0.3,
 )

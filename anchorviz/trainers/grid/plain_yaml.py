@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from anchorviz.core.grid import as_grid
+from anchorviz.core.grid.layout import as_grid
 from anchorviz.trainers.config import ModelConfig, from_generator
 from anchorviz.trainers.detector import Handover
 from anchorviz.trainers.grid.base import GridTrainer, listed
@@ -37,5 +37,5 @@ class PlainYaml(GridTrainer):
             "sizes:",
             *(f"  - {listed(row)}" for row in layout.sizes),
             f"aspect_ratios: {listed(layout.ratios[0])}  # height over width",
-            f"offset: {plain(layout.tiling.offset)}  # of the first anchor's centre, in strides",
+            f"offset: {plain(layout.placement.offset)}  # of the first anchor's centre, in strides",
         )

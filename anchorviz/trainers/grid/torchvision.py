@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from anchorviz.core.grid import GridLayout, Tiling, as_grid
+from anchorviz.core.grid.layout import AnchorPlacement, GridLayout, as_grid
 from anchorviz.core.layout import Layout
 from anchorviz.errors import InputError
 from anchorviz.trainers.config import ModelConfig, from_generator
@@ -28,7 +28,7 @@ class Torchvision(GridTrainer):
     )
 
     def check_layout(self, layout: Layout) -> None:
-        if as_grid(layout).tiling.offset:
+        if as_grid(layout).placement.offset:
             raise InputError("These anchors were learned for a grid with an offset, which torchvision does not have.")
 
     def read(self, text: str, data: bytes) -> ModelConfig | None:
@@ -117,6 +117,6 @@ def _output_layers(layout: GridLayout, has_rpn: bool) -> list[str]:
 
 PRESETS = base.presets(
     Torchvision(),
-    Tiling(whole_corners=True, measured_stride=True),
+    AnchorPlacement(whole_corners=True, measured_stride=True),
     retinanet_sizes=[[int(size * step) for step in OCTAVE] for size in BASE_SIZES],
 )

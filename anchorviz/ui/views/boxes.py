@@ -3,8 +3,8 @@
 import numpy as np
 import streamlit as st
 
-from anchorviz.analysis import breakdowns
-from anchorviz.analysis.result import Result
+from anchorviz.analysis.details import breakdowns
+from anchorviz.analysis.result import Analysis
 from anchorviz.report import sentences, tables
 from anchorviz.report.spreadsheet import text_csv
 from anchorviz.types import Bools
@@ -12,7 +12,7 @@ from anchorviz.ui import downloads, pictures, widgets
 from anchorviz.ui.session import Session
 
 
-def render(session: Session, result: Result) -> None:
+def render(session: Session, result: Analysis) -> None:
     has_pictures = pictures.render(session, result)
     about = (
         f"{result.model.rule.description} A box fits clearly worse when its IoU falls by "
@@ -26,7 +26,7 @@ def render(session: Session, result: Result) -> None:
         st.caption("Give the images with the labels to see the anchors drawn on them.")
 
 
-def _traced(session: Session, result: Result) -> None:
+def _traced(session: Session, result: Analysis) -> None:
     concerns = {name: applies for name, applies in breakdowns.concerns(result).items() if applies.any()}
     if not concerns:
         st.text("There are none.")
@@ -44,6 +44,6 @@ def _traced(session: Session, result: Result) -> None:
     )
 
 
-def _chosen(result: Result, name: str | None) -> Bools:
+def _chosen(result: Analysis, name: str | None) -> Bools:
     concerns = breakdowns.concerns(result)
     return concerns[name] if name else np.logical_or.reduce(list(concerns.values()))

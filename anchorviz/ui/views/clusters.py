@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from anchorviz.analysis.result import Result
+from anchorviz.analysis.result import Analysis
 from anchorviz.report.figures import clusters
 from anchorviz.report.handover import trainer_text
 from anchorviz.ui import widgets
@@ -11,7 +11,7 @@ from anchorviz.ui.session import Session
 _MOST_LINES = 7
 
 
-def render(session: Session, result: Result) -> None:
+def render(session: Session, result: Analysis) -> None:
     chart, beside = st.columns([2, 1])
     with beside:
         st.caption(clusters.caption(result))
@@ -22,7 +22,7 @@ def render(session: Session, result: Result) -> None:
         widgets.chart(session.memo(f"clusters {log}", lambda: clusters.figure(result, log=log)), "clusters")
 
 
-def _anchors(result: Result) -> None:
+def _anchors(result: Analysis) -> None:
     trainer, layout = result.model.trainer, result.learned.layout
     lines = [code for line in trainer_text(result).splitlines() if (code := line.partition("#")[0].rstrip())]
     st.markdown("**Learned anchors**", help=f"{layout.legend} The Config tab says where they go.")

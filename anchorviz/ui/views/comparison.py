@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from anchorviz.analysis.result import Result
+from anchorviz.analysis.result import Analysis
 from anchorviz.report import tables
 from anchorviz.report.figures import comparison
 from anchorviz.ui import widgets
 from anchorviz.ui.session import Session
 
 
-def render(session: Session, result: Result) -> None:
+def render(session: Session, result: Analysis) -> None:
     st.markdown(comparison.caption(result))
     widgets.table(tables.measures(result))
     for column, (name, which) in zip(st.columns(2), result.assessments.items(), strict=True):

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from anchorviz.analysis.result import Result
+from anchorviz.analysis.result import Analysis
 from anchorviz.report.handover import diff, handover_notes, trainer_text
 from anchorviz.trainers import find_trainer
 from anchorviz.ui import downloads, widgets
 from anchorviz.ui.session import Session
 
 
-def render(session: Session, result: Result) -> None:
+def render(session: Session, result: Analysis) -> None:
     trainer, patched = result.model.trainer, downloads.patched(session, result)
     if patched is not None:
         st.markdown("**Your config, patched**")

@@ -3,9 +3,9 @@
 import numpy as np
 import streamlit as st
 
-from anchorviz.analysis.breakdowns import TINY_SIDE, is_tiny
-from anchorviz.analysis.result import Result
-from anchorviz.analysis.selection import Selection
+from anchorviz.analysis.boxes.selection import Selection
+from anchorviz.analysis.details.breakdowns import TINY_SIDE, is_tiny
+from anchorviz.analysis.result import Analysis
 from anchorviz.labels import Labels
 from anchorviz.report import data_tables
 from anchorviz.report.figures import data
@@ -16,7 +16,7 @@ from anchorviz.ui import downloads, widgets
 from anchorviz.ui.session import Session
 
 
-def render_result(session: Session, result: Result) -> None:
+def render_result(session: Session, result: Analysis) -> None:
     render(session, result.labels, result.boxes)
 
 

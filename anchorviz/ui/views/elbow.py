@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import streamlit as st
 
-from anchorviz.analysis.result import Result
-from anchorviz.analysis.run import elbow_of
-from anchorviz.core.clustering import Elbow
+from anchorviz.analysis.analyze import elbow_of
+from anchorviz.analysis.result import Analysis
+from anchorviz.core.kmeans.clustering import Elbow
 from anchorviz.report.figures import elbow
 from anchorviz.ui import options, widgets
 from anchorviz.ui.session import Session
 
 
-def prepare(session: Session, result: Result) -> Elbow:
+def prepare(session: Session, result: Analysis) -> Elbow:
     kept = session.shown
     assert kept is not None
     if kept.elbow is None:
@@ -21,7 +21,7 @@ def prepare(session: Session, result: Result) -> Elbow:
     return kept.elbow
 
 
-def _of_another_k(session: Session, result: Result) -> Elbow | None:
+def _of_another_k(session: Session, result: Analysis) -> Elbow | None:
     """A run that differs only in what the curve counts has the same curve, if that reaches far enough."""
     for other in session.runs_of_the_set():
         if curve := other.elbow:
@@ -32,7 +32,7 @@ def _of_another_k(session: Session, result: Result) -> Elbow | None:
     return None
 
 
-def render(session: Session, result: Result) -> None:
+def render(session: Session, result: Analysis) -> None:
     curve = prepare(session, result)
     k = curve.suggested
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from anchorviz.analysis.cautions import SMALL_PRINT
-from anchorviz.analysis.result import Result
+from anchorviz.analysis.result import Analysis
+from anchorviz.analysis.verdict.cautions import SMALL_PRINT
 from anchorviz.report import sentences, tables
 from anchorviz.ui import widgets
 from anchorviz.ui.session import Session
 
 
-def render(session: Session, result: Result) -> None:
+def render(session: Session, result: Analysis) -> None:
     rule = result.model.rule
     st.markdown("**What training showed**")
     st.markdown(f"{rule.evidence} The method, figures and limits are in the project's `docs/training.md`.")

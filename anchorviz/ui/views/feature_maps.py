@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from anchorviz.analysis.result import Result
-from anchorviz.analysis.settings import SETTINGS, mask_choices
+from anchorviz.analysis.result import Analysis
+from anchorviz.analysis.settings.table import SETTINGS, mask_choices
 from anchorviz.core.search import MASKS
 from anchorviz.report import tables
 from anchorviz.report.figures import feature_maps
@@ -13,7 +13,7 @@ from anchorviz.ui.session import Session
 _MOST_IN_ONE_ROW, _ACROSS = 4, 3
 
 
-def render(session: Session, result: Result) -> None:
+def render(session: Session, result: Analysis) -> None:
     st.caption(feature_maps.caption(result))
     captions = feature_maps.map_captions(result)
     across = len(captions) if len(captions) <= _MOST_IN_ONE_ROW else _ACROSS
@@ -26,7 +26,7 @@ def render(session: Session, result: Result) -> None:
     _mask_options(session, result)
 
 
-def _mask_options(session: Session, result: Result) -> None:
+def _mask_options(session: Session, result: Analysis) -> None:
     """Only where the way matters to training, or the user has left the default."""
     rule, own = result.model.rule, result.settings.masks
     if own is None or (own == rule.default_masks and not rule.losing_masks):

@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from anchorviz.analysis.explain import typical_boxes
-from anchorviz.analysis.explain_grid import best_anchor
-from anchorviz.analysis.result import Result
+from anchorviz.analysis.details.explain import typical_boxes
+from anchorviz.analysis.details.explain_grid import best_anchor
+from anchorviz.analysis.result import Analysis
 from anchorviz.report.figures import grid, style
 from anchorviz.text import size_text
 from anchorviz.ui import widgets
 from anchorviz.ui.session import Session
 
 
-def render(session: Session, result: Result) -> None:
+def render(session: Session, result: Analysis) -> None:
     typical = session.memo("typical", lambda: typical_boxes(result.boxes.sizes))
     st.subheader("From boxes to anchors", anchor=False)
     st.markdown(

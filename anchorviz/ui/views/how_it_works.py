@@ -3,8 +3,8 @@
 import numpy as np
 import streamlit as st
 
-from anchorviz.analysis.explain import Explanation, equally_distant_pairs, example_fits, explain, typical_boxes
-from anchorviz.analysis.result import Result
+from anchorviz.analysis.details.explain import Explanation, equally_distant_pairs, example_fits, explain, typical_boxes
+from anchorviz.analysis.result import Analysis
 from anchorviz.report.figures import drawings, method, style
 from anchorviz.text import size_text
 from anchorviz.trainers import coco_defaults
@@ -13,18 +13,18 @@ from anchorviz.ui.session import Session
 from anchorviz.ui.views import how_grids_work
 
 
-def prepare(session: Session, result: Result) -> None:
+def prepare(session: Session, result: Analysis) -> None:
     if result.model.search.clusters:
         _explanation(session, result)
 
 
-def _explanation(session: Session, result: Result) -> Explanation:
+def _explanation(session: Session, result: Analysis) -> Explanation:
     example_fits()
     with widgets.progress_bar() as progress:
         return session.memo("explanation", lambda: explain(result, progress))
 
 
-def render(session: Session, result: Result) -> None:
+def render(session: Session, result: Analysis) -> None:
     if not result.model.search.clusters:
         how_grids_work.render(session, result)
         return
@@ -64,7 +64,7 @@ def _why_iou(explanation: Explanation) -> None:
             st.markdown(f"Mean IoU: {fits}", help="Small, medium and large are the thirds of this set by area.")
 
 
-def _before_and_after(session: Session, result: Result) -> None:
+def _before_and_after(session: Session, result: Analysis) -> None:
     st.subheader("Before and after", anchor=False)
     st.markdown(
         "Typical boxes of this set (shaded), from small to large, each with its best current anchor (grey) and its "

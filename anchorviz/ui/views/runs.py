@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from anchorviz.analysis.result import Result
+from anchorviz.analysis.result import Analysis
 from anchorviz.report import runs
 from anchorviz.report.figures import runs as scatter
 from anchorviz.report.spreadsheet import text_csv
@@ -10,7 +10,7 @@ from anchorviz.ui import downloads, widgets
 from anchorviz.ui.session import KeptRun, Session
 
 
-def render_result(session: Session, result: Result) -> None:
+def render_result(session: Session, result: Analysis) -> None:
     render(session)
 
 

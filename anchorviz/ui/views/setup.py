@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from anchorviz.analysis.plan import Plan
-from anchorviz.analysis.result import Result
-from anchorviz.analysis.setups import compare_setups
+from anchorviz.analysis.result import Analysis
+from anchorviz.analysis.settings.resolver import Plan
+from anchorviz.analysis.setups.compare import compare_setups
 from anchorviz.labels import Labels
 from anchorviz.report import setups
 from anchorviz.report.spreadsheet import text_csv
@@ -17,7 +17,7 @@ def known(session: Session, plan: Plan) -> pd.DataFrame | None:
     return session.known("setups", plan.settings)
 
 
-def render_result(session: Session, result: Result) -> None:
+def render_result(session: Session, result: Analysis) -> None:
     render(session, result.labels, result.plan)
 
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from anchorviz.analysis.breakdowns import is_tiny
-from anchorviz.analysis.plan import Plan, make_plan
-from anchorviz.analysis.run import settings_of_call
-from anchorviz.analysis.scaling import place
-from anchorviz.analysis.selection import select_for_learning
-from anchorviz.analysis.settings import Settings
+from anchorviz.analysis.analyze import settings_of_call
+from anchorviz.analysis.boxes.scaling import place
+from anchorviz.analysis.boxes.selection import select_for_learning
+from anchorviz.analysis.details.breakdowns import is_tiny
+from anchorviz.analysis.settings.resolver import Plan, make_plan
+from anchorviz.analysis.settings.table import Settings
 from anchorviz.core.boxes import Boxes
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from anchorviz.core.kmeans.histogram import SizeHistogram
 from anchorviz.core.measures import blocks, nearest
-from anchorviz.core.points import SizeHistogram
 from anchorviz.types import Floats, Ints
 
 MAX_ROUNDS = 300

@@ -1,7 +1,7 @@
 """Should the anchors change? One rule for every set; `docs/method.md` states it."""
 
-from anchorviz.analysis.held_out import MIN_BOXES, MIN_IMAGES, Gain, HeldOut
 from anchorviz.analysis.result import Findings
+from anchorviz.analysis.verdict.held_out import MIN_BOXES, MIN_IMAGES, Gain, HeldOut
 from anchorviz.core.rules.rule import Measure
 from anchorviz.core.search import MASKS
 
@@ -58,8 +58,8 @@ def _by_fit(found: Findings) -> tuple[str, str]:
 def _by_held_out(found: Findings, held: HeldOut) -> tuple[str, str]:
     rule = found.model.rule
     unseen = f"on held-out {'images' if found.labels.per_image else 'boxes'}"
-    aim = rule.aim.name[0].lower() + rule.aim.name[1:]
-    plain, rescaled = (_change(gain, rule.aim) for gain in (held.plain, held.rescaled))
+    aim = rule.objective.name[0].lower() + rule.objective.name[1:]
+    plain, rescaled = (_change(gain, rule.objective) for gain in (held.plain, held.rescaled))
     if held.plain.value <= 0:
         return "keep", f"the learned anchors fit no better {unseen} ({aim}: {plain})"
     if held.plain.low < rule.clear_gain:

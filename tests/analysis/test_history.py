@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import anchorviz as av
-from anchorviz.analysis.runs import Run, fingerprint
+from anchorviz.analysis.history import HistoryEntry, fingerprint
 from anchorviz.report import runs
 from tests.datasets import cloud, labels_of
 
@@ -12,14 +12,16 @@ from tests.datasets import cloud, labels_of
 @pytest.mark.parametrize("options", [{}, {"detector": "yolov4", "input_size": 320, "classes": "vehicle"}])
 def test_a_restored_run_is_the_result(options, example):
     result = av.analyze(example, **options)
-    restored = Run.of(result, 1, "set").restore(example)
+    restored = HistoryEntry.of(result, 1, "set").restore(example)
     assert av.export(restored, "json") == av.export(result, "json")
     assert np.array_equal(restored.current.matching.iou, result.current.matching.iou)
     assert (restored.reason, restored.cautions) == (result.reason, result.cautions)
 
 
 def test_a_run_does_not_grow_with_the_set():
-    small, large = (len(pickle.dumps(Run.of(av.analyze(labels_of(cloud(n))), 1, "set"))) for n in (2000, 20_000))
+    small, large = (
+        len(pickle.dumps(HistoryEntry.of(av.analyze(labels_of(cloud(n))), 1, "set"))) for n in (2000, 20_000)
+    )
     assert large < 1.05 * small < 60_000
 
 
@@ -30,6 +32,6 @@ def test_the_fingerprint_tells_sets_apart():
 
 
 def test_a_run_is_described_by_what_sets_it_apart(example):
-    run = Run.of(av.analyze(example, k=6, tile=320, seed=3), 1, "set")
+    run = HistoryEntry.of(av.analyze(example, k=6, tile=320, seed=3), 1, "set")
     assert runs.describe(run) == "YOLOv5 at 640; 6 anchors; tile size: 320×320; seed: 3"
     assert runs.full_table([run]).loc[0, ["dataset", "k", "tile", "seed"]].tolist() == ["set", "6", "320", "3"]

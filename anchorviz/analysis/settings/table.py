@@ -6,10 +6,21 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from anchorviz.analysis.kinds import Choice, Config, Kind, Names, Number, PixelSize, Span, Strides, Switch, Whole
-from anchorviz.core.climb import MAX_K
-from anchorviz.core.clustering import METHODS
-from anchorviz.core.grid import MAX_RATIOS, as_grid
+from anchorviz.analysis.settings.kinds import (
+    Choice,
+    Config,
+    Kind,
+    Names,
+    Number,
+    PixelSize,
+    Span,
+    Strides,
+    Switch,
+    Whole,
+)
+from anchorviz.core.grid.layout import MAX_RATIOS, as_grid
+from anchorviz.core.kmeans.climb import MAX_K
+from anchorviz.core.kmeans.clustering import METHODS
 from anchorviz.core.search import MASKS
 from anchorviz.errors import InputError
 from anchorviz.trainers import DETECTORS, find_detector

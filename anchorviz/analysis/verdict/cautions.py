@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from anchorviz.analysis.breakdowns import TINY_SIDE, by_size, is_tiny
+from anchorviz.analysis.boxes.scaling import reach
+from anchorviz.analysis.details.breakdowns import TINY_SIDE, by_size, is_tiny
 from anchorviz.analysis.made_for import made_for
 from anchorviz.analysis.result import Findings
-from anchorviz.analysis.scaling import reach
-from anchorviz.analysis.settings import SETTINGS
-from anchorviz.core.rules.guard import MIN_MATCHED, part_of
+from anchorviz.analysis.settings.table import SETTINGS
+from anchorviz.core.kmeans.guard import MIN_MATCHED, part_of
 from anchorviz.text import count_text, listed, size_text
 
 SMALL_PRINT = (

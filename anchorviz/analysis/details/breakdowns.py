@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from anchorviz.analysis.result import Findings
-from anchorviz.analysis.settings import mask_choices
+from anchorviz.analysis.settings.table import mask_choices
 from anchorviz.core.rules.rule import Assessment
 from anchorviz.core.search import MASKS
 from anchorviz.types import Bools, Floats, Ints

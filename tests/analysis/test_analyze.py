@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import anchorviz as av
-from anchorviz.analysis import breakdowns
+from anchorviz.analysis.details import breakdowns
 from anchorviz.core.measures import count_matches
 from anchorviz.core.rules.best_iou import COLLISIONS
 from anchorviz.core.rules.rule import RESCALED_IOU

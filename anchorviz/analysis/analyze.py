@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
-from anchorviz.analysis.cautions import cautions, next_step
-from anchorviz.analysis.held_out import held_out_gain
+from anchorviz.analysis.boxes.selection import Selection, select_for_learning, select_for_validation
 from anchorviz.analysis.made_for import with_made_for
-from anchorviz.analysis.plan import Plan, make_plan
-from anchorviz.analysis.result import Findings, GuardReport, Result
-from anchorviz.analysis.selection import Selection, select_for_learning, select_for_validation
-from anchorviz.analysis.settings import Settings
+from anchorviz.analysis.result import Analysis, Findings, GuardReport
+from anchorviz.analysis.settings.resolver import Plan, make_plan
+from anchorviz.analysis.settings.table import Settings
 from anchorviz.analysis.verdict import decide
+from anchorviz.analysis.verdict.cautions import cautions, next_step
+from anchorviz.analysis.verdict.held_out import held_out_gain
 from anchorviz.core.boxes import Boxes
-from anchorviz.core.clustering import Elbow
-from anchorviz.core.rules.guard import find_groups
+from anchorviz.core.kmeans.clustering import Elbow
+from anchorviz.core.kmeans.guard import find_groups
 from anchorviz.core.rules.rule import MEAN_IOU, RESCALED_IOU, Assessment
 from anchorviz.core.search import Proposal
 from anchorviz.errors import InputError
@@ -31,7 +31,7 @@ def analyze(
     *,
     progress: Progress = no_progress,
     **options: Any,
-) -> Result:
+) -> Analysis:
     """Learn anchors for a detector (YOLOv5 by default) and compare them with its current ones."""
     options = {"detector": detector, "k": k, "image_size": image_size, **options}
     return run(labels, settings_of_call(labels, progress, options), progress)
@@ -60,7 +60,7 @@ def _with_every_setting(signature: inspect.Signature) -> inspect.Signature:
 analyze.__signature__ = _with_every_setting(inspect.signature(analyze))  # type: ignore[attr-defined]
 
 
-def run(labels: Labels, settings: Settings, progress: Progress = no_progress) -> Result:
+def run(labels: Labels, settings: Settings, progress: Progress = no_progress) -> Analysis:
     plan = make_plan(settings)
     model = plan.model
     progress(0, "Scaling the boxes")
@@ -85,7 +85,7 @@ def run(labels: Labels, settings: Settings, progress: Progress = no_progress) ->
     guard = _guard_report(plan, boxes, rescaled, proposal, learned)
     found = Findings(labels, plan, boxes, learned, current, guard, held_out)
     verdict, reason = decide(found)
-    return Result(
+    return Analysis(
         **vars(found),
         verdict=verdict,
         reason=reason,
@@ -94,7 +94,7 @@ def run(labels: Labels, settings: Settings, progress: Progress = no_progress) ->
     )
 
 
-def elbow_of(result: Result, progress: Progress = no_progress) -> Elbow:
+def elbow_of(result: Analysis, progress: Progress = no_progress) -> Elbow:
     """The elbow for a result's boxes and settings."""
     return result.model.search.elbow(result.boxes, result.plan.task, progress)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anchorviz.core.points import Points
+from anchorviz.core.kmeans.histogram import Points
 from anchorviz.types import Floats, Ints
 
 _INDEX_BITS = 0b111111  # the lowest bits of a float, which `assign` gives over to the index of an anchor

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anchorviz.analysis.plan import Plan
+from anchorviz.analysis.settings.resolver import Plan
 from anchorviz.core.boxes import Boxes
 from anchorviz.core.layout import Layout
 from anchorviz.errors import InputError

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from anchorviz.analysis.kinds import Names
-from anchorviz.analysis.plan import chosen_detector, fallbacks
-from anchorviz.analysis.settings import SETTINGS, Settings
+from anchorviz.analysis.settings.kinds import Names
+from anchorviz.analysis.settings.resolver import chosen_detector, fallbacks
+from anchorviz.analysis.settings.table import SETTINGS, Settings
 from anchorviz.errors import InputError
 from anchorviz.trainers import DETECTORS
 

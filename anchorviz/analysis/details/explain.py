@@ -7,12 +7,12 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from anchorviz.analysis.result import Result
-from anchorviz.analysis.scaling import input_sizes
-from anchorviz.core import classic
-from anchorviz.core.clustering import learn_anchors
+from anchorviz.analysis.boxes.scaling import input_sizes
+from anchorviz.analysis.result import Analysis
+from anchorviz.core.kmeans import classic
+from anchorviz.core.kmeans.clustering import learn_anchors
+from anchorviz.core.kmeans.histogram import SizeHistogram
 from anchorviz.core.measures import best_iou, by_area, iou, nearest
-from anchorviz.core.points import SizeHistogram
 from anchorviz.labels.examples import EXAMPLES, example
 from anchorviz.trainers import coco_defaults
 from anchorviz.types import Floats, Ints, Progress, no_progress
@@ -53,7 +53,7 @@ class ExampleFit:
     learned_iou: float
 
 
-def explain(result: Result, progress: Progress = no_progress) -> Explanation:
+def explain(result: Analysis, progress: Progress = no_progress) -> Explanation:
     sizes, side, seed = result.boxes.sizes, max(result.model.input_size), result.settings.seed
     histogram, shown = SizeHistogram(sizes), sizes[sample_rows(len(sizes), _SHOWN_BOXES)]
     # Learning from rescaled boxes can give more anchors than there are sizes.

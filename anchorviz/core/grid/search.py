@@ -10,9 +10,9 @@ from typing import cast
 import numpy as np
 
 from anchorviz.core.boxes import Boxes
-from anchorviz.core.clustering import Elbow, ElbowTerms
-from anchorviz.core.grid import MAX_RATIOS, GridBoxes, GridLayout, as_grid
-from anchorviz.core.grid_fit import Candidate, Lattice, Sample, Worth, climb
+from anchorviz.core.grid.layout import MAX_RATIOS, GridBoxes, GridLayout, as_grid
+from anchorviz.core.grid.optimize import Candidate, Lattice, Sample, Worth, climb
+from anchorviz.core.kmeans.clustering import Elbow, ElbowTerms
 from anchorviz.core.layout import Layout
 from anchorviz.core.measures import Fit
 from anchorviz.core.rules.grid_iou import GridIouRule
@@ -91,7 +91,7 @@ class GridSearch(AnchorSearch):
         shares = np.array([fit.best_possible_recall for fit in fits])
         enough = (count for count, gain in enumerate(np.diff(shares), 1) if gain < WORTHWHILE_SHARE)
         return RatioElbow(
-            np.array([fit.mean_iou for fit in fits]), next(enough, most), task.rule.aim, matched_share=shares
+            np.array([fit.mean_iou for fit in fits]), next(enough, most), task.rule.objective, matched_share=shares
         )
 
 
@@ -130,7 +130,7 @@ class _Run:
         options = [self._lay_out(climb(sample, worth, start)) for start in (found, own)]
         if current.shares_ratios:
             ratios = [sorted(own[1])] * len(current.strides)
-            options.append(GridLayout.generate(current.sizes, ratios, current.strides, current.tiling))
+            options.append(GridLayout.generate(current.sizes, ratios, current.strides, current.placement))
         return max((each for each in options if each.anchors.min() > 0), key=self._rank)
 
     def _rank(self, layout: GridLayout) -> tuple[int, float]:
@@ -139,7 +139,7 @@ class _Run:
         return int(np.count_nonzero(self.rule.is_foreground(ious))), float(ious.mean())
 
     def _lay_out(self, candidate: Candidate) -> GridLayout:
-        return GridLayout.pyramid(*candidate, self.current.strides, self.current.tiling)
+        return GridLayout.pyramid(*candidate, self.current.strides, self.current.placement)
 
     def _worth(self, ramp: float, iou_weight: float = _IOU_WEIGHT) -> Worth:
         """From 0 to 1 over a ramp around the foreground threshold, plus a little for the IoU itself."""
@@ -156,8 +156,8 @@ class _Run:
         weights = np.full(len(rows), len(boxes) / len(rows))
         if extra is not None:
             rows, weights = np.concatenate([rows, extra]), np.concatenate([weights, np.ones(len(extra))])
-        strides, tiling = self.current.strides, self.current.tiling
-        return Sample(GridBoxes.of(boxes, rows, strides, tiling), weights, strides, tiling, self.largest_size)
+        strides, placement = self.current.strides, self.current.placement
+        return Sample(GridBoxes.of(boxes, rows, strides, placement), weights, strides, placement, self.largest_size)
 
 
 def _evenly(count: int, most: int) -> Ints:

@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from anchorviz.analysis.breakdowns import is_tiny
-from anchorviz.analysis.explain import sample_rows
-from anchorviz.analysis.plan import Plan
-from anchorviz.analysis.result import Result
-from anchorviz.analysis.selection import select_for_learning
+from anchorviz.analysis.boxes.selection import select_for_learning
+from anchorviz.analysis.details.breakdowns import is_tiny
+from anchorviz.analysis.details.explain import sample_rows
+from anchorviz.analysis.result import Analysis
+from anchorviz.analysis.settings.resolver import Plan
 from anchorviz.core.layout import Layout
 from anchorviz.labels import Labels
 from anchorviz.types import Floats
@@ -22,7 +22,7 @@ _GROWING = ("labels", "boxes", "learned", "current")
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class HistoryEntry:
     """Nothing in it grows with the set."""
 
     number: int
@@ -43,9 +43,9 @@ class Run:
     """Every field of the result that does not grow with the set."""
 
     @staticmethod
-    def of(result: Result, number: int, dataset: str) -> "Run":
+    def of(result: Analysis, number: int, dataset: str) -> "HistoryEntry":
         sizes = result.boxes.sizes
-        return Run(
+        return HistoryEntry(
             number=number,
             dataset=dataset,
             plan=result.plan,
@@ -60,12 +60,12 @@ class Run:
             rest={each.name: getattr(result, each.name) for each in fields(result) if each.name not in _GROWING},
         )
 
-    def restore(self, labels: Labels) -> Result:
+    def restore(self, labels: Labels) -> Analysis:
         """The result again. `labels` must be those that it was learned from."""
         model, boxes = self.plan.model, select_for_learning(labels, self.plan)
         rescaled, _ = model.augmentation.apply(boxes, model.input_size)
         learned, current = (model.rule.assess(boxes, rescaled, layout) for layout in (self.layout, model.layout))
-        return Result(labels=labels, boxes=boxes, learned=learned, current=current, **self.rest)
+        return Analysis(labels=labels, boxes=boxes, learned=learned, current=current, **self.rest)
 
 
 def fingerprint(labels: Labels) -> bytes:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from anchorviz.analysis.plan import Plan
-from anchorviz.analysis.scaling import place
-from anchorviz.analysis.settings import Settings
+from anchorviz.analysis.boxes.scaling import place
+from anchorviz.analysis.settings.resolver import Plan
+from anchorviz.analysis.settings.table import Settings
 from anchorviz.core.boxes import Boxes
 from anchorviz.core.measures import box_sides
 from anchorviz.errors import InputError

@@ -9,11 +9,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from anchorviz.core.clustering import learn_anchors
+from anchorviz.core.kmeans.clustering import learn_anchors
+from anchorviz.core.kmeans.histogram import SizeHistogram
+from anchorviz.core.kmeans.rounding import round_anchors
 from anchorviz.core.layout import Layout, even_masks
 from anchorviz.core.measures import box_sides, nearest
-from anchorviz.core.points import SizeHistogram
-from anchorviz.core.rounding import round_anchors
 from anchorviz.types import Floats
 
 MAX_CELLS = 8

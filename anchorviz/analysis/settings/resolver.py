@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from anchorviz.analysis.kinds import Strides
-from anchorviz.analysis.settings import SETTINGS, Preset, Settings
+from anchorviz.analysis.settings.kinds import Strides
+from anchorviz.analysis.settings.table import SETTINGS, Preset, Settings
 from anchorviz.core.augmentation import Augmentation
-from anchorviz.core.climb import MAX_K
+from anchorviz.core.kmeans.climb import MAX_K
 from anchorviz.core.search import Task
 from anchorviz.errors import InputError
 from anchorviz.trainers import DEFAULT_DETECTOR, DETECTORS

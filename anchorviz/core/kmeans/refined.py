@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from anchorviz.core.climb import Stage, assign, climb, overlap, to_iou
-from anchorviz.core.points import SizeHistogram
+from anchorviz.core.kmeans.climb import Stage, assign, climb, overlap, to_iou
+from anchorviz.core.kmeans.histogram import SizeHistogram
 from anchorviz.types import Floats, Ints
 
 # Points at each stage. Many runs explore on few points, and few runs finish on many.

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorviz.core.boxes import Boxes
-from anchorviz.core.climb import Stage, climb
+from anchorviz.core.kmeans.climb import Stage, climb
+from anchorviz.core.kmeans.histogram import SizeHistogram
+from anchorviz.core.kmeans.refined import COARSE, FINE, MEDIUM, Search
 from anchorviz.core.measures import RATIO_LIMIT, best_iou, blocks, by_area, count_matches, ratio
-from anchorviz.core.points import SizeHistogram
-from anchorviz.core.refined import COARSE, FINE, MEDIUM, Search
 from anchorviz.types import Bools, Floats, Ints
 
 MIN_MATCHED = 0.8

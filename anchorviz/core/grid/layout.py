@@ -21,7 +21,7 @@ _PLASTIC = 1.324717957244746  # its inverse powers step evenly over a square, as
 
 
 @dataclass(frozen=True)
-class Tiling:
+class AnchorPlacement:
     """How a trainer makes anchors from sizes and aspect ratios, and where it puts them."""
 
     offset: float = 0
@@ -59,27 +59,30 @@ class GridLayout(Layout):
     """The square root of an anchor's area, in input pixels."""
     ratios: Rows
     """Height over width."""
-    tiling: Tiling
+    placement: AnchorPlacement
 
     @staticmethod
     def generate(
-        sizes: Iterable[Iterable[float]], ratios: Iterable[Iterable[float]], strides: Sequence[int], tiling: Tiling
+        sizes: Iterable[Iterable[float]],
+        ratios: Iterable[Iterable[float]],
+        strides: Sequence[int],
+        placement: AnchorPlacement,
     ) -> "GridLayout":
         """From a row of sizes and a row of ratios for each stride."""
         size_rows, ratio_rows = (tuple(tuple(map(float, row)) for row in rows) for rows in (sizes, ratios))
-        on_maps = [tiling.combinations(*rows) for rows in zip(size_rows, ratio_rows, strict=True)]
-        width, height = tiling.sides(*np.vstack(on_maps).T)
+        on_maps = [placement.combinations(*rows) for rows in zip(size_rows, ratio_rows, strict=True)]
+        width, height = placement.sides(*np.vstack(on_maps).T)
         pairs = tuple((round(w, 2), round(h, 2)) for w, h in zip(width.tolist(), height.tolist(), strict=True))
-        return GridLayout(pairs, consecutive_masks(map(len, on_maps)), tuple(strides), size_rows, ratio_rows, tiling)
+        return GridLayout(pairs, consecutive_masks(map(len, on_maps)), tuple(strides), size_rows, ratio_rows, placement)
 
     @staticmethod
     def pyramid(
-        finest: Iterable[float], ratios: Iterable[float], strides: Sequence[int], tiling: Tiling
+        finest: Iterable[float], ratios: Iterable[float], strides: Sequence[int], placement: AnchorPlacement
     ) -> "GridLayout":
         """From the finest map's sizes. The sizes grow with the stride, and all maps share the ratios."""
         first, shared = list(finest), tuple(ratios)
         sizes = [[round(size * stride / strides[0], 6) for size in first] for stride in strides]
-        return GridLayout.generate(sizes, [shared] * len(strides), strides, tiling)
+        return GridLayout.generate(sizes, [shared] * len(strides), strides, placement)
 
     @property
     def shares_ratios(self) -> bool:
@@ -88,13 +91,13 @@ class GridLayout(Layout):
     @property
     def parameters(self) -> dict[str, Any]:
         ratios = self.ratios[0] if self.shares_ratios else self.ratios
-        return {"sizes": self.sizes, "aspect_ratios": ratios, "offset": self.tiling.offset}
+        return {"sizes": self.sizes, "aspect_ratios": ratios, "offset": self.placement.offset}
 
     @property
     def columns(self) -> dict[str, list[float]]:
-        on_maps = (self.tiling.combinations(*rows) for rows in zip(self.sizes, self.ratios, strict=True))
+        on_maps = (self.placement.combinations(*rows) for rows in zip(self.sizes, self.ratios, strict=True))
         sizes, ratios = np.vstack(list(on_maps)).T.tolist()
-        return {"size": sizes, "height_over_width": ratios, "offset": [self.tiling.offset] * len(self)}
+        return {"size": sizes, "height_over_width": ratios, "offset": [self.placement.offset] * len(self)}
 
     @property
     def text(self) -> str:
@@ -138,7 +141,7 @@ class GridBoxes:
     dy: Floats
 
     @staticmethod
-    def of(boxes: Boxes, rows: Ints, strides: Sequence[int], tiling: Tiling) -> "GridBoxes":
+    def of(boxes: Boxes, rows: Ints, strides: Sequence[int], placement: AnchorPlacement) -> "GridBoxes":
         """Some of the boxes. Those with no position are spread evenly over their images."""
         assert boxes.image_sizes is not None
         frames, centres = boxes.image_sizes[boxes.images[rows]].T, boxes.centres[rows].T
@@ -152,9 +155,9 @@ class GridBoxes:
         padded = np.ceil(np.maximum(np.floor(frames), 1) / PAD_MULTIPLE) * PAD_MULTIPLE
         nominal = np.array(strides, np.float32)[:, None, None]
         cells = np.ceil(padded / nominal)
-        step = np.floor(padded / cells) if tiling.measured_stride else nominal
-        nearest = np.clip(np.round(centres / step - tiling.offset), 0, cells - 1)
-        distance = np.abs(centres - (nearest + tiling.offset) * step)
+        step = np.floor(padded / cells) if placement.measured_stride else nominal
+        nearest = np.clip(np.round(centres / step - placement.offset), 0, cells - 1)
+        distance = np.abs(centres - (nearest + placement.offset) * step)
         return GridBoxes(sizes[0], sizes[1], distance[:, 0], distance[:, 1])
 
     def __len__(self) -> int:

@@ -8,12 +8,12 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from anchorviz.core import classic
-from anchorviz.core.climb import MAX_K
+from anchorviz.core.kmeans import classic
+from anchorviz.core.kmeans.climb import MAX_K
+from anchorviz.core.kmeans.histogram import SizeHistogram
+from anchorviz.core.kmeans.refined import Search
 from anchorviz.core.layout import Layout
 from anchorviz.core.measures import as_sizes, best_iou, by_area
-from anchorviz.core.points import SizeHistogram
-from anchorviz.core.refined import Search
 from anchorviz.core.rules.rule import MEAN_IOU, Assessment, Measure
 from anchorviz.errors import InputError
 from anchorviz.text import count_text

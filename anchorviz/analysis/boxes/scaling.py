@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anchorviz.analysis.settings import Settings
+from anchorviz.analysis.settings.table import Settings
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
 from anchorviz.labels.dataset.table import clip

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anchorviz.core.grid import GridBoxes, Tiling
+from anchorviz.core.grid.layout import AnchorPlacement, GridBoxes
 from anchorviz.types import Floats, Ints
 
 # Together these keep every side above one pixel, which torchvision would round to nothing.
@@ -31,7 +31,7 @@ class Sample:
     boxes: GridBoxes
     weights: Floats
     strides: tuple[int, ...]
-    tiling: Tiling
+    placement: AnchorPlacement
     largest_size: float
     """On the finest map."""
 
@@ -39,7 +39,7 @@ class Sample:
         """(sizes, ratios, N) each box's best IoU on any feature map."""
         best = np.zeros((len(sizes), len(ratios), len(self.boxes)), np.float32)
         for i, stride in enumerate(self.strides):
-            sides = self.tiling.sides(sizes[:, None] * (stride / self.strides[0]), ratios)
+            sides = self.placement.sides(sizes[:, None] * (stride / self.strides[0]), ratios)
             np.maximum(best, self.boxes.iou(i, *sides), out=best)
         return best
 

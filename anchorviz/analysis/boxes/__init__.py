@@ -1,0 +1,1 @@
+"""From labels to the boxes that the network sees."""

@@ -1,0 +1,1 @@
+"""Which input size, head and tiles to train with."""

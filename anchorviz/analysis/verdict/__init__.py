@@ -1,0 +1,1 @@
+"""Whether to change the anchors, why, and what to do next."""
