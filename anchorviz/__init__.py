@@ -1,9 +1,8 @@
 """Choose anchors for an object detector from your own labels. `docs/api.md` describes this API."""
 
-from anchorviz.analysis import setups
-from anchorviz.analysis.analyze import analyze
+from anchorviz.api import setups
 from anchorviz.analysis.boxes.scaling import input_sizes
-from anchorviz.analysis.result import Analysis as Result
+from anchorviz.api import Result, analyze
 from anchorviz.core.kmeans.clustering import elbow, learn_anchors
 from anchorviz.core.measures import evaluate
 from anchorviz.errors import InputError

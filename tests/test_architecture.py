@@ -20,6 +20,7 @@ ORDER = [
     "analysis",
     "report",
     "kit",
+    "api",
     "ui",
     "cli",
     "app",

@@ -30,5 +30,5 @@ def test_links_lead_somewhere(page):
 def test_every_detector_and_format_is_listed():
     trainers, formats = ((ROOT / "docs" / name).read_text("utf-8") for name in ("trainers.md", "formats.md"))
     for name, detector in av.DETECTORS.items():
-        assert f"| `{name}` | {detector.input_size[0]} | {detector.resize} |" in trainers
+        assert f"| `{name}` | {detector.input_size[0]} | {detector.resize.name} |" in trainers
     assert all(f"`{name}`" in formats for name in TITLES)

@@ -88,14 +88,14 @@ def test_verdicts(name, detector, verdict, rescaled, real):
 
 def test_collisions_on_visdrone(real):
     labels = real("datasets/visdrone_val.zip")
-    default, even, by_size = (
+    default, even = (
         av.analyze(labels, "yolov3", input_size=640, resize="letterbox", masks=masks)
-        for masks in (None, "even", "size")
+        for masks in (None, "even")
     )
     stock = default.current.measures[COLLISIONS]
     assert stock == pytest.approx(0.119, abs=0.003)
     assert default.learned.measures[COLLISIONS] <= stock
-    assert by_size.learned.measures[COLLISIONS] < stock < even.learned.measures[COLLISIONS]
+    assert stock < even.learned.measures[COLLISIONS]
     assert "collisions" in even.reason
 
 

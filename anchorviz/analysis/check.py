@@ -1,17 +1,14 @@
 """Do given anchors still fit these labels? Nothing is learned."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from anchorviz.analysis.boxes.selection import Selection, select_for_learning
-from anchorviz.analysis.made_for import made_for
-from anchorviz.analysis.settings.resolver import Plan, make_plan
-from anchorviz.analysis.settings.table import Settings
-from anchorviz.core.kmeans.guard import MIN_GROUP, MIN_MATCHED
+from anchorviz.analysis.settings.resolver import ResolvedSettings
+from anchorviz.analysis.verdict.policy import policy_for
+from anchorviz.core.rules.groups import MIN_GROUP, MIN_MATCHED
 from anchorviz.core.rules.rule import Assessment
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
@@ -50,7 +47,7 @@ class Figure:
 
 @dataclass(frozen=True, eq=False)
 class Check:
-    plan: Plan
+    settings: ResolvedSettings
     boxes: Selection
     assessment: Assessment
     figures: list[Figure]
@@ -59,23 +56,20 @@ class Check:
         return all(figure.passes and not (per_class and figure.classes) for figure in self.figures)
 
 
-def settings_for(config: ModelConfig, options: Mapping[str, Any]) -> Settings:
-    """The options; and where those are silent, what the config says that it was made for."""
-    if not (config.anchors or config.generator):
+def require_anchors(config: ModelConfig) -> None:
+    if not config.has_anchors:
         raise InputError("This model file gives a count of anchors, so there are no anchors to check.")
-    return Settings.of({"detector": config.syntax_of, **made_for(config), **options, "current": config})
 
 
-def check(labels: Labels, settings: Settings, limits: Limits) -> Check:
-    plan = make_plan(settings)
-    model, boxes = plan.model, select_for_learning(labels, plan)
-    found = model.rule.assess(boxes, model.augmentation.apply(boxes, model.input_size)[0], model.layout)
+def check(labels: Labels, settings: ResolvedSettings, limits: Limits) -> Check:
+    model, boxes = settings.model, select_for_learning(labels, settings)
+    (found,) = model.assess(boxes, model.layout)
 
     def limit(name: str, default: float) -> float:
         if (given := getattr(limits, name)) is not None:
             return given
         with suppress(KeyError, ValueError):
-            return min(default, float(dict(settings.config.stated)[name]) - _SLACK)
+            return min(default, float(dict(settings.config.header)[name]) - _SLACK)
         return default
 
     def figure(name: str, form: str, values: Floats | Bools, least: float, least_in_a_class: float) -> Figure:
@@ -87,7 +81,7 @@ def check(labels: Labels, settings: Settings, limits: Limits) -> Check:
         return Figure(name, form, float(values.mean()), least, classes, counts[short].sum() / len(boxes))
 
     iou = found.matching.iou
-    above_half, matched = limit("above_half", MIN_ABOVE_HALF), limit("matched", model.rule.min_matched)
+    above_half, matched = limit("above_half", MIN_ABOVE_HALF), limit("matched", policy_for(model.rule).min_matched)
     # A class may have as few matches as the guard leaves it. But where the set fails, all that pull it down are named.
     matched_in_a_class = min(matched, MIN_MATCHED) if found.matched.mean() >= matched else matched
     figures = [
@@ -95,4 +89,4 @@ def check(labels: Labels, settings: Settings, limits: Limits) -> Check:
         figure("Boxes with a match", "{:.1%}", found.matched, matched, matched_in_a_class),
         figure("Mean IoU", "{:.3f}", iou, limits.mean_iou or 0, limits.mean_iou or 0),
     ]
-    return Check(plan, boxes, found, figures)
+    return Check(settings, boxes, found, figures)

@@ -11,7 +11,7 @@ from anchorviz.analysis.boxes.selection import select_for_learning
 from anchorviz.analysis.details.breakdowns import is_tiny
 from anchorviz.analysis.details.explain import sample_rows
 from anchorviz.analysis.result import Analysis
-from anchorviz.analysis.settings.resolver import Plan
+from anchorviz.analysis.settings.resolver import ResolvedSettings
 from anchorviz.core.layout import Layout
 from anchorviz.labels import Labels
 from anchorviz.types import Floats
@@ -28,7 +28,7 @@ class HistoryEntry:
     number: int
     dataset: str
     """The set's title. It may be a file's name."""
-    plan: Plan
+    settings: ResolvedSettings
     layout: Layout
     verdict: str
     box_count: int
@@ -48,7 +48,7 @@ class HistoryEntry:
         return HistoryEntry(
             number=number,
             dataset=dataset,
-            plan=result.plan,
+            settings=result.settings,
             layout=result.learned.layout,
             verdict=result.verdict,
             box_count=len(sizes),
@@ -62,9 +62,8 @@ class HistoryEntry:
 
     def restore(self, labels: Labels) -> Analysis:
         """The result again. `labels` must be those that it was learned from."""
-        model, boxes = self.plan.model, select_for_learning(labels, self.plan)
-        rescaled, _ = model.augmentation.apply(boxes, model.input_size)
-        learned, current = (model.rule.assess(boxes, rescaled, layout) for layout in (self.layout, model.layout))
+        model, boxes = self.settings.model, select_for_learning(labels, self.settings)
+        learned, current = model.assess(boxes, self.layout, model.layout)
         return Analysis(labels=labels, boxes=boxes, learned=learned, current=current, **self.rest)
 
 

@@ -1,23 +1,24 @@
 """What an analysis gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from anchorviz.analysis.boxes.selection import Selection
-from anchorviz.analysis.settings.resolver import Plan, make_plan
-from anchorviz.analysis.settings.table import SETTINGS, Settings
+from anchorviz.analysis.settings.resolver import ResolvedSettings
+from anchorviz.analysis.settings.table import SETTINGS
 from anchorviz.analysis.verdict.held_out import HeldOut
-from anchorviz.core.grid.layout import GridLayout
-from anchorviz.core.kmeans.guard import part_of
+from anchorviz.analysis.verdict.policy import Policy, policy_for
+from anchorviz.core.elbow import Elbow
 from anchorviz.core.measures import Fit
+from anchorviz.core.rules.groups import part_of
 from anchorviz.core.rules.rule import Assessment
 from anchorviz.labels import Labels
 from anchorviz.text import listed
 from anchorviz.trainers import DETECTORS
 from anchorviz.trainers.detector import Detector
-from anchorviz.types import Floats
+from anchorviz.types import Floats, Progress, no_progress
 
 _SMALLEST_COST = 0.0001
 
@@ -47,7 +48,7 @@ class Findings:
     """Everything that was measured."""
 
     labels: Labels
-    plan: Plan
+    settings: ResolvedSettings
     boxes: Selection
     learned: Assessment
     current: Assessment
@@ -57,12 +58,12 @@ class Findings:
     """None if there is too little data."""
 
     @property
-    def settings(self) -> Settings:
-        return self.plan.settings
+    def policy(self) -> Policy:
+        return policy_for(self.model.rule)
 
     @property
     def model(self) -> Detector:
-        return self.plan.model
+        return self.settings.model
 
     @property
     def anchors(self) -> Floats:
@@ -72,14 +73,16 @@ class Findings:
     @property
     def sizes(self) -> Floats | None:
         """(maps, sizes) for RetinaNet and Faster R-CNN, finest map first. None for a YOLO."""
-        layout = self.learned.layout
-        return np.array(layout.sizes) if isinstance(layout, GridLayout) else None
+        return self._parameter("sizes")
 
     @property
     def aspect_ratios(self) -> Floats | None:
         """Height over width, for each of `sizes` on every map. None for a YOLO."""
-        layout = self.learned.layout
-        return np.array(layout.ratios[0]) if isinstance(layout, GridLayout) else None
+        return self._parameter("aspect_ratios")
+
+    def _parameter(self, name: str) -> Floats | None:
+        parameters = self.learned.layout.parameters
+        return np.array(parameters[name]) if name in parameters else None
 
     @property
     def fit(self) -> Fit:
@@ -99,13 +102,12 @@ class Findings:
     @property
     def name(self) -> str:
         """For a file name: the detector, the input size, K, and each other setting that is not at its default."""
-        defaults = vars(make_plan(Settings(detector=self.model.name)).settings)
         parts = [self.model.name, SETTINGS["input_size"].kind.text(self.model.input_size)]
         if self.settings.k:
             parts.append(f"k{self.settings.k}")
-        for name, value in vars(self.settings).items():
+        for name, value in self.settings.non_default.items():
             setting = SETTINGS[name]
-            if name not in ("detector", "input_size", "k") and setting.applies(self.model) and value != defaults[name]:
+            if name not in ("detector", "input_size", "k"):
                 parts.append(name if setting.private else f"{name}_{setting.kind.text(value).replace(',', '_')}")
         return "-".join(parts)
 
@@ -140,3 +142,10 @@ class Analysis(Findings):
     next_step: str
     cautions: tuple[str, ...]
     """What else a user should know before training. Like `reason`, these may hold class names: show them as text."""
+    _elbows: list[Elbow] = field(default_factory=list, kw_only=True, repr=False)
+
+    def elbow(self, progress: Progress = no_progress) -> Elbow:
+        """How the fit grows with the number of anchors. It is worked out on the first call."""
+        if not self._elbows:
+            self._elbows.append(self.model.search.elbow(self.boxes, self.settings.task, progress))
+        return self._elbows[0]

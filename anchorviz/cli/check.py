@@ -2,12 +2,11 @@
 
 import argparse
 import sys
-from dataclasses import replace
 from pathlib import Path
 
-from anchorviz.analysis.check import MIN_ABOVE_HALF, Check, Limits, check, settings_for
+from anchorviz.analysis.check import MIN_ABOVE_HALF, Check, Limits, check, require_anchors
 from anchorviz.analysis.settings.kinds import Number
-from anchorviz.analysis.settings.resolver import make_plan
+from anchorviz.analysis.settings.resolver import resolve
 from anchorviz.analysis.settings.table import MORE, SETTINGS
 from anchorviz.cli import flags, terminal
 from anchorviz.text import listed
@@ -26,14 +25,17 @@ def main(argv: list[str]) -> int:
     args = _parser().parse_args(argv)
     given = {name: text for name in _LIMITS if (text := getattr(args, f"min_{name}")) is not None}
     limits = Limits(**{name: Number(0, 1).parse(flags.flag(f"min_{name}"), text) for name, text in given.items()})
-    settings = settings_for(read_config(args.config), flags.options(args))
-    make_plan(settings)  # to refuse bad settings before a long read
+    config = read_config(args.config)
+    require_anchors(config)
+    settings = resolve(flags.options(args) | {"current": config})  # before a long read, since it may refuse
     with terminal.progress_line() as progress:
         labels = flags.labels(args, progress)
-    found = check(labels, replace(settings, **flags.names(args, labels)), limits)  # type: ignore[arg-type]
+    found = check(labels, settings.changed(**flags.names(args, labels)), limits)
     passes = found.passes(per_class=args.per_class)
     verdict = "Pass: these anchors fit the labels." if passes else "Fail: these anchors fit the labels badly."
-    terminal.say([*terminal.what_was_read(labels, found.plan, found.boxes), "", *_figures(found), verdict], sys.stdout)
+    terminal.say(
+        [*terminal.what_was_read(labels, found.settings, found.boxes), "", *_figures(found), verdict], sys.stdout
+    )
     return 0 if passes else _FITS_BADLY
 
 

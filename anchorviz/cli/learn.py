@@ -2,14 +2,11 @@
 
 import argparse
 import sys
-from dataclasses import replace
 from pathlib import Path
 
-from anchorviz.analysis.analyze import run
-from anchorviz.analysis.made_for import with_made_for
+from anchorviz.analysis.analyze import run_analysis
 from anchorviz.analysis.result import Analysis
-from anchorviz.analysis.settings.resolver import make_plan
-from anchorviz.analysis.settings.table import Settings
+from anchorviz.analysis.settings.resolver import resolve
 from anchorviz.cli import flags, terminal
 from anchorviz.errors import InputError
 from anchorviz.report.exports import EXPORTS, export
@@ -24,13 +21,12 @@ def main(argv: list[str]) -> int:
     args = _parser().parse_args(argv)
     if args.output and args.output.exists() and not args.force:
         raise InputError(f"{args.output} exists. Give --force to replace it, or another --output.")
-    settings = Settings.of(with_made_for(flags.options(args) | {"current": args.config and read_config(args.config)}))
-    make_plan(settings)  # to refuse bad settings before a long read
+    settings = resolve(flags.options(args) | {"current": args.config and read_config(args.config)})
     if args.export == _PATCHED and not settings.config.trainer:
         raise InputError(f"--export {_PATCHED} needs --config, with a model YAML or a Darknet cfg.")
     with terminal.progress_line() as progress:
         labels = flags.labels(args, progress)
-        result = run(labels, replace(settings, **flags.names(args, labels)), progress)  # type: ignore[arg-type]
+        result = run_analysis(labels, settings.changed(**flags.names(args, labels)), progress)
 
     name = args.export or _export_for(args.output, result)
     dataset = args.path.resolve().name
@@ -84,7 +80,7 @@ def _summary(result: Analysis, export_name: str) -> list[str]:
         for measure in result.learned.measures
     ]
     lines = [
-        *terminal.what_was_read(result.labels, result.plan, result.boxes),
+        *terminal.what_was_read(result.labels, result.settings, result.boxes),
         "",
         result.reason,
         f"Next: {result.next_step}",

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TextIO
 
 from anchorviz.analysis.boxes.selection import Selection
-from anchorviz.analysis.settings.resolver import Plan
+from anchorviz.analysis.settings.resolver import ResolvedSettings
 from anchorviz.cli.flags import flag
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
@@ -60,12 +60,12 @@ def message(error: InputError) -> list[str]:
     return lines
 
 
-def what_was_read(labels: Labels, plan: Plan, boxes: Selection) -> list[str]:
-    model = plan.model
+def what_was_read(labels: Labels, settings: ResolvedSettings, boxes: Selection) -> list[str]:
+    model = settings.model
     return [
         f"{sentences.summary(labels)}.",
         *sentences.notes(labels),
-        f"Using {sentences.selection(labels, plan.settings, boxes)}, for {model.title} at {model.input_text}.",
+        f"Using {sentences.selection(labels, settings, boxes)}, for {model.title} at {model.resize.text}.",
     ]
 
 

@@ -1,13 +1,15 @@
-"""A layout: the anchors of each stride."""
+"""A layout: the anchors of each feature map."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
+from anchorviz.core.boxes import Boxes
+from anchorviz.core.measures import blocks, iou
 from anchorviz.text import size_text
 from anchorviz.types import Floats, Masks, Pairs
 
@@ -56,6 +58,23 @@ class Layout:
         return tuple(map(len, self.masks))
 
     @property
+    def elbow_count(self) -> int:
+        """The number that the elbow chart varies: here, the number of anchors."""
+        return len(self)
+
+    def ious(self, boxes: Boxes) -> Iterator[Floats]:
+        """(K, n) the IoU of each anchor with each box, for one block of boxes after another."""
+        return (iou(self.anchors, block) for _, block in blocks(boxes.sizes))
+
+    def best_iou(self, boxes: Boxes) -> Floats:
+        """(N,) each box's IoU with its best anchor."""
+        return np.concatenate([ious.max(axis=0) for ious in self.ious(boxes)]).astype(float, copy=False)
+
+    def shift(self, boxes: Boxes, row: int, anchor: int) -> Floats:
+        """How far an anchor's centre is from a box's, in x and y. Here the two are compared centre on centre."""
+        return np.zeros(2)
+
+    @property
     def parameters(self) -> dict[str, Any]:
         """What a decoder needs besides the anchors, masks and strides, under the names that exports use."""
         return {}
@@ -100,6 +119,9 @@ class Layout:
     def in_map_order(self) -> "Layout":
         """The same anchors on the same maps, listed map by map, for a syntax that has no masks."""
         return Layout.of(np.vstack(self.rows), consecutive_masks(self.counts), self.strides)
+
+
+AnyLayout = TypeVar("AnyLayout", bound=Layout)
 
 
 def consecutive_masks(counts: Iterable[int]) -> Masks:

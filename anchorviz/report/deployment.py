@@ -20,7 +20,7 @@ def anchors_json(result: Analysis, dataset: str = "") -> str:
     settings = {
         name: getattr(result.settings, name)
         for name, setting in SETTINGS.items()
-        if setting.applies(result.model) and not isinstance(setting.kind, Config)
+        if result.settings.applies(name) and not isinstance(setting.kind, Config)
     }
     content: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
@@ -78,10 +78,7 @@ def anchors_c(result: Analysis, dataset: str = "") -> str:
 
 
 def _input_in_c(model: Detector) -> list[str]:
-    width, height = model.input_size
-    if model.max_size:
-        return [f"#define ANCHOR_SHORT_SIDE {width}", f"#define ANCHOR_MAX_SIZE {model.max_size}"]
-    return [f"#define ANCHOR_INPUT_WIDTH {width}", f"#define ANCHOR_INPUT_HEIGHT {height}"]
+    return [f"#define ANCHOR_{name.upper()} {value}" for name, value in model.resize.dimensions.items()]
 
 
 def _array_in_c(name: str, values: list[float]) -> str:

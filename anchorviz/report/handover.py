@@ -28,7 +28,7 @@ def stated(result: Analysis, dataset: str = "") -> Stated:
     items = [("dataset", dataset)] if dataset else []
     for name, setting in SETTINGS.items():
         value = getattr(result.settings, name)
-        if value is None or isinstance(setting.kind, Config) or not setting.applies(result.model):
+        if value is None or isinstance(setting.kind, Config) or not result.settings.applies(name):
             continue
         if isinstance(setting.kind, Names):
             items += [(name, each) for each in value]
@@ -78,7 +78,7 @@ def patch_config(result: Analysis) -> bytes:
         rows != [row.tolist() for row in layout.rows]
         or read_back.strides != config.strides
         or read_back.input_size not in (None, model.input_size)
-        or read_back.resize not in (None, model.resize)
+        or read_back.resize not in (None, model.resize.name)
     ):
         raise InputError(
             "This config is laid out in a way that cannot be patched safely. Paste the anchors in by hand."

@@ -10,13 +10,12 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from anchorviz.analysis.analyze import elbow_of
 from anchorviz.analysis.history import HistoryEntry
 from anchorviz.analysis.result import Analysis
 from anchorviz.analysis.setups.compare import compare_setups
 from anchorviz.analysis.verdict.cautions import SMALL_PRINT
 from anchorviz.analysis.verdict.decide import HEADLINES
-from anchorviz.core.kmeans.clustering import Elbow
+from anchorviz.core.elbow import Elbow
 from anchorviz.report import data_tables, runs, sentences, setups, tables
 from anchorviz.report.figures import clusters, comparison, elbow, feature_maps
 from anchorviz.report.figures.style import CONFIG, VERDICTS
@@ -39,8 +38,8 @@ def html_report(
         date=date.today().isoformat(),
         answers=answers,
         kept_runs=kept_runs,
-        curve=curve or elbow_of(result),
-        compared=compare_setups(result.labels, result.plan) if compared is None else compared,
+        curve=curve or result.elbow(),
+        compared=compare_setups(result.labels, result.settings) if compared is None else compared,
         headline=HEADLINES[result.verdict],
         small_print=SMALL_PRINT,
         to_paste=trainer_text(result),

@@ -6,8 +6,7 @@ import pandas as pd
 
 from anchorviz.analysis.details.breakdowns import TINY_SIDE
 from anchorviz.analysis.history import HistoryEntry
-from anchorviz.analysis.settings.resolver import make_plan
-from anchorviz.analysis.settings.table import SETTINGS, Settings
+from anchorviz.analysis.settings.table import SETTINGS
 from anchorviz.report.tables import COUNT, IOU, RECALL, SHARE, Column, Table
 from anchorviz.trainers.syntax import flat
 
@@ -44,7 +43,7 @@ def full_table(runs: Sequence[HistoryEntry]) -> pd.DataFrame:
     """To download: a column for each setting, and the anchors."""
     return pd.DataFrame(
         {"run": run.number, "dataset": run.dataset}
-        | {name: SETTINGS[name].kind.text(value) for name, value in _in_effect(run).items()}
+        | {name: SETTINGS[name].kind.text(value) for name, value in run.settings.in_effect.items()}
         | {"verdict": run.verdict, **_figures(run), "anchors": flat(run.layout.in_map_order().anchors)}
         for run in runs
     )
@@ -52,20 +51,12 @@ def full_table(runs: Sequence[HistoryEntry]) -> pd.DataFrame:
 
 def describe(run: HistoryEntry) -> str:
     """The detector, the input size, the number of anchors, and each other setting that is not at its default."""
-    model = run.plan.model
-    defaults = vars(make_plan(Settings(detector=model.name)).settings)
+    model = run.settings.model
     parts = [f"{model.title} at {SETTINGS['input_size'].kind.text(model.input_size)}", f"{len(run.layout)} anchors"]
-    for name, value in _in_effect(run).items():
-        if name not in ("detector", "input_size", "k") and value != defaults[name]:
+    for name, value in run.settings.non_default.items():
+        if name not in ("detector", "input_size", "k"):
             parts.append(f"{SETTINGS[name].label.lower()}: {SETTINGS[name].shown(value, model)}")
     return "; ".join(parts)
-
-
-def _in_effect(run: HistoryEntry) -> dict[str, object]:
-    settings = vars(run.plan.settings)
-    return {
-        name: value for name, value in settings.items() if value is not None and SETTINGS[name].applies(run.plan.model)
-    }
 
 
 def _figures(run: HistoryEntry) -> dict[str, object]:

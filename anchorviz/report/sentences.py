@@ -2,8 +2,8 @@
 
 from anchorviz.analysis.boxes.selection import Selection
 from anchorviz.analysis.result import Analysis
-from anchorviz.analysis.settings.table import Settings
-from anchorviz.core.search import MASKS
+from anchorviz.analysis.settings.resolver import ResolvedSettings
+from anchorviz.core.kmeans.search import MASKS
 from anchorviz.labels import Labels
 from anchorviz.labels.formats import TITLES
 from anchorviz.text import count_text, listed, size_text
@@ -39,7 +39,7 @@ def held_out(result: Analysis) -> str:
     intervals = "both intervals start" if result.model.augmentation.changes_boxes else "the interval starts"
     return (
         f"{rule.objective.name}, with {result.held_out.source} held out. "
-        f"A gain is clear when {intervals} at +{rule.objective.text(rule.clear_gain)} or more."
+        f"A gain is clear when {intervals} at +{rule.objective.text(result.policy.clear_gain)} or more."
     )
 
 
@@ -75,7 +75,7 @@ def largest_box(result: Analysis) -> str:
     )
 
 
-def selection(labels: Labels, settings: Settings, boxes: Selection) -> str:
+def selection(labels: Labels, settings: ResolvedSettings, boxes: Selection) -> str:
     """Such as "633 boxes of the train split, filtered by class"."""
     part = "the set"
     if set(boxes.splits) != set(labels.splits):

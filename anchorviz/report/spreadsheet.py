@@ -11,7 +11,7 @@ from anchorviz.trainers import header
 def anchors_csv(result: Analysis, dataset: str = "") -> str:
     rows, (width, height) = by_anchor(result.learned), result.model.input_size
     table = rows[["feature_map", "stride", "width", "height"]].assign(**result.learned.layout.columns)
-    if result.model.max_size is None:  # otherwise the input has no fixed shape
+    if result.model.resize.has_fixed_shape:
         table["width_normalised"] = (rows["width"] / width).round(6)
         table["height_normalised"] = (rows["height"] / height).round(6)
     table = table.assign(

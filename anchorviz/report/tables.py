@@ -9,8 +9,8 @@ import pandas as pd
 from anchorviz.analysis.details import breakdowns
 from anchorviz.analysis.result import Analysis
 from anchorviz.analysis.settings.table import SETTINGS
+from anchorviz.core.kmeans.search import MASKS
 from anchorviz.core.rules.rule import MEAN_IOU, RESCALED_IOU, Assessment
-from anchorviz.core.search import MASKS
 from anchorviz.types import Bools
 
 WORSE = "▼ gets worse"
@@ -57,11 +57,8 @@ class Table:
 
 def settings(result: Analysis) -> Table:
     """Every setting that has a value and an effect."""
-    rows = [
-        (setting.label, setting.shown(value, result.model))
-        for name, setting in SETTINGS.items()
-        if (value := getattr(result.settings, name)) is not None and setting.applies(result.model)
-    ]
+    in_effect = result.settings.in_effect.items()
+    rows = [(SETTINGS[name].label, SETTINGS[name].shown(value, result.model)) for name, value in in_effect]
     return Table(pd.DataFrame(rows, columns=["Setting", "Value"]))
 
 
@@ -146,11 +143,8 @@ def _fit(result: Analysis, title: str, rows: pd.DataFrame) -> Table:
         "note": Column("Note"),
         "boxes": Column("Boxes", COUNT),
     }
-    if threshold := rule.foreground_iou:
-        for key, name in zip(("current_recall", "learned_recall"), result.assessments, strict=True):
-            columns[key] = Column(f"{name} at IoU {threshold:g}", SHARE, rule.objective.meaning)
     columns |= _iou_columns(result)
-    if not threshold and not (result.current.matched.all() and result.learned.matched.all()):
+    if not (result.current.matched.all() and result.learned.matched.all()):
         columns["current_recall"] = Column(f"{result.current_name} recall", RECALL)
         columns["learned_recall"] = Column("Learned recall", RECALL)
     return Table.of(rows.assign(note=np.where(rows["change"] < -_NOTICEABLE, WORSE, "")), columns)

@@ -103,7 +103,10 @@ def _read(text: str, data: bytes) -> tuple[ModelConfig, Trainer | None]:
 def _most_like(config: ModelConfig, trainer: Trainer) -> Detector:
     presets = [preset for preset in DETECTORS.values() if type(preset.trainer) is type(trainer)]
     alike = [preset for preset in presets if preset.strides == config.strides]
-    return (alike or [preset for preset in presets if len(preset.layout) == len(config.anchors)] or presets)[0]
+    as_many = [preset for preset in presets if len(preset.layout) == len(config.anchors)]
+    if len({preset.strides for preset in as_many}) > 1:  # the strides are then asked for
+        as_many = []
+    return (alike or as_many or presets)[0]
 
 
 def _plain(name: str) -> str:

@@ -1,7 +1,7 @@
 """What pasted anchors or a model config say, and the ways in which a syntax can say it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from anchorviz.core.grid.layout import MAX_RATIOS, Rows
@@ -63,6 +63,52 @@ class ModelConfig:
     syntax_of: str | None = None
     """For a part of a config, the first detector whose trainer has this syntax."""
     data: bytes = field(default=b"", repr=False)
+
+    @property
+    def header(self) -> Stated:
+        return self.stated
+
+    @property
+    def named_detector(self) -> str | None:
+        """The detector that it is for, by its own lines, its header or its syntax. Plain numbers name none."""
+        by_syntax = None if self.syntax_of in ("keras", "keras-tiny") else self.syntax_of
+        return self.detector or dict(self.stated).get("detector") or by_syntax
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What its own lines state, by the name of the setting."""
+        names = ("input_size", "max_size", "resize", "strides", "scale_range", "jitter")
+        return {name: value for name in names if (value := getattr(self, name)) is not None}
+
+    @property
+    def has_anchors(self) -> bool:
+        return bool(self.anchors or self.generator)
+
+    @property
+    def description(self) -> str:
+        on_maps = f" on {self.maps} feature maps" if self.maps else ""
+        if self.generator:
+            return f"an anchor generator{on_maps}"
+        if self.per_map:
+            return f"a count of {self.per_map} anchors each{on_maps}"
+        return f"{len(self.anchors)} anchors{on_maps}"
+
+    def anchor_count(self, preset: Any, maps: int) -> int:
+        """The K that the model has on this many feature maps."""
+        return len(self.anchors) or (self.per_map or preset.layout.counts[0]) * maps
+
+    def check_suits(self, preset: Any) -> None:
+        """Raise InputError if this config is for another kind of model."""
+        preset.trainer.check_config(self, preset)
+
+    def apply(self, preset: Any, strides: tuple[int, ...]) -> Any:
+        """The preset with this config's anchors, on these strides, and its rule and limits."""
+        return replace(
+            preset,
+            layout=preset.trainer.current_layout(self, preset, strides),
+            rule=self.rule or preset.rule,
+            max_boxes=self.max_boxes or preset.max_boxes,
+        )
 
 
 def pairs(values: Sequence[float]) -> Pairs:

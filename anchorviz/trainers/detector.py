@@ -3,15 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from anchorviz.core.augmentation import Augmentation
+from anchorviz.core.boxes import Boxes
+from anchorviz.core.kmeans.search import KMeansSearch
 from anchorviz.core.layout import Layout, even_masks
 from anchorviz.core.measures import Fit
-from anchorviz.core.rules.rule import Rule
-from anchorviz.core.search import AnchorSearch, KMeansSearch
+from anchorviz.core.resize import Resize
+from anchorviz.core.rules.rule import Assessment, Rule
+from anchorviz.core.search import AnchorSearch
 from anchorviz.errors import InputError
 from anchorviz.trainers import header
 from anchorviz.trainers.config import ModelConfig
@@ -26,20 +29,17 @@ class Detector:
     rule: Rule
     layout: Layout
     """In a preset, the COCO default. In a result, the current anchors on the strides that were used."""
-    input_size: Size
-    resize: str
+    resize: Resize
     augmentation: Augmentation
     max_aspect: float | None = None
     """Boxes of this aspect ratio or more are discarded."""
     max_boxes: int | None = None
     """Boxes past this many in one image are discarded."""
-    max_size: int | None = None
-    """With the resize "short-side": the most that the long side may be."""
     architecture: str | None = None
     """RetinaNet or Faster R-CNN, whose anchors mean the same in each of their trainers. None for a YOLO."""
     family: str | None = None
     """Presets of one family are the same model with other heads."""
-    search: AnchorSearch = field(default_factory=KMeansSearch)
+    search: AnchorSearch[Any] = field(default_factory=KMeansSearch)
 
     @property
     def anchors(self) -> Pairs:
@@ -50,12 +50,13 @@ class Detector:
         return self.layout.strides
 
     @property
-    def input_text(self) -> str:
-        """How images are scaled, in a few words."""
-        width, height = self.input_size
-        if self.max_size:
-            return f"a short side of {width} and a long side of at most {self.max_size}"
-        return f"input size {width}x{height}, resize: {self.resize}"
+    def input_size(self) -> Size:
+        return self.resize.size
+
+    def assess(self, boxes: Boxes, *layouts: Layout) -> list[Assessment]:
+        """Each layout, measured on the boxes as labelled and as training rescales them."""
+        rescaled, _ = self.augmentation.apply(boxes, self.input_size)
+        return [self.rule.assess(boxes, rescaled, layout) for layout in layouts]
 
     def too_thin(self, sizes: Floats) -> Bools:
         width, height = sizes.T
@@ -83,7 +84,7 @@ class Handover:
     """The set, the settings and the fit, for the header."""
 
     def comment(self, mark: str = "#") -> str:
-        return header.write(self.model.input_text, self.stated, mark)
+        return header.write(self.model.resize.text, self.stated, mark)
 
 
 class Trainer(ABC):

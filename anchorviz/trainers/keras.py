@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from anchorviz.core.augmentation import AspectJitter, Augmentation
 from anchorviz.core.layout import Layout
+from anchorviz.core.resize import Stretch
 from anchorviz.core.rules.best_iou import BestIouRule
 from anchorviz.errors import InputError
 from anchorviz.trainers import coco_defaults
@@ -67,8 +68,7 @@ _KERAS = Detector(
     trainer=Keras(),
     rule=BestIouRule(),
     layout=coco_defaults.YOLOV3,
-    input_size=(416, 416),
-    resize="stretch",  # it letterboxes only when it predicts
+    resize=Stretch((416, 416)),  # it letterboxes only when it predicts
     augmentation=Augmentation((0.25, 2.0), min_side=1, jitter=AspectJitter(0.3)),
     max_boxes=20,
 )

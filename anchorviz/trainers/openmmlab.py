@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from anchorviz.core.augmentation import Augmentation
+from anchorviz.core.resize import Letterbox
 from anchorviz.core.rules.best_iou import BestIouRule
 from anchorviz.core.rules.ratio import RatioRule
 from anchorviz.trainers import coco_defaults
@@ -81,10 +82,10 @@ class MMDetection(Trainer):
         )
 
     def _input_lines(self, model: Detector) -> list[str]:
-        if (model.input_size, model.resize) == ((_MMDETECTION_SIZE, _MMDETECTION_SIZE), "letterbox"):
+        if (model.input_size, model.resize.name) == ((_MMDETECTION_SIZE, _MMDETECTION_SIZE), "letterbox"):
             return []
         smallest = tuple(round(side * _MMDETECTION_SMALLEST / _MMDETECTION_SIZE) for side in model.input_size)
-        keep_ratio = model.resize == "letterbox"
+        keep_ratio = model.resize.name == "letterbox"
         return set_in_pipelines(
             {
                 "RandomResize": {"scale": [smallest, model.input_size], "keep_ratio": keep_ratio},
@@ -148,8 +149,7 @@ _MMYOLO = Detector(
     trainer=MMYolo(),
     rule=RatioRule(),
     layout=coco_defaults.YOLOV3,
-    input_size=(_MMYOLO_SIZE, _MMYOLO_SIZE),
-    resize="letterbox",
+    resize=Letterbox((_MMYOLO_SIZE, _MMYOLO_SIZE)),
     augmentation=Augmentation((0.5, 1.5), min_side=2),
     max_aspect=20,
 )
@@ -160,8 +160,7 @@ PRESETS = (
         trainer=MMDetection(),
         rule=BestIouRule(),
         layout=coco_defaults.YOLOV3,
-        input_size=(_MMDETECTION_SIZE, _MMDETECTION_SIZE),
-        resize="letterbox",
+        resize=Letterbox((_MMDETECTION_SIZE, _MMDETECTION_SIZE)),
         augmentation=Augmentation((_MMDETECTION_SMALLEST / _MMDETECTION_SIZE, 1.0)),
     ),
     _MMYOLO,

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from anchorviz.core.augmentation import Augmentation
 from anchorviz.core.layout import Layout
+from anchorviz.core.resize import Stretch
 from anchorviz.core.rules.best_iou import BestIouRule
 from anchorviz.errors import InputError
 from anchorviz.trainers import coco_defaults
@@ -95,7 +96,7 @@ class Paddle(Trainer):
 
 
 def _check_resize(model: Detector) -> None:
-    if model.resize != "stretch":
+    if model.resize.name != "stretch":
         raise InputError("PaddleDetection's YOLOv3 reader stretches images, so the resize must be stretch.")
 
 
@@ -106,8 +107,7 @@ PRESETS = (
         trainer=Paddle(),
         rule=BestIouRule(),
         layout=coco_defaults.YOLOV3,
-        input_size=(608, 608),
-        resize="stretch",
+        resize=Stretch((608, 608)),
         augmentation=Augmentation((320 / 608, 1.0)),
         max_boxes=_MAX_BOXES,
     ),

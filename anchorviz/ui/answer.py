@@ -24,7 +24,7 @@ def render(session: Session, result: Analysis) -> None:
     with st.container(key="links", horizontal=True):
         if session.shown and session.shown.run.tiny_share >= FEW_TINY:
             _link(session, "setup", "**Compare input sizes and tiles →**")
-        _link(session, "evidence", f"{result.model.rule.evidence} **See the evidence →**")
+        _link(session, "evidence", f"{result.policy.evidence} **See the evidence →**")
     with st.container(horizontal=True, vertical_alignment="center", key="figures"):
         _figures(result)
         _downloads(session, result)
@@ -67,7 +67,7 @@ def _downloads(session: Session, result: Analysis) -> None:
             answers=session.source.answers,
             kept_runs=[each.run for each in session.runs_of_the_set()],
             curve=kept.elbow if kept else None,
-            compared=setup.known(session, result.plan),
+            compared=setup.known(session, result.settings),
         )
 
     main = "secondary" if result.verdict == "keep" else "primary"

@@ -14,8 +14,7 @@ import streamlit as st
 from anchorviz.analysis.settings import kinds
 from anchorviz.analysis.settings.resolver import valid_ks
 from anchorviz.analysis.settings.table import SETTINGS, Setting
-from anchorviz.core.grid.layout import PAD_MULTIPLE
-from anchorviz.core.search import MASKS
+from anchorviz.core.grid.placement import PAD_MULTIPLE
 from anchorviz.errors import InputError
 from anchorviz.trainers.detector import Detector
 from anchorviz.ui import options, widgets
@@ -60,10 +59,6 @@ def draw(field: Field) -> None:
 
 def _switch(field: Field) -> None:
     st.toggle(field.setting.label, field.value, **field.bind(field.value))
-
-
-def _masks(field: Field) -> None:
-    _choice(field, hidden=[name for name, scheme in MASKS.items() if not scheme.on_page and name != field.value])
 
 
 def _choice(field: Field, hidden: Collection[str] = ()) -> None:
@@ -119,7 +114,7 @@ def _input_size(field: Field) -> None:
     step, (width, height) = field.detector.strides[-1], field.value
     if field.detector.trainer.one_input_side:
         label = field.setting.label
-        if field.detector.max_size:  # images are padded, so any side will do
+        if not field.detector.resize.has_fixed_shape:  # images are padded, so any side will do
             label, step = f"{label} (short side)", PAD_MULTIPLE
         st.number_input(label, value=width, step=step, **field.bind(width, lambda side: (side, side)))
         return
@@ -133,7 +128,7 @@ def _span(field: Field) -> None:
     kind = field.setting.kind
     assert isinstance(kind, kinds.Span)
     open_ends = options.unchosen(field.session)[field.name] or (kind.low, kind.high)
-    is_optional = field.setting.fallback is None
+    is_optional = field.name == "size_range"
 
     def to_end(text: str, open_end: float) -> float | str:
         try:
@@ -196,4 +191,4 @@ _BY_KIND: dict[type, Callable[[Field], None]] = {
     kinds.Names: _names,
     kinds.Kind: _text,
 }
-_BY_NAME: dict[str, Callable[[Field], None]] = {"k": _k, "masks": _masks, "input_size": _input_size}
+_BY_NAME: dict[str, Callable[[Field], None]] = {"k": _k, "input_size": _input_size}

@@ -6,9 +6,8 @@ from typing import Any
 import streamlit as st
 
 from anchorviz.analysis.boxes.selection import default_splits
-from anchorviz.analysis.made_for import made_for, with_made_for
 from anchorviz.analysis.settings import links
-from anchorviz.analysis.settings.resolver import fallbacks, make_plan, preset_of
+from anchorviz.analysis.settings.resolver import ResolvedSettings, header_settings, resolve, resolve_leniently
 from anchorviz.analysis.settings.table import SETTINGS, Settings
 from anchorviz.errors import InputError
 from anchorviz.labels.examples import EXAMPLES
@@ -17,22 +16,18 @@ from anchorviz.trainers.detector import Detector
 from anchorviz.ui.session import Session
 
 
-def settings(session: Session) -> Settings:
+def settings(session: Session) -> ResolvedSettings:
     """Raises InputError if a field holds something that is not valid."""
     if session.config.error:
         raise InputError(f"Current anchors: {session.config.error}")
     for name, value in session.chosen.items():
         SETTINGS[name].kind.check(SETTINGS[name].label, value)  # so that the message names the field
-    return Settings.of(session.chosen)
+    return resolve(session.chosen)
 
 
 def detector(session: Session) -> Detector:
     """The model that the settings come to or, while they are refused, the preset that they start from."""
-    given = _valid_part(session.chosen)
-    for attempt in (given, Settings(detector=given.detector, current=given.current, strides=given.strides)):
-        with suppress(InputError):
-            return make_plan(attempt).model
-    return preset_of(given).detector
+    return _nearest(session.chosen).model
 
 
 def values(session: Session) -> dict[str, Any]:
@@ -72,7 +67,7 @@ def answer_for_config(session: Session, **answers: Any) -> None:
 def use_config(session: Session, config: ModelConfig | None) -> None:
     """Give back the choices that the last config replaced, and set aside those that this one states or refuses."""
     if config:
-        made_for(config)  # a header that cannot be read is refused before anything changes
+        header_settings(config)  # a header that cannot be read is refused before anything changes
     restored = session.chosen | session.before_config | {"current": None}
     session.chosen = {name: value for name, value in restored.items() if value is not None}
     session.before_config = {}
@@ -84,8 +79,6 @@ def use_config(session: Session, config: ModelConfig | None) -> None:
         if getattr(config, name):
             session.chosen.pop(name, None)
     session.chosen["current"] = config
-    brought = {name: value for name, value in with_made_for(session.chosen).items() if name not in session.chosen}
-    answer_for_config(session, **brought)
     _drop_refused(session)
     session.before_config |= {name: value for name, value in before.items() if name not in session.chosen}
 
@@ -137,30 +130,30 @@ def _valid_part(chosen: dict[str, Any]) -> Settings:
     return Settings.of({name: value for name, value in chosen.items() if _is_valid(name, value)})
 
 
+def _nearest(chosen: dict[str, Any]) -> ResolvedSettings:
+    with suppress(InputError):
+        return resolve_leniently(chosen, keep=["detector"])[0]
+    config = chosen.get("current")
+    return resolve({"detector": chosen.get("detector") or (config and config.detector)})
+
+
 def unchosen(session: Session) -> dict[str, Any]:
     """What each setting is while it is not chosen."""
-    given = _valid_part(session.chosen)
-    defaults = vars(Settings()) | fallbacks(given)
+    kept: dict[str, Any] = {
+        name: session.chosen[name] for name in ("detector", "current", "strides") if name in session.chosen
+    }
+    resolved = _nearest(kept)
+    defaults = {name: getattr(resolved, name) for name in SETTINGS} | {"current": None, "strides": None}
+    defaults["detector"] = _nearest({"current": kept.get("current")}).detector
     return defaults | {"splits": default_splits(session.labels)} if session.labels else defaults
 
 
 def _drop_refused(session: Session, keep: set[str] | None = None) -> None:
     """Forget each choice that the detector refuses, put by those that it has no field for, and keep the rest."""
-    choices, session.unused = session.unused | session.chosen, {}
-    kept = {name: value for name, value in choices.items() if name in {"detector", "current", *(keep or ())}}
-    # The strides come first, since they decide which K and which input sizes are valid.
-    for name in sorted(choices.keys() - kept.keys(), key=lambda name: (name != "strides", name)):
-        with_it = kept | {name: choices[name]}
-        if not SETTINGS[name].applies(preset_of(_valid_part(kept)).detector):
-            session.unused[name] = choices[name]
-        elif _refusal(with_it) in (None, _refusal(kept)):
-            kept = with_it
-    session.chosen = kept
-
-
-def _refusal(chosen: dict[str, Any]) -> str | None:
-    try:
-        make_plan(Settings.of(chosen))
-    except InputError as error:
-        return str(error)
-    return None
+    choices = session.unused | session.chosen
+    model = _nearest(choices).model
+    session.unused = {name: value for name, value in choices.items() if not SETTINGS[name].applies(model)}
+    session.chosen = {name: value for name, value in choices.items() if name not in session.unused}
+    with suppress(InputError):
+        for name in resolve_leniently(session.chosen, ["detector", *(keep or ())])[1]:
+            del session.chosen[name]

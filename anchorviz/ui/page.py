@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from anchorviz.analysis.result import Analysis
-from anchorviz.analysis.settings.resolver import Plan
+from anchorviz.analysis.settings.resolver import ResolvedSettings
 from anchorviz.labels import Labels
 from anchorviz.report import sentences
 from anchorviz.report.figures import drawings
@@ -117,12 +117,12 @@ def _summary(session: Session, labels: Labels) -> None:
 
 
 def _loaded(session: Session, labels: Labels, top: DeltaGenerator) -> None:
-    plan = control.render(session, labels)
+    settings = control.render(session, labels)
     with top:
         _summary(session, labels)
     with st.container(key="result", gap="xsmall"):
         if session.result is None:
-            _before_learning(session, labels, plan)
+            _before_learning(session, labels, settings)
             return
         _result(session, session.result)
     # With the answer on screen, the rest is clustered now, so that no change of tab has to.
@@ -130,11 +130,11 @@ def _loaded(session: Session, labels: Labels, top: DeltaGenerator) -> None:
     how_it_works.prepare(session, session.result)
 
 
-def _before_learning(session: Session, labels: Labels, plan: Plan | None) -> None:
-    boxes = control.selection(session, labels, plan) if plan else None
+def _before_learning(session: Session, labels: Labels, settings: ResolvedSettings | None) -> None:
+    boxes = control.selection(session, labels, settings) if settings else None
     views: dict[str, tuple[str, Callable[[], None]]] = {"data": ("Data", partial(data.render, session, labels, boxes))}
-    if plan:
-        views["setup"] = "Setup", partial(setup.render, session, labels, plan)
+    if settings:
+        views["setup"] = "Setup", partial(setup.render, session, labels, settings)
     if session.runs:
         views["runs"] = "Runs", partial(runs.render, session)
     _tabs(session, "first views", views)

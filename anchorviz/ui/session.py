@@ -15,8 +15,8 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from anchorviz.analysis.history import HistoryEntry, fingerprint
 from anchorviz.analysis.result import Analysis
-from anchorviz.analysis.settings.table import Settings
-from anchorviz.core.kmeans.clustering import Elbow
+from anchorviz.analysis.settings.resolver import ResolvedSettings
+from anchorviz.core.elbow import Elbow
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
 from anchorviz.ui.request import Request
@@ -115,8 +115,8 @@ class Session:
     def runs_of_the_set(self) -> list[KeptRun]:
         return [kept for kept in self.runs if kept.fingerprint == self.fingerprint]
 
-    def run_with(self, settings: Settings) -> KeptRun | None:
-        return next((kept for kept in self.runs_of_the_set() if kept.run.plan.settings == settings), None)
+    def run_with(self, settings: ResolvedSettings) -> KeptRun | None:
+        return next((kept for kept in self.runs_of_the_set() if kept.run.settings == settings), None)
 
     def show(self, kept: KeptRun) -> None:
         assert self.labels is not None

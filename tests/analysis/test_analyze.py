@@ -105,7 +105,7 @@ def test_the_order_of_rows_changes_nothing():
 @pytest.mark.parametrize("name", [name for name, detector in av.DETECTORS.items() if not detector.architecture])
 def test_figures_are_those_of_the_rounded_anchors(name, example):
     result, stock = av.analyze(example, name), av.DETECTORS[name]
-    sizes = av.input_sizes(example, stock.input_size, stock.resize)
+    sizes = av.input_sizes(example, stock.input_size, stock.resize.name)
     assert np.array_equal(result.anchors, result.anchors.round(stock.trainer.decimals))
     assert len(result.anchors) == len(stock.anchors)
     assert result.fit.mean_iou == pytest.approx(av.evaluate(sizes, result.anchors).mean_iou)
@@ -150,7 +150,7 @@ def test_long_files_leave_per_image_measures_out():
         ({"k": 7}, "multiple of 3, such as 6 or 9"),
         ({"detector": "yolov3", "k": 2}, "at least 3"),
         ({"detector": "keras", "k": 12}, "keras-yolo3 takes 9"),
-        ({"masks": "size"}, "does not take masks"),
+        ({"masks": "size"}, "masks must be one of"),
         ({"detector": "paddle", "resize": "letterbox"}, "must be stretch"),
         ({"input_size": 600}, "use 608"),
         ({"input_size": (640, 384)}, "long side"),
@@ -164,9 +164,25 @@ def test_settings_that_cannot_work_say_why(options, message, example):
         av.analyze(example, **options)
 
 
-def test_too_few_sizes_name_a_k_that_the_detector_takes():
-    with pytest.raises(av.InputError, match="largest K that works is 3"):
-        av.analyze(read(SAMPLES["voc"]))
+@pytest.mark.parametrize("detector", ["yolov5", "yolov3", "keras", "torchvision-retinanet"])
+@pytest.mark.parametrize("size", [(2, 2), (20, 20), (300, 4)])
+def test_boxes_of_one_size_get_a_verdict(detector, size):
+    result = av.analyze(labels_of([size] * 200, images=20), detector)
+    assert result.verdict in ("switch", "trial", "keep")
+    assert len(np.unique(result.anchors, axis=0)) == len(result.current.anchors)
+
+
+def test_few_sizes_get_an_anchor_each_and_the_others_are_kept():
+    result = av.analyze(labels_of([(300, 4)] * 100 + [(20, 20)] * 100, images=20))
+    layout = result.learned.layout
+    assert [pair for i, pair in enumerate(layout.pairs) if layout.origin(i) == "learned"] == [(20, 20), (300, 4)]
+    assert {layout.pairs[i] for i in layout.kept} < set(result.current.layout.pairs)
+    assert (result.verdict, result.fit.mean_iou) == ("switch", 1)
+
+
+def test_augment_is_refused_where_size_ranges_ignore_it():
+    with pytest.raises(av.InputError, match="no use for augment"):
+        av.analyze(labels_of(cloud(50)), "yolov3", augment=True)
 
 
 def test_boxes_that_the_trainer_discards_are_no_reason_to_switch():

@@ -6,8 +6,7 @@ import pytest
 import anchorviz as av
 from anchorviz.analysis.details import breakdowns
 from anchorviz.analysis.details.explain import explain
-from anchorviz.analysis.settings.resolver import make_plan
-from anchorviz.analysis.settings.table import Settings
+from anchorviz.analysis.settings.resolver import resolve
 from anchorviz.core.rules.best_iou import BestIouRule
 from anchorviz.core.rules.rule import RESCALED_IOU
 from tests.datasets import cloud, coco, coco_of, labels_of, read
@@ -60,7 +59,7 @@ def test_the_guard_states_its_cost_on_the_boxes_that_were_fitted():
 
 def test_a_cfg_sets_the_rule_and_the_limit_on_boxes():
     config = av.parse_current(DARKNET["yolov3"] + "iou_thresh=0.5\nmax=7\n")
-    model = make_plan(Settings(current=config)).model
+    model = resolve({"current": config}).model
     assert (model.rule, model.max_boxes) == (BestIouRule(0.5), 7)
 
 

@@ -5,10 +5,9 @@ import pytest
 
 import anchorviz as av
 from anchorviz.analysis.boxes.selection import select_for_learning
-from anchorviz.analysis.settings.resolver import make_plan
-from anchorviz.analysis.settings.table import Settings
+from anchorviz.analysis.settings.resolver import resolve
 from anchorviz.analysis.verdict.held_out import gain_of, held_out_gain
-from anchorviz.core.search import KMeansSearch
+from anchorviz.core.kmeans.search import KMeansSearch
 from anchorviz.types import no_progress
 from tests.datasets import cloud, coco, coco_of, labels_of, read
 
@@ -44,7 +43,7 @@ def test_each_fold_learns_without_a_fifth_of_the_images():
             seen.append(set(boxes.images.tolist()))
             return super().learn(boxes, task)
 
-    labels, plan = labels_of(cloud(200), images=20), make_plan(Settings())
+    labels, plan = labels_of(cloud(200), images=20), resolve({})
     plan = replace(plan, model=replace(plan.model, search=Watched()))
     held_out_gain(labels, select_for_learning(labels, plan), None, plan.model.layout, plan, no_progress)
     left_out = [set(range(20)) - images for images in seen]

@@ -5,8 +5,7 @@ import pytest
 
 import anchorviz as av
 from anchorviz.analysis.boxes.selection import select_for_learning
-from anchorviz.analysis.settings.resolver import make_plan
-from anchorviz.analysis.settings.table import Settings
+from anchorviz.analysis.settings.resolver import resolve
 from anchorviz.labels.examples import EXAMPLES
 from tests.datasets import SAMPLES, coco, read
 
@@ -86,5 +85,5 @@ def test_the_api_imports_without_streamlit():
     ],
 )
 def test_positions_by_hand(files, options, centre):
-    plan = make_plan(Settings(image_size=(1920, 1080), **options))
+    plan = resolve(dict(image_size=(1920, 1080), **options))
     assert select_for_learning(read(files), plan).centres.tolist() == [pytest.approx(centre)]

@@ -19,11 +19,10 @@ def test_the_default_is_the_scheme_that_trains_best_under_the_rule(detector, mas
     assert av.analyze(labels_of(SMALL), detector).settings.masks == masks
 
 
-@pytest.mark.parametrize("masks", ["even", "size"])
 @pytest.mark.parametrize("detector", ["yolov3", "yolov4"])
-def test_plain_k_means_is_never_advised_under_the_best_iou_rule(detector, masks):
-    result = av.analyze(labels_of(SMALL), detector, masks=masks)
-    assert result.held_out.rescaled.low > result.model.rule.clear_gain
+def test_plain_k_means_is_never_advised_under_the_best_iou_rule(detector):
+    result = av.analyze(labels_of(SMALL), detector, masks="even")
+    assert result.held_out.rescaled.low > result.policy.clear_gain
     assert result.verdict == "keep"
     assert "by size range" in result.reason
 
@@ -41,7 +40,7 @@ def test_current_anchors_from_plain_k_means_are_worth_replacing_although_they_fi
 def test_with_iou_thresh_a_better_fit_is_no_reason_to_leave_the_coco_default_but_is_to_leave_other_anchors():
     labels = labels_of(SMALL)
     result = av.analyze(labels, "yolov4")
-    assert result.held_out.rescaled.low > result.model.rule.clear_gain
+    assert result.held_out.rescaled.low > result.policy.clear_gain
     assert result.verdict == "keep"
     too_large = av.parse_current(" ".join(f"{side},{side}" for side in range(60, 330, 30)))
     assert av.analyze(labels, "yolov4", current=too_large).verdict == "trial"

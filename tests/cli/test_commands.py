@@ -107,7 +107,8 @@ def test_every_export_passes_on_its_own_set_and_fails_on_another(name, detector,
     size = [] if name == "keras" else ["--input-size", 128]
     run("learn", "set", "--detector", detector, *size, "--export", name, "--output", "out")
     monkeypatch.setattr(refined.Search, "best", None)
-    code, out, _ = run("check", "set", "--config", "out")
+    named = ["--detector", "keras"] if name == "keras" else []  # its file is plain numbers
+    code, out, _ = run("check", "set", "--config", "out", *named)
     assert code == 0
     assert f"{av.DETECTORS[detector].title} at input size {'128x128' if size else '416x416'}" in out
     code, out, _ = run("check", "thin", "--config", "out")

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import anchorviz as av
-from anchorviz.core.kmeans.clustering import suggest_k
+from anchorviz.core.elbow import suggest_k
 from anchorviz.core.measures import iou
 from tests.datasets import cloud
 

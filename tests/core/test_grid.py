@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import anchorviz as av
-from anchorviz.analysis.analyze import elbow_of
 from anchorviz.core.boxes import Boxes
-from anchorviz.core.grid.layout import AnchorPlacement, GridLayout
+from anchorviz.core.grid.layout import GridLayout
+from anchorviz.core.grid.placement import AnchorPlacement
 from anchorviz.core.rules.grid_iou import GridIouRule
 from tests.datasets import cloud, coco, coco_of, labels_of, read
 
@@ -28,9 +28,9 @@ def one_square(size, stride, placement=None):
 
 def test_the_stride_counts():
     boxes = boxes_at([(16, 16), (24, 16), (24, 24)], [(16, 16)] * 3)
-    assert RULE.best_iou(boxes, one_square(16, 8)).tolist() == [1, 1, 1]
-    assert RULE.best_iou(boxes, one_square(16, 16)) == pytest.approx([1, 1 / 3, 1 / 7])
-    assert RULE.best_iou(boxes, one_square(16, 16, AnchorPlacement(offset=0.5))) == pytest.approx([1 / 7, 1 / 3, 1])
+    assert one_square(16, 8).best_iou(boxes).tolist() == [1, 1, 1]
+    assert one_square(16, 16).best_iou(boxes) == pytest.approx([1, 1 / 3, 1 / 7])
+    assert one_square(16, 16, AnchorPlacement(offset=0.5)).best_iou(boxes) == pytest.approx([1 / 7, 1 / 3, 1])
 
 
 def test_ratios_are_height_over_width_and_only_torchvision_rounds():
@@ -59,7 +59,7 @@ def test_the_best_iou_is_that_of_every_anchor_at_every_position(placement):
                 high = np.minimum(centre + anchor / 2, centres + sizes / 2)
                 shared = np.maximum(high - low, 0).prod(axis=1)
                 best = np.maximum(best, shared / (anchor.prod() + sizes.prod(axis=1) - shared))
-    assert RULE.best_iou(boxes_at(centres, sizes), layout) == pytest.approx(best, abs=1e-5)
+    assert layout.best_iou(boxes_at(centres, sizes)) == pytest.approx(best, abs=1e-5)
 
 
 def test_a_box_at_the_threshold_is_matched_and_one_below_gets_its_best_anchor():
@@ -137,9 +137,9 @@ def test_boxes_without_positions_are_spread_over_the_grid():
 
 def test_the_elbow_runs_over_the_number_of_ratios():
     result = av.analyze(labels_of(np.vstack([cloud(200, (20, 160)), cloud(200, (160, 20))])), RETINANET)
-    curve = elbow_of(result)
+    curve = result.elbow()
     assert (curve.k, curve.suggested) == ([1, 2, 3, 4, 5, 6], 2)
-    assert curve.distance[curve.count_of(result.learned.layout) - 1] == curve.distance_of(result.learned)
+    assert curve.distance[result.learned.layout.elbow_count - 1] == curve.distance_of(result.learned)
 
 
 @pytest.mark.parametrize(
@@ -147,11 +147,11 @@ def test_the_elbow_runs_over_the_number_of_ratios():
     [
         (RETINANET, {"k": 9}, "no use for k"),
         (RETINANET, {"method": "classic"}, "no use for method"),
-        (RETINANET, {"resize": "letterbox"}, "It takes 'short-side'"),
+        (RETINANET, {"resize": "letterbox"}, "It takes short-side"),
         (RETINANET, {"input_size": (1333, 800)}, "input_size=800 and max_size=1333"),
         (RETINANET, {"input_size": 1600}, "Raise the longest side"),
         ("yolov5", {"ratio_count": 4}, "no use for ratio_count"),
-        ("yolov5", {"resize": "short-side"}, "does not take resize"),
+        ("yolov5", {"resize": "short-side"}, "does not resize by short-side"),
         ("Faster R-CNN", {}, "torchvision-faster-rcnn or detectron2-faster-rcnn or"),
         ("torchvision-ssd300", {}, "SSD is not modelled"),
         ("EfficientDet-D0", {}, "EfficientDet is not modelled"),

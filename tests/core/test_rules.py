@@ -7,7 +7,6 @@ from anchorviz.core.layout import Layout, even_masks
 from anchorviz.core.rules.best_iou import COLLISIONS, BestIouRule
 from anchorviz.core.rules.ratio import RatioRule
 from anchorviz.core.rules.rule import MEAN_IOU, RESCALED_IOU
-from anchorviz.core.search import masks_by_size
 from anchorviz.trainers.coco_defaults import YOLOV3
 
 
@@ -85,9 +84,6 @@ def test_a_layout_in_map_order():
 
 def test_masks():
     assert even_masks(7, 3) == ((0, 1, 2), (3, 4), (5, 6))
-    assert masks_by_size(YOLOV3.anchors) == ((0, 1, 2), (3, 4), (5, 6, 7, 8))
-    assert list(map(len, masks_by_size(YOLOV3.anchors / 100))) == [7, 1, 1]
-    assert list(map(len, masks_by_size(YOLOV3.anchors * 100))) == [1, 1, 7]
 
 
 def test_augmentation_covers_its_range_evenly_cuts_to_the_input_and_drops_small_boxes():

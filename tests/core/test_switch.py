@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from anchorviz.core.kmeans.guard import find_groups, uncovered
 from anchorviz.core.layout import Layout
+from anchorviz.core.rules.groups import find_groups, uncovered
 from anchorviz.core.rules.ratio import RatioRule
 from tests.core.test_rules import assess, boxes_of
 
@@ -33,7 +33,7 @@ def reason(thin, flat, *, thin_class=0):
     sizes = [THIN] * thin + [FLAT] * flat + [COMMON] * (1000 - thin - flat)
     boxes = replace(boxes_of(sizes), classes=np.repeat([thin_class, 0], [thin, 1000 - thin]), class_names="ab")
     current, learned = (assess(RatioRule(), boxes, Layout.even(pairs, (8,))) for pairs in ((COMMON,), (THIN, COMMON)))
-    return RatioRule().reason_to_switch(current, learned, np.ones(1000, bool), 1)
+    return reason_to_switch(current, learned, np.ones(1000, bool), 1)
 
 
 def test_recall_must_go_from_at_most_98_percent_to_above():

@@ -62,7 +62,7 @@ def from_keras(text, strides):
         ("yolov5-p6", {}, from_yaml, (8, 16, 32, 64)),
         ("yolov7", {"k": 6}, from_yaml, (8, 16, 32)),
         ("yolov3", {"k": 7}, from_darknet, (32, 16, 8)),
-        ("yolov4", {"masks": "size", "input_size": (608, 320)}, from_darknet, (8, 16, 32)),
+        ("yolov4", {"k": 8, "input_size": (608, 320)}, from_darknet, (8, 16, 32)),
         ("yolov4-tiny", {"resize": "letterbox"}, from_darknet, (32, 16)),
         ("mmdetection", {"k": 12}, from_python, (32, 16, 8)),
         ("mmyolo", {"k": 3}, from_python, (8, 16, 32)),
@@ -99,7 +99,7 @@ def test_csv_and_the_yaml_comment(example):
     ("options", "name", "message"),
     [
         *(({"detector": "yolov3", "k": 7}, name, "3 / 2 / 2") for name in ("yaml", "mmdetection", "mmyolo")),
-        ({"detector": "yolov3", "masks": "size"}, "keras", "same number"),
+        ({"detector": "yolov3", "k": 7}, "keras", "takes 9"),
         ({"k": 6}, "keras", "takes 9"),
         ({}, "paddle", "whole pixels"),
         ({}, "onnx", "must be one of"),

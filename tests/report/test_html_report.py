@@ -42,5 +42,5 @@ def test_kept_anchors_are_told_from_learned_ones():
     assert (marks["Learned anchors"], marks["Kept anchors"]) == (9 - kept, kept)
     report = body(av.export(result, "html"))
     assert report.count("<td>kept</td>") == kept
-    for words in (f"{kept} kept from the COCO default", "Kept: ", "so they lie off it", result.model.rule.evidence):
+    for words in (f"{kept} kept from the COCO default", "Kept: ", "so they lie off it", result.policy.evidence):
         assert words in report

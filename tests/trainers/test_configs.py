@@ -35,7 +35,7 @@ def test_a_darknet_cfg_is_patched_and_otherwise_unchanged(name, k, masks, filter
     result, after = patched(example, save(DARKNET[name]), k=k)
     model = result.model
     assert (model.name, model.strides, model.input_size) == (name, av.DETECTORS[name].strides, (512, 320))
-    assert model.resize == ("letterbox" if name == "yolov4" else "stretch")
+    assert model.resize.name == ("letterbox" if name == "yolov4" else "stretch")
     anchors = ", ".join(f"{w:.0f},{h:.0f}" for w, h in result.anchors)
     right = re.sub(r"(?m)^anchors = .*", f"anchors = {anchors}", DARKNET[name])
     right = re.sub(r"num=\d+", f"num={k}", right)

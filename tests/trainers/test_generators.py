@@ -7,9 +7,8 @@ import pytest
 import yaml
 
 import anchorviz as av
-from anchorviz.analysis.check import Limits, check, settings_for
-from anchorviz.analysis.settings.resolver import make_plan
-from anchorviz.analysis.settings.table import Settings
+from anchorviz.analysis.check import Limits, check
+from anchorviz.analysis.settings.resolver import resolve
 from tests.datasets import cloud, labels_of
 
 GRID = [name for name, detector in av.DETECTORS.items() if detector.architecture]
@@ -17,7 +16,7 @@ LABELS = labels_of(cloud(90, (20, 45), 0.5))
 
 
 def model_of(text, detector=None, **options):
-    return make_plan(Settings(detector=detector, current=av.parse_current(text), **options)).model
+    return resolve(dict(detector=detector, current=av.parse_current(text), **options)).model
 
 
 @pytest.fixture(scope="module", params=GRID)
@@ -28,13 +27,13 @@ def result(request):
 @pytest.mark.parametrize("export", ["csv", "json", "c", "yaml", "torchvision", "detectron2", "mmdetection"])
 def test_every_export_reads_back(result, export):
     config = av.parse_current(av.export(result, export))
-    assert make_plan(Settings(detector=result.model.name, current=config)).model.layout == result.learned.layout
+    assert resolve({"detector": result.model.name, "current": config}).model.layout == result.learned.layout
 
 
 @pytest.mark.parametrize("export", ["csv", "json", "yaml", None])
 def test_an_export_passes_the_check_on_its_own_set(result, export):
     config = av.parse_current(av.export(result, export or result.model.trainer.name))
-    checked = check(LABELS, settings_for(config, {}), Limits())
+    checked = check(LABELS, resolve({"current": config}), Limits())
     assert checked.passes()
     assert checked.assessment.fit == result.fit
 
@@ -127,7 +126,7 @@ def test_a_whole_detectron2_config_sets_the_model():
         "INPUT:\n  MIN_SIZE_TRAIN: (300, 600)\n  MAX_SIZE_TRAIN: 1000\n"
     )
     assert (model.name, model.strides, model.layout.sizes) == ("detectron2-faster-rcnn", (4, 8), ((16, 32),) * 2)
-    assert (model.input_size, model.max_size, model.augmentation.scale_range) == ((600, 600), 1000, (0.5, 1))
+    assert (model.input_size, model.resize.max_size, model.augmentation.scale_range) == ((600, 600), 1000, (0.5, 1))
     assert (model.rule.foreground, model.layout.placement.offset) == (0.6, 0.5)
 
 
@@ -140,7 +139,7 @@ def test_a_whole_mmdetection_config_sets_the_model():
         "tta_pipeline = [dict(type='Resize', scale=(2000, 1200), keep_ratio=True)]\n"
     )
     assert (model.name, model.layout.sizes) == ("mmdetection-faster-rcnn", ((16, 24), (32, 48), (64, 96)))
-    assert (model.input_size, model.max_size, model.rule.foreground) == ((600, 600), 1000, 0.6)
+    assert (model.input_size, model.resize.max_size, model.rule.foreground) == ((600, 600), 1000, 0.6)
 
 
 def test_one_row_of_torchvision_sizes_is_one_map_whose_stride_is_asked():

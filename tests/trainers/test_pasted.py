@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 import anchorviz as av
-from anchorviz.analysis.settings.resolver import make_plan
-from anchorviz.analysis.settings.table import Settings
+from anchorviz.analysis.settings.resolver import resolve
 from tests.model_files import DARKNET, NINE, model_yaml
 
 STOCK = av.DETECTORS["yolov5"].layout
@@ -140,6 +139,6 @@ def test_no_damage_to_a_config_raises_anything_but_input_error(example):
     for sample in samples:
         for _ in range(120):
             with contextlib.suppress(av.InputError):
-                make_plan(Settings(current=av.parse_current(mutated(sample, rng))))
+                resolve({"current": av.parse_current(mutated(sample, rng))})
                 read += 1
     assert 0 < read < 120 * len(samples)

@@ -9,6 +9,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import anchorviz as av
+from anchorviz.ui import options
 from anchorviz.core.kmeans import classic, refined
 from anchorviz.ui import page, pictures, request
 from tests.datasets import cloud, coco_of, picture, zipped
@@ -64,7 +65,7 @@ def open_tabs(app):
     [
         ([(5, 5), (9, 9), (30, 30)], {"k": "3"}),
         ([(20, 20)] * 200, {"augment": "true"}),
-        ([(w, 20) for w in range(5, 300)], {"detector": "yolov3", "masks": "size", "method": "classic"}),
+        ([(w, 20) for w in range(5, 300)], {"detector": "yolov3", "masks": "even", "method": "classic"}),
         (np.vstack([cloud(300, (0.8, 0.8), 0.5), [(640, 640)]]), {"k": "3"}),
         (cloud(300, spread=0.6), {"detector": "yolov4-tiny", "tile": "320", "k": "5"}),
         (cloud(300, spread=0.6), {"detector": "keras", "k": "6"}),
@@ -217,11 +218,10 @@ def test_the_defaults_of_an_old_link_do_not_follow_to_an_upload():
 def test_a_pasted_export_brings_its_setup_and_takes_it_away_again(example):
     app = start(example="everyday", v="2")
     text = av.export(av.analyze(example, "yolov7", input_size=320, tile=512, classes="aircraft"), "yaml")
-    for pasted, right in ((text, {"detector": "yolov7", "input_size": (320, 320), "tile": (512, 512)}), ("", {})):
+    for pasted, right in ((text, {"detector": "yolov7", "input_size": (320, 320), "tile": (512, 512)}), ("", {"detector": "yolov5", "tile": None})):
         app.text_area[0].input(pasted).run()
-        assert {
-            name: value for name, value in app.session_state["session"].chosen.items() if name != "current"
-        } == right
+        settings = options.settings(app.session_state["session"])
+        assert {name: getattr(settings, name) for name in right} == right
 
 
 def test_k_comes_back_after_a_detector_that_has_none():

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorviz.analysis.settings.table import Settings
+from anchorviz.core.resize import RESIZES, Resize
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
 from anchorviz.labels.dataset.table import clip
@@ -63,7 +64,8 @@ def input_sizes(
     if given.resize != "short-side" and given.max_size:
         raise InputError('max_size goes with resize="short-side".')
     chosen = ~labels.boxes["ignored"].to_numpy() | given.include_ignored
-    placed = place(labels, chosen, given.input_size, given.resize, given.image_size, given.tile, given.max_size)
+    scaling = RESIZES[given.resize](given.input_size, given.max_size)
+    placed = place(labels, chosen, scaling, given.image_size, given.tile)
     if len(placed.outside):
         warnings.warn(
             f"{len(placed.outside)} boxes lie outside an image of {image_size} and are left out.", stacklevel=2
@@ -71,43 +73,31 @@ def input_sizes(
     return placed.sizes
 
 
-def needs_image_size(labels: Labels, chosen: Bools, resize: str, tiled: bool) -> Bools:
-    """The chosen rows whose size in input pixels depends on an image size that the files do not give."""
-    boxes = labels.boxes
-    unknown = labels.images["width"].isna().to_numpy()[boxes["image"].cat.codes] & chosen
-    normalised = boxes["normalised"].to_numpy()
-    if tiled:
-        return unknown & normalised
-    return unknown & ~normalised if resize == "stretch" else unknown
-
-
-def place(
-    labels: Labels,
-    chosen: Bools,
-    input_size: Size,
-    resize: str,
-    image_size: Size | None,
-    tile: Size | None,
-    max_size: int | None = None,
-) -> Placed:
-    boxes = labels.boxes
-    image_codes = boxes["image"].cat.codes.to_numpy()
-    images = labels.images[["width", "height"]].to_numpy(float, copy=True)
+def image_sizes_of(labels: Labels, image_size: Size | None) -> Floats:
+    """(images, 2) in pixels, and NaN where neither the files nor `image_size` give one."""
+    sizes = labels.images[["width", "height"]].to_numpy(float, copy=True)
     if image_size is not None:
-        images[np.isnan(images[:, 0])] = image_size
-    elif (unknown := needs_image_size(labels, chosen, resize, tile is not None)).any():
-        raise _ask_image_size(labels, unknown)
+        sizes[np.isnan(sizes[:, 0])] = image_size
+    return sizes
 
-    target = np.array(input_size, float)
-    frame = images if tile is None else np.broadcast_to(np.array(tile, float), images.shape)
-    scale = target / frame
-    if resize == "letterbox":
-        scale = scale.min(axis=1, keepdims=True).repeat(2, axis=1)
-    elif resize == "short-side":
-        scale = np.minimum(target[0] / frame.min(axis=1), (max_size or np.inf) / frame.max(axis=1))
-        scale = scale[:, None].repeat(2, axis=1)
-    extent = np.broadcast_to(target, images.shape) if resize == "stretch" and tile is None else images * scale
-    padding = (target - extent) / 2 if resize == "letterbox" and tile is None else np.zeros_like(extent)
+
+def frames_of(image_sizes: Floats, tile: Size | None) -> Floats:
+    """What is scaled to the input: each image, or each of its tiles. SAHI does not pad a tile that is too large."""
+    return image_sizes if tile is None else np.fmin(image_sizes, tile)
+
+
+def place(labels: Labels, chosen: Bools, resize: Resize, image_size: Size | None, tile: Size | None) -> Placed:
+    """Asks for the image size if the result depends on one that is not known."""
+    boxes, images = labels.boxes, image_sizes_of(labels, image_size)
+    image_codes = boxes["image"].cat.codes.to_numpy()
+    frames = frames_of(images, tile)
+    scale, scaled_frames = resize.scales(frames), resize.scaled(frames)
+    extent = scaled_frames if tile is None else images * scale
+    padding = resize.padding(extent) if tile is None else np.zeros_like(extent)
+    if np.isnan(images).any():
+        lacks_extent, lacks_scale = (np.isnan(each[:, 0])[image_codes] for each in (extent, scale))
+        if (unknown := np.where(boxes["normalised"].to_numpy(), lacks_extent, lacks_scale) & chosen).any():
+            raise _ask_image_size(labels, unknown)
 
     rows = np.flatnonzero(chosen).astype(np.int32)
     image, normalised = image_codes[rows], boxes["normalised"].to_numpy()[rows]
@@ -123,7 +113,7 @@ def place(
         sizes[:, axis] = side * factor
         centres[:, axis] = (start + side / 2) * factor + padding[image, axis]
         if tile is not None:
-            np.minimum(sizes[:, axis], (frame * scale)[0, axis], out=sizes[:, axis])
+            np.minimum(sizes[:, axis], scaled_frames[image, axis], out=sizes[:, axis])
 
     inside = (sizes[:, 0] > 0) & (sizes[:, 1] > 0)
     outside = rows[~inside]
@@ -137,7 +127,7 @@ def place(
     if len(outside):
         rows, sizes, centres = rows[inside], sizes[inside], centres[inside]
     np.maximum(sizes.round(_DECIMALS, out=sizes), 10.0**-_DECIMALS, out=sizes)
-    return Placed(rows, sizes, centres, (frame * scale).round(_DECIMALS), outside)
+    return Placed(rows, sizes, centres, scaled_frames.round(_DECIMALS), outside)
 
 
 def _ask_image_size(labels: Labels, unknown: Bools) -> InputError:

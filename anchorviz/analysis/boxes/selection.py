@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from anchorviz.analysis.boxes.scaling import place
-from anchorviz.analysis.settings.resolver import Plan
-from anchorviz.analysis.settings.table import Settings
+from anchorviz.analysis.settings.resolver import ResolvedSettings
 from anchorviz.core.boxes import Boxes
 from anchorviz.core.measures import box_sides
 from anchorviz.errors import InputError
@@ -35,16 +34,15 @@ def default_splits(labels: Labels) -> tuple[str, ...]:
     return next(((split,) for split in ("train", "trainval") if split in labels.splits), tuple(labels.splits))
 
 
-def chosen_rows(labels: Labels, settings: Settings, splits: Sequence[str]) -> Bools:
+def chosen_rows(labels: Labels, settings: ResolvedSettings, splits: Sequence[str]) -> Bools:
     boxes = labels.boxes
     chosen = _among(boxes["split"], splits, "split") & (~boxes["ignored"].to_numpy() | settings.include_ignored)
     return chosen if settings.classes is None else chosen & _among(boxes["label"], settings.classes, "class")
 
 
-def select(labels: Labels, plan: Plan, splits: tuple[str, ...]) -> Selection:
-    settings, model = plan.settings, plan.model
+def select(labels: Labels, settings: ResolvedSettings, splits: tuple[str, ...]) -> Selection:
     chosen = chosen_rows(labels, settings, splits)
-    placed = place(labels, chosen, model.input_size, model.resize, settings.image_size, settings.tile, model.max_size)
+    placed = place(labels, chosen, settings.model.resize, settings.image_size, settings.tile)
     order = np.lexsort([each.astype(np.float32).view(np.uint64).ravel() for each in (placed.centres, placed.sizes)])
     if settings.size_range is not None:
         side = box_sides(placed.sizes)[order]
@@ -66,10 +64,9 @@ def select(labels: Labels, plan: Plan, splits: tuple[str, ...]) -> Selection:
     )
 
 
-def select_for_learning(labels: Labels, plan: Plan) -> Selection:
-    settings = plan.settings
+def select_for_learning(labels: Labels, settings: ResolvedSettings) -> Selection:
     splits = default_splits(labels) if settings.splits is None else settings.splits
-    boxes = select(labels, plan, splits)
+    boxes = select(labels, settings, splits)
     if not len(boxes):
         flagged = labels.boxes["ignored"].all() and not settings.include_ignored
         raise InputError(
@@ -80,11 +77,11 @@ def select_for_learning(labels: Labels, plan: Plan) -> Selection:
     return boxes
 
 
-def select_for_validation(labels: Labels, plan: Plan, learned_from: Selection) -> Selection | None:
+def select_for_validation(labels: Labels, settings: ResolvedSettings, learned_from: Selection) -> Selection | None:
     if learned_from.splits != ("train",) or "val" not in labels.splits:
         return None
     try:
-        return select(labels, plan, ("val",))
+        return select(labels, settings, ("val",))
     except InputError:  # the size of its images is unknown; the folds need no answer
         return None
 

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from anchorviz.analysis.result import Findings
-from anchorviz.analysis.settings.table import mask_choices
+from anchorviz.core.kmeans.search import MASKS
 from anchorviz.core.rules.rule import Assessment
-from anchorviz.core.search import MASKS
 from anchorviz.types import Bools, Floats, Ints
 
 TINY_SIDE = 3
@@ -56,7 +55,7 @@ def by_size(found: Findings) -> pd.DataFrame:
 
 
 def _by_group(found: Findings, group: Ints, names: Sequence[str]) -> pd.DataFrame:
-    """The worst change in the rule's aim comes first."""
+    """The worst change in the rule's objective comes first."""
     values: dict[str, Floats | Bools] = {
         "current_iou": found.current.matching.iou,
         "learned_iou": found.learned.matching.iou,
@@ -76,8 +75,6 @@ def concerns(found: Findings) -> dict[str, Bools]:
     """The boxes worth a look, by what is wrong with them."""
     current, learned = found.current, found.learned
     lost, never, gained = "Loses its match", "No anchor matches", "Only a learned anchor matches"
-    if threshold := found.model.rule.foreground_iou:
-        lost, never, gained = (f"{change} IoU {threshold:g}" for change in ("Falls below", "Stays below", "Reaches"))
     return {
         lost: current.matched & ~learned.matched,
         never: ~current.matched & ~learned.matched,
@@ -131,14 +128,11 @@ def discarded(found: Findings) -> pd.DataFrame:
 def by_masks(found: Findings) -> dict[str, Assessment]:
     """What each value of the setting `masks` gives, of those that this model takes."""
     model = found.model
-    rescaled, _ = model.augmentation.apply(found.boxes, model.input_size)
 
     def assess(masks: str) -> Assessment:
         if masks == found.settings.masks:
             return found.learned
-        layout = model.search.learn(found.boxes, replace(found.plan.task, masks=masks)).layout
-        return model.rule.assess(found.boxes, rescaled, layout)
+        layout = model.search.learn(found.boxes, replace(found.settings.task, masks=masks)).layout
+        return model.assess(found.boxes, layout)[0]
 
-    return {
-        masks: assess(masks) for masks in mask_choices(model) if MASKS[masks].on_page or masks == found.settings.masks
-    }
+    return {masks: assess(masks) for masks in MASKS}

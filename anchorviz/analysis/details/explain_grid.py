@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from anchorviz.core.boxes import Boxes
-from anchorviz.core.grid.layout import GridBoxes, as_grid
 from anchorviz.core.rules.rule import Assessment
 from anchorviz.types import Floats
 
@@ -23,11 +22,8 @@ class PlacedAnchor:
 
 
 def best_anchor(boxes: Boxes, which: Assessment, row: int) -> PlacedAnchor:
-    layout, anchor = as_grid(which.layout), int(which.matching.best[row])
-    feature_map = layout.map_of(anchor) or 0
-    placed = GridBoxes.of(boxes, np.array([row]), layout.strides, layout.placement)
-    shift = np.array([placed.dx[feature_map, 0], placed.dy[feature_map, 0]])
-    return PlacedAnchor(layout.anchors[anchor], shift, feature_map)
+    layout, anchor = which.layout, int(which.matching.best[row])
+    return PlacedAnchor(layout.anchors[anchor], layout.shift(boxes, row, anchor), layout.map_of(anchor) or 0)
 
 
 def matched_by_size(boxes: Boxes, which: Assessment) -> tuple[Floats, Floats]:

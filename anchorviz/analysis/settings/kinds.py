@@ -251,9 +251,4 @@ class Config(Kind):
         return value
 
     def text(self, value: ModelConfig) -> str:
-        on_maps = f" on {value.maps} feature maps" if value.maps else ""
-        if value.generator:
-            return f"an anchor generator{on_maps}"
-        if value.per_map:
-            return f"a count of {value.per_map} anchors each{on_maps}"
-        return f"{len(value.anchors)} anchors{on_maps}"
+        return value.description

@@ -5,8 +5,9 @@ from contextlib import suppress
 from typing import Any
 
 from anchorviz.analysis.settings.kinds import Names
-from anchorviz.analysis.settings.resolver import chosen_detector, fallbacks
-from anchorviz.analysis.settings.table import SETTINGS, Settings
+from anchorviz.analysis.settings.resolver import resolve
+from anchorviz.analysis.settings.table import SETTINGS
+from anchorviz.analysis.verdict.policy import policy_for
 from anchorviz.errors import InputError
 from anchorviz.trainers import DETECTORS
 
@@ -39,6 +40,8 @@ def read_query(query: Query) -> dict[str, Any]:
     """The settings in a link of any version. A value that is not valid is passed over."""
     if _VERSION_KEY not in query:
         query = _from_version_1(query)
+    if list(query.get("masks", ()))[-1:] == ["size"]:
+        query = {**query, "masks": ["even"]}
     chosen: dict[str, Any] = {}
     for name, setting in SETTINGS.items():
         if not query.get(name):
@@ -57,23 +60,23 @@ def _from_version_1(old: Query) -> Query:
     query = {_RENAMED_SINCE_1.get(key, key): values for key, values in old.items()}
     last = {key: values[-1] for key, values in old.items() if values}
     detector = read_query({_VERSION_KEY: [VERSION], "detector": old.get("detector", [])})
-    settings = Settings(**detector)
+    model = resolve(detector).model
     if last.keys() & {"width", "height"}:
-        width, height = fallbacks(settings)["input_size"]
+        width, height = map(str, model.input_size)
         width = last.get("width", width)
-        height = width if chosen_detector(settings).trainer.one_input_side else last.get("height", height)
+        height = width if model.trainer.one_input_side else last.get("height", height)
         query["input_size"] = [f"{width}x{height}"]
     if last.keys() & {"smallest", "largest"}:
         query["size_range"] = [f"{last.get('smallest', 0)},{last.get('largest', 'inf')}"]
     if "example" in query:
-        return _defaults_in_1(chosen_detector(settings).name, last.get("augment") == "true") | query
+        return _defaults_in_1(model.name, last.get("augment") == "true") | query
     return query
 
 
 def _defaults_in_1(detector: str, augment: bool) -> dict[str, Sequence[str]]:
     """A link to an example stands for its anchors, so it keeps those defaults of its time that decide them."""
     defaults = {}
-    if DETECTORS[detector].rule.default_masks != "even":
+    if policy_for(DETECTORS[detector].rule).default_masks != "even":
         defaults["masks"] = "even"
     if detector in ("keras", "keras-tiny"):
         defaults["resize"] = "letterbox"

@@ -1,87 +1,178 @@
-"""What the settings come to: the model that is trained, and the task for its search."""
+"""From what a user gave to settings with nothing left open. The page, the commands and the API all come here.
 
-from dataclasses import dataclass, replace
-from typing import Any
+A value comes from the user, else from the current config, else from the detector's preset.
+"""
 
-from anchorviz.analysis.settings.kinds import Strides
-from anchorviz.analysis.settings.table import SETTINGS, Preset, Settings
-from anchorviz.core.augmentation import Augmentation
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from anchorviz.analysis.settings.table import SETTINGS, Settings
+from anchorviz.analysis.verdict.policy import policy_for
 from anchorviz.core.kmeans.climb import MAX_K
+from anchorviz.core.resize import RESIZES
 from anchorviz.core.search import Task
 from anchorviz.errors import InputError
-from anchorviz.trainers import DEFAULT_DETECTOR, DETECTORS
+from anchorviz.text import count_text
+from anchorviz.trainers import DEFAULT_DETECTOR, DETECTORS, find_detector
 from anchorviz.trainers.config import ModelConfig
 from anchorviz.trainers.detector import Detector
+from anchorviz.types import Size
+
+Source = Literal["user", "config", "preset"]
+
+# An export's header also lists filters and the image size. Those belong to the set that it was learned from.
+_FROM_HEADER = ("input_size", "max_size", "resize", "strides", "tile")
+_DEFAULTS = vars(Settings())
+
+
+class SettingError(InputError):
+    """Settings that cannot be used. `settings` names those that can be at fault, the most likely first."""
+
+    def __init__(self, cause: InputError, *settings: str) -> None:
+        super().__init__(*cause.args)
+        vars(self).update(vars(cause))
+        self.settings = settings
+        self.setting = settings[0]
 
 
 @dataclass(frozen=True)
-class Plan:
-    settings: Settings
-    """With nothing left to the config or the detector."""
-    model: Detector
-    """The detector, with the user's input size, strides and current anchors in place of its own."""
-    task: Task
+class ResolvedSettings:
+    """The value of every setting. None means no filter, no tiles, or that the detector has no such setting."""
+
+    detector: str
+    input_size: Size
+    max_size: int | None
+    resize: str
+    k: int | None
+    ratio_count: int | None
+    image_size: Size | None
+    splits: tuple[str, ...] | None
+    classes: tuple[str, ...] | None
+    size_range: tuple[float, float] | None
+    include_ignored: bool
+    tile: Size | None
+    current: ModelConfig | None
+    strides: tuple[int, ...]
+    method: str
+    seed: int
+    guard: bool
+    augment: bool
+    scale_range: tuple[float, float]
+    jitter: float | None
+    masks: str | None
+
+    model: Detector = field(compare=False, repr=False)
+    """The detector, with these settings and the current anchors in place of its preset's."""
+    sources: Mapping[str, Source] = field(compare=False, repr=False)
+    options: Mapping[str, Any] = field(compare=False, repr=False)
+    """What the user gave."""
+
+    @property
+    def config(self) -> ModelConfig:
+        """The current config, or one that states nothing."""
+        return self.current or ModelConfig()
+
+    @property
+    def task(self) -> Task[Any]:
+        model = self.model
+        return Task(
+            current=model.layout,
+            rule=model.rule,
+            augmentation=model.augmentation,
+            input_size=self.input_size,
+            decimals=model.trainer.decimals,
+            valid_ks=valid_ks(model),
+            k=self.k or len(model.layout),
+            ratio_count=self.ratio_count,
+            method=self.method,
+            seed=self.seed,
+            masks=self.masks or "even",
+            guard=self.guard,
+            augment=self.augment,
+        )
+
+    def applies(self, name: str) -> bool:
+        """Whether a setting has any effect here."""
+        if name == "augment" and self.masks == "range":  # size ranges always learn from the rescaled boxes
+            return False
+        return SETTINGS[name].applies(self.model)
+
+    @property
+    def in_effect(self) -> dict[str, Any]:
+        """The settings that have a value and an effect."""
+        return {name: value for name in SETTINGS if (value := getattr(self, name)) is not None and self.applies(name)}
+
+    @property
+    def non_default(self) -> dict[str, Any]:
+        """Those of `in_effect` that differ from the detector's preset."""
+        preset = resolve({"detector": self.detector})
+        return {name: value for name, value in self.in_effect.items() if value != getattr(preset, name)}
+
+    def changed(self, **changes: Any) -> "ResolvedSettings":
+        """What the same user would get with these options too."""
+        return resolve({**self.options, **changes})
 
 
-def chosen_detector(settings: Settings) -> Detector:
-    return DETECTORS[settings.detector or settings.config.detector or DEFAULT_DETECTOR]
-
-
-def preset_of(settings: Settings) -> Preset:
-    config, chosen = settings.config, chosen_detector(settings)
-    detector = chosen.trainer.preset_for(chosen, settings.k or len(config.anchors))
-    return Preset(detector, config, len(settings.strides or ()) or config.maps or len(detector.strides))
-
-
-def fallbacks(settings: Settings) -> dict[str, Any]:
-    """For each setting that the config or the detector can decide, what they say. This checks nothing."""
-    preset = preset_of(settings)
-    return {
-        name: setting.fallback(preset)
-        for name, setting in SETTINGS.items()
-        if setting.fallback and setting.applies(preset.detector)
+def resolve(options: Mapping[str, Any]) -> ResolvedSettings:
+    """`options` are those of `analyze`. None leaves a setting open, but `tile=None` asks for whole images."""
+    given = _checked(options)
+    config: ModelConfig = given.get("current") or ModelConfig()
+    preset = _preset(given, config)
+    with _blaming("detector", "current"):
+        _check_config(config, preset)
+    from_config = _config_settings(config, preset)
+    from_preset = _DEFAULTS | _preset_settings(preset)
+    values: dict[str, Any] = from_preset | from_config | given | {"detector": preset.name}
+    sources: dict[str, Source] = {
+        name: "user" if name in given else "config" if name in from_config else "preset" for name in SETTINGS
     }
+    with _blaming("strides", "detector"):
+        _check_strides(values["strides"], sources["strides"], config)
+        model = config.apply(preset, values["strides"])
+    model = _with_scaling(model, values)
+
+    from_model = {
+        "k": config.anchor_count(preset, len(model.strides)),
+        "ratio_count": model.layout.elbow_count,
+        "masks": policy_for(model.rule).default_masks,
+    }
+    values |= {name: value for name, value in from_model.items() if name not in given}
+    values |= {name: _DEFAULTS[name] for name in SETTINGS if not SETTINGS[name].applies(model)}
+    if config.has_anchors and "k" not in given:
+        sources["k"] = "config"
+    resolved = ResolvedSettings(**values, model=model, sources=sources, options=given)
+    _check(resolved)
+    return resolved
 
 
-def make_plan(given: Settings) -> Plan:
-    """Raises InputError for settings that do not go together."""
-    preset, config = preset_of(given).detector, given.config
-    _check_config(config, preset)
-    _check_applies(given, preset)
-    left_open = {name: value for name, value in fallbacks(given).items() if getattr(given, name) is None}
-    settings = replace(given, strides=_strides(given, preset), **left_open)
-    assert settings.strides and settings.input_size and settings.resize
+def resolve_leniently(
+    options: Mapping[str, Any], keep: Collection[str] = ()
+) -> tuple[ResolvedSettings, dict[str, str]]:
+    """The settings without the options that are refused, and the reason for each of those.
 
-    model = replace(
-        preset,
-        layout=preset.trainer.current_layout(config, preset, settings.strides),
-        input_size=settings.input_size,
-        max_size=settings.max_size,
-        resize=settings.resize,
-        augmentation=_augmentation(settings, preset.augmentation),
-        rule=config.rule or preset.rule,
-        max_boxes=config.max_boxes or preset.max_boxes,
-    )
-    model.trainer.check_model(model)
-    k = settings.k or len(model.layout)
-    model.trainer.check_k(model, k)
-    _check_choices(settings, model)
-    task = Task(
-        current=model.layout,
-        rule=model.rule,
-        augmentation=model.augmentation,
-        input_size=model.input_size,
-        decimals=model.trainer.decimals,
-        valid_ks=valid_ks(model),
-        k=k,
-        ratio_count=settings.ratio_count or 0,
-        method=settings.method,
-        seed=settings.seed,
-        masks=settings.masks or model.rule.default_masks,
-        guard=settings.guard,
-        augment=settings.augment,
-    )
-    return Plan(settings, model, task)
+    Raises SettingError if only the current config or an option in `keep` can be at fault.
+    """
+    left, dropped = dict(options), dict[str, str]()
+    while True:
+        try:
+            return resolve(left), dropped
+        except SettingError as error:
+            at_fault = [name for name in error.settings if name in left and name not in (*keep, "current")]
+            if not at_fault:
+                raise
+            del left[at_fault[0]]
+            dropped[at_fault[0]] = error.problem
+
+
+def header_settings(config: ModelConfig) -> dict[str, Any]:
+    """What an export's header says that its anchors were learned for. The config's own lines outrank the header."""
+    return {
+        name: SETTINGS[name].kind.parse(f"In the header, {name}", text)
+        for name, text in config.header
+        if name in _FROM_HEADER and name not in config.settings
+    }
 
 
 def valid_ks(model: Detector) -> tuple[int, ...]:
@@ -97,39 +188,64 @@ def valid_ks(model: Detector) -> tuple[int, ...]:
     return tuple(filter(is_valid, range(1, MAX_K + 1)))
 
 
-def _strides(settings: Settings, preset: Detector) -> tuple[int, ...]:
-    config = settings.config
-    strides = settings.strides or config.strides
-    if strides is None:
-        if config.detector is None and config.maps in (0, len(preset.strides)):
-            return preset.strides
-        usual = [tuple(first << i for i in range(config.maps)) for first in (8, 4, 16)]
-        raise InputError(
-            f"This config has {config.maps} feature maps, but their strides cannot be inferred.",
-            hint=f"Give them, finest first, such as strides={usual[0]} or {usual[1]}.",
-            argument="strides",
-            options=[", ".join(map(str, option)) for option in usual],
-        )
-    if config.maps not in (0, len(strides)):
-        raise InputError(
-            f"The current anchors are on {config.maps} feature maps, but there are {len(strides)} strides."
-        )
-    return Strides().check("strides", strides)
+@contextmanager
+def _blaming(*settings: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise SettingError(error, *settings) from None
 
 
-def _augmentation(settings: Settings, preset: Augmentation) -> Augmentation:
-    assert settings.scale_range
-    jitter = preset.jitter and replace(preset.jitter, amount=settings.jitter or 0)
-    return replace(preset, scale_range=settings.scale_range, jitter=jitter)
+def _checked(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that have a value, each in its standard form."""
+    given = {}
+    for name, value in options.items():
+        with _blaming(name):
+            checked = getattr(Settings.of({name: value}), name)
+        if checked is not None or name == "tile":
+            given[name] = checked
+    return given
 
 
-def _check_applies(given: Settings, preset: Detector) -> None:
-    """Asking for what the detector does not have is refused. Switching such a thing off is harmless."""
-    defaults = Settings()
-    for name, setting in SETTINGS.items():
-        value = getattr(given, name)
-        if not setting.applies(preset) and value != getattr(defaults, name) and value:
-            raise InputError(f"{preset.title} has no use for {name}. Leave it out.")
+def _preset(given: Mapping[str, Any], config: ModelConfig) -> Detector:
+    with _blaming("current"):
+        chosen = find_detector(given.get("detector") or config.named_detector or DEFAULT_DETECTOR)
+    k = given.get("k") or config.anchor_count(chosen, len(chosen.strides))
+    return chosen.trainer.preset_for(chosen, k)
+
+
+def _preset_settings(preset: Detector) -> dict[str, Any]:
+    augmentation = preset.augmentation
+    return preset.resize.settings | {
+        "strides": preset.strides,
+        "scale_range": augmentation.scale_range,
+        "jitter": augmentation.jitter.amount if augmentation.jitter else None,
+    }
+
+
+def _config_settings(config: ModelConfig, preset: Detector) -> dict[str, Any]:
+    """A header that names another detector is ignored: the user is trying its anchors on a different model."""
+    with _blaming("current"):
+        header = header_settings(config)
+        stated = header if dict(config.header).get("detector", preset.name) == preset.name else {}
+        if config.named_detector:
+            stated["detector"] = preset.name
+        return stated | {name: SETTINGS[name].kind.check(name, value) for name, value in config.settings.items()}
+
+
+def _with_scaling(model: Detector, values: Mapping[str, Any]) -> Detector:
+    """The model with the input size, the resize and the augmentation of the settings."""
+    if values["resize"] not in model.trainer.resizes:
+        options = " or ".join(model.trainer.resizes)
+        problem = f"{model.title} does not resize by {values['resize']}. It takes {options}."
+        raise SettingError(InputError(problem), "resize", "detector")
+    max_size = values["max_size"] if SETTINGS["max_size"].applies(model) else None
+    jitter = model.augmentation.jitter and replace(model.augmentation.jitter, amount=values["jitter"])
+    return replace(
+        model,
+        resize=RESIZES[values["resize"]](values["input_size"], max_size),
+        augmentation=replace(model.augmentation, scale_range=values["scale_range"], jitter=jitter),
+    )
 
 
 def _check_config(config: ModelConfig, preset: Detector) -> None:
@@ -140,14 +256,34 @@ def _check_config(config: ModelConfig, preset: Detector) -> None:
                 f"This config is for {own.title}, but the detector is {preset.title}. Choose {own.title} again, or "
                 "remove the config from the current anchors."
             )
-    preset.trainer.check_config(config, preset)
+    config.check_suits(preset)
 
 
-def _check_choices(settings: Settings, model: Detector) -> None:
-    for name, setting in SETTINGS.items():
-        value = getattr(settings, name)
-        if setting.choices and setting.applies(model) and value not in (choices := setting.choices(model)):
-            raise InputError(
-                f"{model.title} on strides {', '.join(map(str, model.strides))} does not take {name}={value!r}. "
-                f"It takes {' or '.join(map(repr, choices))}."
-            )
+def _check_strides(strides: tuple[int, ...], source: Source, config: ModelConfig) -> None:
+    has_other_maps = config.maps not in (0, len(strides))
+    if source == "preset" and (has_other_maps or config.detector):
+        firsts = (32, 16, 8) if config.maps == 1 else (8, 4, 16)
+        usual = [", ".join(str(first << i) for i in range(config.maps)) for first in firsts]
+        raise InputError(
+            f"This config has {count_text(config.maps, 'feature map')}, but does not show the strides.",
+            hint=f"Give them, finest first, such as strides=({usual[0]}) or ({usual[1]}).",
+            argument="strides",
+            options=usual,
+        )
+    if has_other_maps:
+        raise InputError(
+            f"The current anchors are on {count_text(config.maps, 'feature map')}, but the strides are for "
+            f"{len(strides)}. Give one stride for each map."
+        )
+
+
+def _check(settings: ResolvedSettings) -> None:
+    model = settings.model
+    for name, value in settings.options.items():
+        # Switching off what the detector does not have is harmless.
+        if not settings.applies(name) and value and value != _DEFAULTS[name]:
+            raise SettingError(InputError(f"{model.title} has no use for {name}. Leave it out."), name)
+    with _blaming("max_size", "input_size", "strides"):
+        model.trainer.check_model(model)
+    with _blaming("k", "strides"):
+        model.trainer.check_k(model, settings.k or len(model.layout))

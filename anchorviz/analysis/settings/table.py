@@ -18,30 +18,21 @@ from anchorviz.analysis.settings.kinds import (
     Switch,
     Whole,
 )
-from anchorviz.core.grid.layout import MAX_RATIOS, as_grid
+from anchorviz.core.grid.layout import MAX_RATIOS
 from anchorviz.core.kmeans.climb import MAX_K
 from anchorviz.core.kmeans.clustering import METHODS
-from anchorviz.core.search import MASKS
+from anchorviz.core.kmeans.search import MASKS
+from anchorviz.core.resize import RESIZES
 from anchorviz.errors import InputError
 from anchorviz.trainers import DETECTORS, find_detector
 from anchorviz.trainers.config import ModelConfig
 from anchorviz.trainers.detector import Detector
 from anchorviz.types import Size
 
-RESIZES = ("letterbox", "stretch", "short-side")
 # What trainers call the input size, which would otherwise be taken for the image size.
 _OTHER_NAMES = {name: ["input_size"] for name in ("img", "imgsz", "img_size")}
 COMMON, BOXES, CURRENT, MORE = "Common", "Boxes to learn from", "Current anchors", "More"
 """The groups in which the page and the command line list the settings."""
-
-
-@dataclass(frozen=True)
-class Preset:
-    """What a setting that is left open falls back to."""
-
-    detector: Detector
-    config: ModelConfig
-    maps: int
 
 
 @dataclass(frozen=True)
@@ -51,7 +42,6 @@ class Setting:
     help: str
     group: str | None
     """None for one that the page asks for only when it needs it."""
-    fallback: Callable[[Preset], Any] | None = None
     applies: Callable[[Detector], bool] = lambda detector: True
     """Whether it has any effect for a detector."""
     choices: Callable[[Detector], Mapping[str, str]] | None = None
@@ -85,38 +75,13 @@ def _setting(default: Any, kind: Kind, label: str, help: str, group: str | None,
     return field(default=default, metadata={"setting": Setting(kind, label, help, group, **more)})
 
 
-def _default_k(preset: Preset) -> int:
-    per_map = preset.config.per_map or preset.detector.layout.counts[0]
-    return len(preset.config.anchors) or per_map * preset.maps
-
-
-def _default_ratio_count(preset: Preset) -> int:
-    given = preset.config.generator and preset.config.generator.ratios
-    return len((given or as_grid(preset.detector.layout).ratios)[0])
-
-
 def _used_by_search(name: str) -> Callable[[Detector], bool]:
     return lambda detector: name in detector.search.settings
 
 
-def _default_jitter(preset: Preset) -> float | None:
-    jitter = preset.detector.augmentation.jitter
-    if jitter is None:
-        return None
-    return jitter.amount if preset.config.jitter is None else preset.config.jitter
-
-
-def mask_choices(detector: Detector) -> dict[str, str]:
-    return {
-        name: scheme.title
-        for name, scheme in MASKS.items()
-        if scheme.strides in (None, detector.strides) and (detector.trainer.takes_uneven_masks or not scheme.is_uneven)
-    }
-
-
 @dataclass(frozen=True)
 class Settings:
-    """What an analysis is asked for. None leaves a setting to the current config, or else to the detector."""
+    """What a user gave, checked. None leaves a setting to the current config, or else to the detector."""
 
     detector: str | None = _setting(
         None,
@@ -124,7 +89,6 @@ class Settings:
         "Detector",
         "The model that you train. It sets the COCO default anchors, the strides, the resize and the input size.",
         COMMON,
-        fallback=lambda preset: preset.detector.name,
         choices=lambda _: {name: detector.title for name, detector in DETECTORS.items()},
     )
     input_size: Size | None = _setting(
@@ -133,8 +97,7 @@ class Settings:
         "Input size",
         "The size in pixels that images are scaled to for training. For RetinaNet and Faster R-CNN, their short side.",
         COMMON,
-        fallback=lambda preset: preset.config.input_size or preset.detector.input_size,
-        is_one_number=lambda detector: detector.max_size is not None,
+        is_one_number=lambda detector: not detector.resize.has_fixed_shape,
     )
     max_size: int | None = _setting(
         None,
@@ -142,16 +105,14 @@ class Settings:
         "Longest side",
         "An image whose long side would pass this is scaled less, so its short side stays below the input size.",
         COMMON,
-        fallback=lambda preset: preset.config.max_size or preset.detector.max_size,
-        applies=lambda detector: detector.max_size is not None,
+        applies=lambda detector: "max_size" in detector.resize.settings,
     )
     resize: str | None = _setting(
         None,
-        Choice(RESIZES),
+        Choice(tuple(RESIZES)),
         "Resize",
         "Letterbox keeps each image's shape and pads it. Stretch fills the input.",
         COMMON,
-        fallback=lambda preset: preset.config.resize or preset.detector.resize,
         choices=lambda detector: {name: name for name in detector.trainer.resizes},
     )
     k: int | None = _setting(
@@ -160,7 +121,6 @@ class Settings:
         "Anchors (K)",
         "How many anchors to learn, over all feature maps.",
         COMMON,
-        fallback=_default_k,
         applies=_used_by_search("k"),
     )
     ratio_count: int | None = _setting(
@@ -169,7 +129,6 @@ class Settings:
         "Number of aspect ratios",
         "How many aspect ratios to learn. With another number than the model has, its head needs new output layers.",
         COMMON,
-        fallback=_default_ratio_count,
         applies=_used_by_search("ratio_count"),
     )
     image_size: Size | None = _setting(
@@ -243,7 +202,7 @@ class Settings:
         "Guard rare boxes",
         "With the refined method, keep at least 80% of every class, and of the largest boxes, matched by some anchor.",
         MORE,
-        applies=lambda detector: detector.rule.has_guard,
+        applies=lambda detector: detector.rule.needs_match,
     )
     augment: bool = _setting(
         False,
@@ -258,7 +217,6 @@ class Settings:
         "Training scale",
         "The range by which training rescales each image. YOLOv7 from scratch uses 0.1 to 2.",
         MORE,
-        fallback=lambda preset: preset.config.scale_range or preset.detector.augmentation.scale_range,
     )
     jitter: float | None = _setting(
         None,
@@ -266,7 +224,6 @@ class Settings:
         "Jitter",
         "The trainer's own jitter, by which training changes each image's aspect ratio.",
         MORE,
-        fallback=_default_jitter,
         applies=lambda detector: detector.augmentation.jitter is not None,
     )
     masks: str | None = _setting(
@@ -275,9 +232,8 @@ class Settings:
         "Anchors to feature maps",
         " ".join(f"{scheme.title.capitalize()}: {scheme.description}" for scheme in MASKS.values()),
         MORE,
-        fallback=lambda preset: (preset.config.rule or preset.detector.rule).default_masks,
         applies=_used_by_search("masks"),
-        choices=mask_choices,
+        choices=lambda _: {name: scheme.title for name, scheme in MASKS.items()},
     )
 
     def __post_init__(self) -> None:
@@ -293,11 +249,6 @@ class Settings:
             advice = f"Did you mean {' or '.join(alike)}?" if alike else f"The options are {', '.join(SETTINGS)}."
             raise InputError(f"There is no option {name}. {advice}")
         return Settings(**options)
-
-    @property
-    def config(self) -> ModelConfig:
-        """The current config, or one that states nothing."""
-        return self.current or ModelConfig()
 
 
 SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Settings)}

@@ -1,17 +1,14 @@
 """What comes before anchors: the input size, the head and the tiling. `docs/page.md` gives the method."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from anchorviz.analysis.analyze import settings_of_call
-from anchorviz.analysis.boxes.scaling import place
+from anchorviz.analysis.boxes.scaling import image_sizes_of, place
 from anchorviz.analysis.boxes.selection import select_for_learning
 from anchorviz.analysis.details.breakdowns import is_tiny
-from anchorviz.analysis.settings.resolver import Plan, make_plan
-from anchorviz.analysis.settings.table import Settings
+from anchorviz.analysis.settings.resolver import ResolvedSettings
 from anchorviz.core.boxes import Boxes
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
@@ -43,29 +40,21 @@ class _Tiling:
     cut_share: float
 
 
-def setups(
-    labels: Labels, detector: str | None = None, *, progress: Progress = no_progress, **options: Any
-) -> pd.DataFrame:
-    """A row for each usual input size, tiling and head, cheapest first. The options are those of `analyze`."""
-    settings = settings_of_call(labels, progress, {"detector": detector, **options})
-    return compare_setups(labels, make_plan(settings), progress)
-
-
-def compare_setups(labels: Labels, plan: Plan, progress: Progress = no_progress) -> pd.DataFrame:
-    """Every row is measured on the boxes that `plan` selects."""
-    own, heads = plan.model, _heads(plan)
+def compare_setups(labels: Labels, settings: ResolvedSettings, progress: Progress = no_progress) -> pd.DataFrame:
+    """Every row is measured on the boxes that `settings` selects."""
+    own, heads = settings.model, _heads(settings)
     chosen = np.zeros(len(labels.boxes), bool)
-    chosen[select_for_learning(labels, plan).rows] = True
-    images = _image_sizes(labels, plan.settings)
+    chosen[select_for_learning(labels, settings).rows] = True
+    images = image_sizes_of(labels, settings.image_size)
     used = np.unique(labels.boxes["image"].cat.codes.to_numpy()[chosen])
-    scalings = _scalings(plan, images[used])
+    scalings = _scalings(settings, images[used])
     tilings = {tile: _tiling(labels, chosen, images, used, tile) for tile in {each.tile for each in scalings}}
 
     rows = []
     for i, scaling in enumerate(scalings):
         progress(i / len(scalings), "Comparing setups")
         fitting = [head for head in heads if _takes(head, scaling)]
-        boxes = _scaled(labels, chosen, plan.settings, scaling) if fitting else None
+        boxes = _scaled(labels, chosen, settings, scaling) if fitting else None
         if boxes is None:
             continue
         tiling, area = tilings[scaling.tile], boxes.sizes[:, 0] * boxes.sizes[:, 1]
@@ -104,10 +93,10 @@ def _ranked(table: pd.DataFrame, own_head: str) -> pd.DataFrame:
     return table.assign(recommended=good & (good.cumsum() == 1))
 
 
-def _heads(plan: Plan) -> list[Detector]:
+def _heads(settings: ResolvedSettings) -> list[Detector]:
     """The user's own anchors or strides describe one model, which has no other head."""
-    own = plan.model
-    if own.family is None or plan.settings.current or own.strides != DETECTORS[own.name].strides:
+    own = settings.model
+    if own.family is None or settings.current or own.strides != DETECTORS[own.name].strides:
         return [own]
     others = [each for each in DETECTORS.values() if each.family == own.family and each.name != own.name]
     return [own, *(replace(each, resize=own.resize) for each in others)]
@@ -115,18 +104,20 @@ def _heads(plan: Plan) -> list[Detector]:
 
 def _takes(head: Detector, scaling: _Scaling) -> bool:
     try:
-        head.trainer.check_model(replace(head, input_size=scaling.input_size, max_size=scaling.max_size))
+        head.trainer.check_model(
+            replace(head, resize=replace(head.resize, size=scaling.input_size, max_size=scaling.max_size))
+        )
     except InputError:
         return False
     return True
 
 
-def _scalings(plan: Plan, image_sizes: Floats) -> list[_Scaling]:
+def _scalings(settings: ResolvedSettings, image_sizes: Floats) -> list[_Scaling]:
     """The one in use; whole images at each input size; and tiles, at the input size in use and pixel for pixel."""
-    model = plan.model
-    own = _Scaling(model.input_size, model.max_size)
+    model = settings.model
+    own = _Scaling(model.input_size, model.resize.max_size)
     sides = [*_INPUT_SIZES, max(DETECTORS[model.name].input_size)]
-    found = [replace(own, tile=plan.settings.tile), own, *(_resized(model, side) for side in sides)]
+    found = [replace(own, tile=settings.tile), own, *(_resized(model, side) for side in sides)]
     if not np.isnan(image_sizes).any():
         usual_side = np.median(image_sizes.max(axis=1))
         for side in _TILE_SIZES:
@@ -142,15 +133,19 @@ def _resized(model: Detector, side: int) -> _Scaling:
     width, height = (
         side if own == longest else max(1, round(own * side / longest / stride)) * stride for own in model.input_size
     )
-    return _Scaling((width, height), model.max_size and round(model.max_size * side / longest))
+    return _Scaling((width, height), model.resize.max_size and round(model.resize.max_size * side / longest))
 
 
-def _scaled(labels: Labels, chosen: Bools, settings: Settings, scaling: _Scaling) -> Boxes | None:
+def _scaled(labels: Labels, chosen: Bools, settings: ResolvedSettings, scaling: _Scaling) -> Boxes | None:
     """None if that needs an image size which is not known."""
     assert settings.resize
     try:
         placed = place(
-            labels, chosen, scaling.input_size, settings.resize, settings.image_size, scaling.tile, scaling.max_size
+            labels,
+            chosen,
+            replace(settings.model.resize, size=scaling.input_size, max_size=scaling.max_size),
+            settings.image_size,
+            scaling.tile,
         )
     except InputError:
         return None
@@ -165,14 +160,6 @@ def _input_pixels(boxes: Boxes, used: Ints, scaling: _Scaling) -> float:
     if scaling.max_size is None or boxes.image_sizes is None:
         return scaling.input_size[0] * scaling.input_size[1]
     return float(boxes.image_sizes[used].prod(axis=1).mean())
-
-
-def _image_sizes(labels: Labels, settings: Settings) -> Floats:
-    """(images, 2), NaN where unknown."""
-    sizes = labels.images[["width", "height"]].to_numpy(float, copy=True)
-    if settings.image_size is not None:
-        sizes[np.isnan(sizes[:, 0])] = settings.image_size
-    return sizes
 
 
 def _tiling(labels: Labels, rows: Bools, images: Floats, used: Ints, tile: Size | None) -> _Tiling:

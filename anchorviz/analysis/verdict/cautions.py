@@ -6,10 +6,10 @@ import numpy as np
 
 from anchorviz.analysis.boxes.scaling import reach
 from anchorviz.analysis.details.breakdowns import TINY_SIDE, by_size, is_tiny
-from anchorviz.analysis.made_for import made_for
 from anchorviz.analysis.result import Findings
+from anchorviz.analysis.settings.resolver import header_settings
 from anchorviz.analysis.settings.table import SETTINGS
-from anchorviz.core.kmeans.guard import MIN_MATCHED, part_of
+from anchorviz.core.rules.groups import MIN_MATCHED, part_of
 from anchorviz.text import count_text, listed, size_text
 
 SMALL_PRINT = (
@@ -22,7 +22,7 @@ _NEXT_STEPS = {
 }
 
 _MANY_TINY, _MANY_DISCARDED, _MANY_WORSE = 0.05, 0.02, 0.05  # shares of the boxes
-_MUCH_WORSE = 0.05  # in the rule's aim
+_MUCH_WORSE = 0.05  # in the rule's objective
 _PLAUSIBLE_REACH = (0.75, 1.02)  # how much of an image's side the boxes of a whole set reach
 _FAR_SHORT = 0.9  # of the input size: at the usual 800 and 1333, a 16:9 image reaches 0.94
 _MOST_NAMES = 20
@@ -37,9 +37,9 @@ def next_step(found: Findings, verdict: str) -> str:
     if verdict != "keep":
         return _NEXT_STEPS[verdict]
     model, tile = found.model, found.settings.tile
-    size = str(model.input_size[0]) if len(set(model.input_size)) == 1 else size_text(model.input_size)
+    size = model.resize.size_text
     on_tiles = f", on tiles of {size_text(tile)} pixels" if tile else ""
-    if found.settings.config.input_size not in (None, model.input_size):
+    if found.settings.config.settings.get("input_size") not in (None, model.input_size):
         return f"Change only the input size in your config, to {size}, and train{on_tiles}."
     return f"Train with the anchors that you have, at input size {size}{on_tiles}."
 
@@ -70,7 +70,7 @@ def _on_image_size(found: Findings) -> Iterator[str]:
 
 
 def _on_current(found: Findings) -> Iterator[str]:
-    stated = made_for(found.settings.config)
+    stated = header_settings(found.settings.config)
     for name in ("input_size", "max_size", "resize", "tile"):
         setting, now = SETTINGS[name], getattr(found.settings, name)
         if name in stated and stated[name] != now:
@@ -82,11 +82,11 @@ def _on_current(found: Findings) -> Iterator[str]:
 
 def _on_max_size(found: Findings) -> Iterator[str]:
     model, boxes = found.model, found.boxes
-    if model.max_size and boxes.image_sizes is not None:
+    if model.resize.max_size is not None and boxes.image_sizes is not None:
         reached = np.median(boxes.image_sizes.min(axis=1)[boxes.images])
         if reached < _FAR_SHORT * model.input_size[0]:
             yield (
-                f"The longest side, {model.max_size}, decides the scale: most images reach a short side of only "
+                f"The longest side, {model.resize.max_size}, decides the scale: most images reach a short side of only "
                 f"{reached:.0f}, not {model.input_size[0]}. For a larger input, raise that too."
             )
 
@@ -107,7 +107,8 @@ def _on_matching(found: Findings) -> Iterator[str]:
                 f"No anchor matches {listed(missed)}, so those are never learned. If they matter, move an anchor to "
                 "within 4 times of their size."
             )
-    yield from found.model.rule.cautions(found.learned)
+    if found.policy.min_matched and (recall := found.learned.matched.mean()) <= found.policy.min_matched:
+        yield f"The learned anchors leave {1 - recall:.1%} of boxes unmatched: try a larger K."
 
 
 def _on_fit(found: Findings) -> Iterator[str]:

@@ -2,8 +2,9 @@
 
 from anchorviz.analysis.result import Findings
 from anchorviz.analysis.verdict.held_out import MIN_BOXES, MIN_IMAGES, Gain, HeldOut
+from anchorviz.analysis.verdict.policy import drawback, reason_to_switch, reason_to_try
+from anchorviz.core.kmeans.search import MASKS
 from anchorviz.core.rules.rule import Measure
-from anchorviz.core.search import MASKS
 
 _MIN_FIXED_WITHOUT_HELD_OUT = 10
 _MIN_BOXES_TO_JUDGE = 20
@@ -20,37 +21,39 @@ HEADLINES = {
 def decide(found: Findings) -> tuple[str, str]:
     """The verdict, and its reason in one sentence."""
     verdict, because = _losing_masks(found) or _switch(found) or _trial_despite_fit(found) or _by_fit(found)
-    if drawback := found.model.rule.drawback(found.current, found.learned):
-        because += f"; {drawback}" if verdict == "keep" else f"; but {drawback}"
+    if cost := drawback(found.current, found.learned):
+        because += f"; {cost}" if verdict == "keep" else f"; but {cost}"
     return verdict, f"{HEADLINES[verdict]}: {because}."
 
 
 def _switch(found: Findings) -> tuple[str, str] | None:
+    if not found.policy.min_matched:
+        return None
     # No anchor helps a box that the trainer discards.
     trainable = ~found.model.always_discards(found.boxes.sizes)
     min_fixed = 1 if found.held_out else _MIN_FIXED_WITHOUT_HELD_OUT
-    because = found.model.rule.reason_to_switch(found.current, found.learned, trainable, min_fixed)
+    because = reason_to_switch(found.current, found.learned, trainable, min_fixed)
     return ("switch", because) if because else None
 
 
 def _losing_masks(found: Findings) -> tuple[str, str] | None:
-    rule, masks = found.model.rule, found.plan.task.masks
-    if masks not in rule.losing_masks:
+    policy, masks = found.policy, found.settings.task.masks
+    if masks not in policy.losing_masks:
         return None
     return "keep", (
         f"anchors split {MASKS[masks].title} trained worse than the COCO default for this kind of detector, however "
-        f"well they fit, so split them {MASKS[rule.default_masks].title} instead"
+        f"well they fit, so split them {MASKS[policy.default_masks].title} instead"
     )
 
 
 def _trial_despite_fit(found: Findings) -> tuple[str, str] | None:
-    because = found.model.rule.reason_to_try(found.current, found.learned)
+    because = reason_to_try(found.current, found.learned)
     return ("trial", because) if because and len(found.boxes) >= _MIN_BOXES_TO_JUDGE else None
 
 
 def _by_fit(found: Findings) -> tuple[str, str]:
     verdict, because = _by_held_out(found, found.held_out) if found.held_out else _with_little_data(found)
-    if verdict == "trial" and found.uses_stock and not found.model.rule.beats_stock:
+    if verdict == "trial" and found.uses_stock and not found.policy.beats_stock:
         return "keep", "the learned anchors fit better, but for this kind of detector a better fit did not train better"
     return verdict, because
 
@@ -58,15 +61,18 @@ def _by_fit(found: Findings) -> tuple[str, str]:
 def _by_held_out(found: Findings, held: HeldOut) -> tuple[str, str]:
     rule = found.model.rule
     unseen = f"on held-out {'images' if found.labels.per_image else 'boxes'}"
-    aim = rule.objective.name[0].lower() + rule.objective.name[1:]
+    objective = rule.objective.in_sentence
     plain, rescaled = (_change(gain, rule.objective) for gain in (held.plain, held.rescaled))
     if held.plain.value <= 0:
-        return "keep", f"the learned anchors fit no better {unseen} ({aim}: {plain})"
-    if held.plain.low < rule.clear_gain:
-        return "keep", f"the learned anchors show no clear gain {unseen} ({aim}: {plain})"
-    if held.rescaled.low < rule.clear_gain:
-        return "keep", f"the learned anchors show no clear gain once training rescales the boxes ({aim}: {rescaled})"
-    return "trial", f"the learned anchors fit clearly better {unseen} ({aim}: {plain})"
+        return "keep", f"the learned anchors fit no better {unseen} ({objective}: {plain})"
+    if held.plain.low < found.policy.clear_gain:
+        return "keep", f"the learned anchors show no clear gain {unseen} ({objective}: {plain})"
+    if held.rescaled.low < found.policy.clear_gain:
+        return (
+            "keep",
+            f"the learned anchors show no clear gain once training rescales the boxes ({objective}: {rescaled})",
+        )
+    return "trial", f"the learned anchors fit clearly better {unseen} ({objective}: {plain})"
 
 
 def _with_little_data(found: Findings) -> tuple[str, str]:
@@ -83,5 +89,5 @@ def _with_little_data(found: Findings) -> tuple[str, str]:
     )
 
 
-def _change(gain: Gain, aim: Measure) -> str:
-    return f"{aim.text(gain.current)} to {aim.text(gain.learned)}"
+def _change(gain: Gain, objective: Measure) -> str:
+    return f"{objective.text(gain.current)} to {objective.text(gain.learned)}"

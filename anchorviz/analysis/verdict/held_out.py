@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anchorviz.analysis.settings.resolver import Plan
+from anchorviz.analysis.settings.resolver import ResolvedSettings
 from anchorviz.core.boxes import Boxes
 from anchorviz.core.layout import Layout
-from anchorviz.errors import InputError
 from anchorviz.labels import Labels
 from anchorviz.trainers.detector import Detector
 from anchorviz.types import Floats, Ints, Progress
@@ -18,7 +17,7 @@ MIN_BOXES, MIN_IMAGES = 100, 10
 
 @dataclass(frozen=True)
 class Gain:
-    """The rule's aim with the current and the learned anchors, and the 95% interval of the difference."""
+    """The rule's objective with the current and the learned anchors, and the 95% interval of the difference."""
 
     current: float
     learned: float
@@ -49,30 +48,32 @@ class _Part:
 
 
 def held_out_gain(
-    labels: Labels, boxes: Boxes, validation: Boxes | None, layout: Layout, plan: Plan, progress: Progress
+    labels: Labels,
+    boxes: Boxes,
+    validation: Boxes | None,
+    layout: Layout,
+    settings: ResolvedSettings,
+    progress: Progress,
 ) -> HeldOut | None:
     """Of `layout` on the validation boxes if they are enough, else of the same search run again for each fold.
 
     None if there is too little data to tell.
     """
     if validation is not None and _is_enough(units := _units(labels, validation)):
-        return _measure("the validation split", [_Part(validation, units, layout)], plan.model)
+        return _measure("the validation split", [_Part(validation, units, layout)], settings.model)
     units = _units(labels, boxes)
     if not _is_enough(units):
         return None
     used = np.flatnonzero(np.bincount(units))
     fold_of_unit = np.zeros(used[-1] + 1, np.int8)
-    fold_of_unit[used] = np.random.default_rng(plan.settings.seed).permutation(len(used)) % FOLDS
+    fold_of_unit[used] = np.random.default_rng(settings.seed).permutation(len(used)) % FOLDS
     fold, parts = fold_of_unit[units], []
     for i in range(FOLDS):
         progress(i / FOLDS, f"Checking on held-out boxes, fold {i + 1} of {FOLDS}")
-        try:
-            proposal = plan.model.search.learn(boxes.take(np.flatnonzero(fold != i)), plan.task)
-        except InputError:  # the other folds have too few distinct sizes for K anchors
-            return None
+        proposal = settings.model.search.learn(boxes.take(np.flatnonzero(fold != i)), settings.task)
         rows = np.flatnonzero(fold == i)
         parts.append(_Part(boxes.take(rows), units[rows], proposal.layout))
-    return _measure(f"{FOLDS} folds by {'image' if labels.per_image else 'box'}", parts, plan.model)
+    return _measure(f"{FOLDS} folds by {'image' if labels.per_image else 'box'}", parts, settings.model)
 
 
 def _units(labels: Labels, boxes: Boxes) -> Ints:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anchorviz.core.grid.layout import AnchorPlacement, GridBoxes
+from anchorviz.core.grid.placement import AnchorPlacement, GridBoxes
 from anchorviz.types import Floats, Ints
 
 # Together these keep every side above one pixel, which torchvision would round to nothing.

@@ -5,17 +5,15 @@ serves every map, so each of its outputs must mean the same on all of them.
 """
 
 from dataclasses import dataclass, field
-from typing import cast
 
 import numpy as np
 
 from anchorviz.core.boxes import Boxes
-from anchorviz.core.grid.layout import MAX_RATIOS, GridBoxes, GridLayout, as_grid
+from anchorviz.core.elbow import Elbow, ElbowTerms
+from anchorviz.core.grid.layout import MAX_RATIOS, GridLayout
 from anchorviz.core.grid.optimize import Candidate, Lattice, Sample, Worth, climb
-from anchorviz.core.kmeans.clustering import Elbow, ElbowTerms
-from anchorviz.core.layout import Layout
+from anchorviz.core.grid.placement import GridBoxes
 from anchorviz.core.measures import Fit
-from anchorviz.core.rules.grid_iou import GridIouRule
 from anchorviz.core.search import AnchorSearch, Proposal, Task
 from anchorviz.text import count_text
 from anchorviz.types import Floats, Ints, Progress
@@ -53,9 +51,6 @@ class RatioElbow(Elbow):
     def gain(self) -> Floats:
         return np.diff(self.matched_share, prepend=np.nan)
 
-    def count_of(self, layout: Layout) -> int:
-        return len(as_grid(layout).ratios[0])
-
     def count_text(self, count: int) -> str:
         return count_text(count, "ratio")
 
@@ -68,23 +63,23 @@ class RatioElbow(Elbow):
 
 
 @dataclass(frozen=True)
-class GridSearch(AnchorSearch):
+class GridSearch(AnchorSearch[GridLayout]):
     largest_scale: float
     """The largest size, in strides. Larger ones fit little better, and would put every box on the finest map."""
 
     settings = frozenset({"ratio_count"})
     clusters = False
 
-    def describe(self, task: Task) -> str:
+    def describe(self, task: Task[GridLayout]) -> str:
         return "All feature maps have the same aspect ratios (height over width), and sizes that grow with the stride."
 
-    def learn(self, boxes: Boxes, task: Task) -> Proposal:
+    def learn(self, boxes: Boxes, task: Task[GridLayout]) -> Proposal:
         run = _Run(boxes, task, self.largest_scale)
-        return Proposal(run.layout(task.ratio_count))
+        return Proposal(run.layout(task.ratio_count or task.current.elbow_count))
 
-    def elbow(self, boxes: Boxes, task: Task, progress: Progress) -> Elbow:
+    def elbow(self, boxes: Boxes, task: Task[GridLayout], progress: Progress) -> Elbow:
         run, fits = _Run(boxes, task, self.largest_scale), list[Fit]()
-        most = min(max(_ELBOW_RATIOS, task.ratio_count + 1), MAX_RATIOS)
+        most = min(max(_ELBOW_RATIOS, (task.ratio_count or 0) + 1), MAX_RATIOS)
         for count in range(1, most + 1):
             progress((count - 1) / most, f"Trying {count_text(count, 'aspect ratio')}")
             fits.append(task.rule.match(boxes, run.layout(count)).fit)
@@ -98,9 +93,9 @@ class GridSearch(AnchorSearch):
 class _Run:
     """One set of boxes, for any number of ratios."""
 
-    def __init__(self, boxes: Boxes, task: Task, largest_scale: float) -> None:
-        self.boxes, self.task, self.current = boxes, task, as_grid(task.current)
-        self.rule = cast(GridIouRule, task.rule)
+    def __init__(self, boxes: Boxes, task: Task[GridLayout], largest_scale: float) -> None:
+        self.boxes, self.task, self.current = boxes, task, task.current
+        self.rule = task.rule
         self.largest_size = max(largest_scale * self.current.strides[0], *self.current.sizes[0])
         fitted = task.boxes_to_fit(boxes)
         self.lattice = Lattice(self._sample(fitted, _LATTICE_BOXES), self._worth(_LATTICE_RAMP))
@@ -135,15 +130,15 @@ class _Run:
 
     def _rank(self, layout: GridLayout) -> tuple[int, float]:
         """On all the boxes: how many are matched, and then their mean IoU."""
-        ious = self.rule.best_iou(self.boxes, layout)
-        return int(np.count_nonzero(self.rule.is_foreground(ious))), float(ious.mean())
+        ious = layout.best_iou(self.boxes)
+        return int(np.count_nonzero(ious >= np.float32(self.rule.good_iou))), float(ious.mean())
 
     def _lay_out(self, candidate: Candidate) -> GridLayout:
         return GridLayout.pyramid(*candidate, self.current.strides, self.current.placement)
 
     def _worth(self, ramp: float, iou_weight: float = _IOU_WEIGHT) -> Worth:
         """From 0 to 1 over a ramp around the foreground threshold, plus a little for the IoU itself."""
-        threshold = self.rule.foreground
+        threshold = self.rule.good_iou
 
         def worth(ious: Floats) -> Floats:
             return np.clip((ious - threshold) / ramp + 0.5, 0, 1) + iou_weight * ious

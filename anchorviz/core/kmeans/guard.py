@@ -4,23 +4,17 @@ An anchor matches a box inside a rectangle in (log w, log h). So the search move
 missing, then lets all anchors climb again, each inside the rectangle that keeps the boxes it is needed for.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from anchorviz.core.boxes import Boxes
 from anchorviz.core.kmeans.climb import Stage, climb
 from anchorviz.core.kmeans.histogram import SizeHistogram
 from anchorviz.core.kmeans.refined import COARSE, FINE, MEDIUM, Search
 from anchorviz.core.measures import RATIO_LIMIT, best_iou, blocks, by_area, count_matches, ratio
+from anchorviz.core.rules.groups import Group, uncovered
 from anchorviz.types import Bools, Floats, Ints
-
-MIN_MATCHED = 0.8
-MIN_GROUP = 10
-LARGEST_SHARE = 0.001
-LARGEST = "the largest boxes"
 
 _GRID = 96  # sizes along each axis at which a moved anchor is tried
 _ROUNDS = 16
@@ -30,51 +24,11 @@ _FINALISTS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
-    """Boxes of which most must stay learnable."""
-
-    label: str | None
-    """None for the largest boxes."""
-    rows: Ints
-
-    @property
-    def name(self) -> str:
-        return LARGEST if self.label is None else f"class {self.label}"
-
-    @property
-    def needed(self) -> int:
-        return math.ceil(round(MIN_MATCHED * len(self.rows), 6))
-
-
-@dataclass(frozen=True, eq=False)
 class _State:
     anchors: Floats
     covered: int
     shortfall: float
     score: float
-
-
-def find_groups(boxes: Boxes) -> list[Group]:
-    sizes, classes, names = boxes.sizes, boxes.classes, boxes.class_names
-    by_class = np.split(np.argsort(classes, kind="stable"), np.cumsum(np.bincount(classes, minlength=len(names)))[:-1])
-    groups = [Group(name, rows) for name, rows in zip(names, by_class, strict=True) if len(rows) >= MIN_GROUP]
-    count = max(MIN_GROUP, math.ceil(LARGEST_SHARE * len(sizes)))
-    if len(sizes) >= count:
-        groups.append(Group(None, np.argpartition(sizes[:, 0] * sizes[:, 1], -count)[-count:].copy()))
-    return groups
-
-
-def part_of(name: str, count: int, total: int) -> str:
-    """Some boxes of the group with this name, in words."""
-    return (
-        f"{count:,} of the {total:,} largest boxes"
-        if name == LARGEST
-        else f"{count:,} of the {total:,} boxes of {name}"
-    )
-
-
-def uncovered(groups: Sequence[Group], matched: Bools) -> list[Group]:
-    return [group for group in groups if np.count_nonzero(matched[group.rows]) < group.needed]
 
 
 def protect(

@@ -54,13 +54,13 @@ def learn_by_range(
         if len(own) >= MIN_SHARE * len(sizes):
             learnable = min(count, len(SizeHistogram(own).distinct))
             learned = np.maximum(learn_anchors(own, learnable, method, seed, input_size=input_size), MIN_SIDE)
-            rows.append(np.vstack([learned, _spares(strides[level], count)[learnable:]]))
+            rows.append(np.vstack([learned, spare_anchors(strides[level], count)[learnable:]]))
             origins += ["learned"] * learnable + ["spare"] * (count - learnable)
         elif len(current_sides) == count and all(largest_finer < side <= limits[level] for side in current_sides):
             rows.append(current.rows[level])
             origins += ["kept"] * count
         else:
-            rows.append(_spares(strides[level], count))
+            rows.append(spare_anchors(strides[level], count))
             origins += ["spare"] * count
     exact = np.vstack(rows)
     anchors = round_anchors(exact, decimals)
@@ -69,7 +69,7 @@ def learn_by_range(
     return replace(Layout.even(anchors, strides), kept=kept, spare=spare)
 
 
-def _spares(stride: int, count: int) -> Floats:
+def spare_anchors(stride: int, count: int) -> Floats:
     """Squares spread evenly, on a log scale, from half of `MAX_CELLS` cells to all of them."""
     sides = MAX_CELLS * stride / 2 * 2 ** ((np.arange(count) + 0.5) / count)
     return np.column_stack([sides, sides])

@@ -6,9 +6,8 @@ import numpy as np
 
 from anchorviz.core.boxes import Boxes
 from anchorviz.core.layout import Layout
-from anchorviz.core.measures import Fit, blocks, box_sides, iou, nearest
-from anchorviz.core.rules.rule import ABOVE_HALF, MEAN_IOU, RESCALED_IOU, Assessment, Measure, Rule
-from anchorviz.text import share_text
+from anchorviz.core.measures import Fit, box_sides, nearest
+from anchorviz.core.rules.rule import ABOVE_HALF, MEAN_IOU, RESCALED_IOU, Measure, Rule
 from anchorviz.types import Bools
 
 COLLISIONS = Measure(
@@ -16,7 +15,6 @@ COLLISIONS = Measure(
     "{:.1%}",
     "The share of boxes whose every anchor, in their grid cell, is taken by another box.",
 )
-_NOTICEABLE_LOSS = 0.001
 _MIN_CELLS = 2
 """The COCO default gives a coarse map no box much smaller than this many of its cells."""
 TOO_COARSE = Measure(
@@ -25,36 +23,20 @@ TOO_COARSE = Measure(
     f"The share of boxes that span under {_MIN_CELLS} cells of their best anchor's feature map, although there is a "
     "finer map. Lower is better.",
 )
-_MANY_TOO_COARSE = 0.2
 
 
 @dataclass(frozen=True)
 class BestIouRule(Rule):
-    default_masks = "range"
-    losing_masks = ("even", "size")
-    clear_gain = 0.05
-
     iou_thresh: float | None = None
     """Anchors above this IoU take the box too."""
+    max_side_ratio: float | None = None
+    """With Darknet's `new_coords`, an anchor cannot predict a side of this many times its own, or more."""
 
     @property
     def description(self) -> str:
         if self.iou_thresh is None:
             return "A box is learned by its best anchor."
         return f"A box is learned by its best anchor, and by every anchor above IoU {self.iou_thresh}."
-
-    @property
-    def beats_stock(self) -> bool:
-        return self.iou_thresh is None
-
-    @property
-    def evidence(self) -> str:
-        outcome = (
-            "did about as well as the COCO default or a little better"
-            if self.beats_stock
-            else "only matched the COCO default"
-        )
-        return f"In short training runs, anchors learned by size range {outcome}, and plain K-means did worse."
 
     @property
     def key_measures(self) -> tuple[Measure, ...]:
@@ -65,32 +47,18 @@ class BestIouRule(Rule):
         for _, block in blocks(boxes.sizes):
             ious = iou(layout.anchors, block)
             is_best = np.arange(len(layout))[:, None] == ious.argmax(axis=0)
-            parts.append(is_best if self.iou_thresh is None else is_best | (ious > self.iou_thresh))
+            takes = is_best if self.iou_thresh is None else is_best | (ious > self.iou_thresh)
+            if self.max_side_ratio:
+                takes &= (block < self.max_side_ratio * layout.anchors[:, None]).all(axis=2)
+            parts.append(takes)
         return np.concatenate(parts, axis=1)
 
-    def own_measures(self, boxes: Boxes, layout: Layout, fit: Fit, positives: Bools) -> dict[Measure, float]:
-        measures = super().own_measures(boxes, layout, fit, positives)
+    def _more_measures(self, boxes: Boxes, layout: Layout, fit: Fit, positives: Bools) -> dict[Measure, float]:
+        measures = super()._more_measures(boxes, layout, fit, positives)
         measures[TOO_COARSE] = share_too_coarse(boxes, layout)
         if boxes.per_image and boxes.has_positions:
             measures[COLLISIONS] = lost_to_collisions(boxes, layout, positives)
         return measures
-
-    def reason_to_try(self, current: Assessment, learned: Assessment) -> str | None:
-        before, after = current.measures[TOO_COARSE], learned.measures[TOO_COARSE]
-        if before - after < _MANY_TOO_COARSE:
-            return None
-        return (
-            f"the current anchors send {before:.0%} of the boxes to a feature map that is too coarse for them, and "
-            f"the learned anchors send {share_text(after)}"
-        )
-
-    def drawback(self, current: Assessment, learned: Assessment) -> str | None:
-        if COLLISIONS not in learned.measures:
-            return None
-        before, after = current.measures[COLLISIONS], learned.measures[COLLISIONS]
-        if after <= before + _NOTICEABLE_LOSS:
-            return None
-        return f"the learned anchors lose more boxes to collisions, {after:.1%} against {before:.1%}"
 
 
 def share_too_coarse(boxes: Boxes, layout: Layout) -> float:

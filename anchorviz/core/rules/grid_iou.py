@@ -1,24 +1,18 @@
 """The rule of RetinaNet and Faster R-CNN: IoU with the anchors where they really lie, so the stride counts."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from anchorviz.core.boxes import Boxes
-from anchorviz.core.grid.layout import GridBoxes, as_grid
 from anchorviz.core.layout import Layout
 from anchorviz.core.measures import Fit, Matching
 from anchorviz.core.rules.rule import MEAN_IOU, Assessment, Measure, Rule
 from anchorviz.types import Bools, Floats
 
-_BLOCK = 4096  # boxes at a time, so that memory does not grow with boxes times anchors
-
 
 @dataclass(frozen=True)
 class GridIouRule(Rule):
-    min_matched = 0  # a box below the threshold is still trained
-
     foreground: float
     """An anchor at this IoU or above trains on the box."""
     background: float
@@ -35,14 +29,7 @@ class GridIouRule(Rule):
         )
 
     @property
-    def evidence(self) -> str:
-        return (
-            "In short training runs, learned anchors beat the COCO default under RetinaNet's rule. "
-            "Faster R-CNN's rule was not tested."
-        )
-
-    @property
-    def foreground_iou(self) -> float:
+    def good_iou(self) -> float:
         return self.foreground
 
     @property
@@ -68,12 +55,9 @@ class GridIouRule(Rule):
     def scores(self, boxes: Boxes, layout: Layout) -> Floats:
         return self.matched(boxes, layout).astype(float)
 
-    def best_iou(self, boxes: Boxes, layout: Layout) -> Floats:
-        return np.concatenate([ious.max(axis=0) for ious in _ious(boxes, layout)]).astype(float)
-
     def matched(self, boxes: Boxes, layout: Layout) -> Bools:
         """(N,) whether each box has a foreground anchor. The fallback does not count."""
-        return self.is_foreground(self.best_iou(boxes, layout))
+        return self.is_foreground(layout.best_iou(boxes))
 
     def is_foreground(self, ious: Floats) -> Bools:
         return ious >= np.float32(self.foreground)
@@ -81,14 +65,14 @@ class GridIouRule(Rule):
     def match(self, boxes: Boxes, layout: Layout) -> Matching:
         parts = [
             (ious.argmax(axis=0).astype(np.int16), ious.max(axis=0), self.is_foreground(ious).sum(0, dtype=np.int16))
-            for ious in _ious(boxes, layout)
+            for ious in layout.ious(boxes)
         ]
         best, iou, matches = map(np.concatenate, zip(*parts, strict=True))
         return Matching(best, iou.astype(float), matches)
 
     def positives(self, boxes: Boxes, layout: Layout) -> Bools:
         parts = []
-        for ious in _ious(boxes, layout):
+        for ious in layout.ious(boxes):
             is_fallback = (ious == ious.max(axis=0)) & (ious >= self.min_fallback) & (ious > 0)
             parts.append(self.is_foreground(ious) | is_fallback)
         return np.concatenate(parts, axis=1)
@@ -100,13 +84,5 @@ class GridIouRule(Rule):
         matched = found.matching.matches > 0
         return replace(found, matched=matched, scores=matched, measures=measures)
 
-    def own_measures(self, boxes: Boxes, layout: Layout, fit: Fit, positives: Bools) -> dict[Measure, float]:
+    def _more_measures(self, boxes: Boxes, layout: Layout, fit: Fit, positives: Bools) -> dict[Measure, float]:
         return {}
-
-
-def _ious(boxes: Boxes, layout: Layout) -> Iterator[Floats]:
-    """(K, n) for one block of boxes after another."""
-    placement, rows = as_grid(layout).placement, [row.astype(np.float32) for row in layout.rows]
-    for start in range(0, len(boxes), _BLOCK):
-        block = GridBoxes.of(boxes, np.arange(start, min(start + _BLOCK, len(boxes))), layout.strides, placement)
-        yield np.concatenate([block.iou(i, row[:, 0], row[:, 1]) for i, row in enumerate(rows)])

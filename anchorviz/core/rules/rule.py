@@ -1,7 +1,6 @@
 """What every matching rule answers, and the measures that they share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -9,7 +8,8 @@ import numpy as np
 
 from anchorviz.core.boxes import Boxes
 from anchorviz.core.layout import Layout
-from anchorviz.core.measures import Fit, Matching, best_iou, match
+from anchorviz.core.measures import Fit, Matching, match
+from anchorviz.core.rules.groups import find_groups, uncovered
 from anchorviz.types import Bools, Floats, Masks, Size
 
 
@@ -23,6 +23,10 @@ class Measure:
     def signed_format(self) -> str:
         """For a change."""
         return self.format.replace(":", ":+")
+
+    @property
+    def in_sentence(self) -> str:
+        return self.name[0].lower() + self.name[1:]
 
     def text(self, value: float) -> str:
         return self.format.format(value)
@@ -55,7 +59,7 @@ class Assessment:
     matched: Bools
     """Whether the rule gives each box an anchor."""
     scores: Floats | Bools
-    """A value for each box, whose mean is the rule's aim."""
+    """A value for each box, whose mean is the rule's objective."""
     map_shares: tuple[float, ...]
     """The share of boxes that each feature map trains on. A box can count on several."""
     measures: dict[Measure, float]
@@ -72,38 +76,10 @@ class Assessment:
 
 
 class Rule(ABC):
-    """How a trainer matches anchors to boxes. Nothing outside a rule's module asks which rule it is."""
+    """How a trainer matches anchors to boxes. `analysis.verdict` decides what the measurements mean for a user."""
 
-    has_guard: ClassVar[bool] = False
-    """Whether `protect` does anything."""
-    min_matched: ClassVar[float] = 0.98
-    """The share of boxes that fitting anchors match."""
-    default_masks: ClassVar[str] = "even"
-    """The entry of `core.search.MASKS` that trains best under this rule."""
-    losing_masks: ClassVar[tuple[str, ...]] = ()
-    """The entries that train worse than the COCO default under this rule, however well they fit."""
-    clear_gain: ClassVar[float] = 0.02
-    """The gain in `aim` from which a comparison run is worth it. The whole interval of the gain must reach it."""
-
-    @property
-    def foreground_iou(self) -> float | None:
-        """The IoU from which a box counts as matched, where the rule has one."""
-        return None
-
-    @property
-    def objective(self) -> Measure:
-        """The measure that the search raises and the verdict judges."""
-        return MEAN_IOU
-
-    @property
-    def beats_stock(self) -> bool:
-        """Whether learned anchors have been seen to train better than the COCO default under this rule."""
-        return True
-
-    @property
-    @abstractmethod
-    def evidence(self) -> str:
-        """What the training benchmark shows under this rule, in a sentence. `docs/training.md` has the figures."""
+    needs_match: ClassVar[bool] = False
+    """Whether the trainer ignores a box that fits no anchor. Otherwise such a box still gets its best anchor."""
 
     @property
     @abstractmethod
@@ -113,19 +89,21 @@ class Rule(ABC):
     @property
     @abstractmethod
     def key_measures(self) -> tuple[Measure, ...]:
-        """The measures that say most under this rule, in order. An assessment may lack some."""
+        """The most useful measures under this rule, in order. An assessment may lack some."""
+
+    @property
+    def objective(self) -> Measure:
+        """The measure that the search raises and the verdict judges."""
+        return self.key_measures[0]
+
+    @property
+    def good_iou(self) -> float:
+        """The IoU from which an anchor fits a box well."""
+        return 0.5
 
     @abstractmethod
     def positives(self, boxes: Boxes, layout: Layout) -> Bools:
         """(K, N) whether the trainer gives each box to each anchor."""
-
-    def best_iou(self, boxes: Boxes, layout: Layout) -> Floats:
-        """(N,) each box's IoU with its best anchor."""
-        return best_iou(boxes.sizes, layout.anchors)
-
-    def scores(self, boxes: Boxes, layout: Layout) -> Floats:
-        """(N,) a value for each box, whose mean is `aim`."""
-        return self.best_iou(boxes, layout)
 
     def match(self, boxes: Boxes, layout: Layout) -> Matching:
         return match(boxes.sizes, layout.anchors)
@@ -134,10 +112,15 @@ class Rule(ABC):
         """(N,) whether any feature map trains on each box."""
         return np.logical_or.reduce(_on_maps(self.positives(boxes, layout), layout))
 
+    def scores(self, boxes: Boxes, layout: Layout) -> Floats:
+        """(N,) a value for each box, whose mean is `objective`."""
+        return layout.best_iou(boxes)
+
     def assess(self, boxes: Boxes, rescaled: Boxes, layout: Layout) -> Assessment:
         matching, positives = self.match(boxes, layout), self.positives(boxes, layout)
         fit, on_maps = matching.fit, _on_maps(positives, layout)
         matched = np.logical_or.reduce(on_maps)
+        left_behind = uncovered(find_groups(boxes), matched) if self.needs_match else []
         return Assessment(
             layout=layout,
             matching=matching,
@@ -147,51 +130,22 @@ class Rule(ABC):
             map_shares=tuple(on_maps.mean(axis=1).tolist()),
             measures={
                 MEAN_IOU: fit.mean_iou,
-                RESCALED_IOU: float(self.best_iou(rescaled, layout).mean()),
-                **self.own_measures(boxes, layout, fit, positives),
+                RESCALED_IOU: float(layout.best_iou(rescaled).mean()),
+                **self._more_measures(boxes, layout, fit, positives),
             },
-            uncovered=self.uncovered(boxes, matched),
+            uncovered=tuple(group.name for group in left_behind),
         )
-
-    def own_measures(self, boxes: Boxes, layout: Layout, fit: Fit, positives: Bools) -> dict[Measure, float]:
-        """The measures beyond mean IoU."""
-        return {
-            ABOVE_HALF: fit.share_above_half,
-            RECALL: fit.best_possible_recall,
-            ANCHORS_PER_BOX: fit.anchors_per_box,
-        }
-
-    def uncovered(self, boxes: Boxes, matched: Bools) -> tuple[str, ...]:
-        """The groups of boxes that the trainer would mostly never learn."""
-        return ()
 
     def largest_box(self, layout: Layout) -> Size | None:
         """The largest box that can be predicted, if there is a limit."""
         return None
 
-    def protect(self, boxes: Boxes, anchors: Floats, decimals: int, seed: int, fit_to: Floats) -> Floats:
-        """The anchors, moved so that no group is uncovered, at the least cost in mean IoU on `fit_to`."""
-        return anchors
-
-    def reason_to_switch(
-        self, current: Assessment, learned: Assessment, trainable: Bools, min_fixed: int
-    ) -> str | None:
-        """Why the current anchors are broken and the learned ones are not, if so.
-
-        Only `trainable` boxes count, and the learned anchors must fix at least `min_fixed` of them.
-        """
-        return None
-
-    def reason_to_try(self, current: Assessment, learned: Assessment) -> str | None:
-        """Why the learned anchors may train better even if they fit worse, if so."""
-        return None
-
-    def drawback(self, current: Assessment, learned: Assessment) -> str | None:
-        """What the learned anchors do worse under this rule, as a clause for the verdict."""
-        return None
-
-    def cautions(self, learned: Assessment) -> Iterator[str]:
-        return iter(())
+    def _more_measures(self, boxes: Boxes, layout: Layout, fit: Fit, positives: Bools) -> dict[Measure, float]:
+        return {
+            ABOVE_HALF: fit.share_above_half,
+            RECALL: fit.best_possible_recall,
+            ANCHORS_PER_BOX: fit.anchors_per_box,
+        }
 
 
 def _on_maps(positives: Bools, layout: Layout) -> Bools:

@@ -14,13 +14,13 @@ _BINS = 20  # so that the usual thresholds lie between two bins
 def caption(result: Analysis) -> str:
     rule = result.model.rule
     before, after = (which.measures[rule.objective] for which in (result.current, result.learned))
-    aim = f"the share of boxes at IoU {rule.foreground_iou:g} or more" if rule.foreground_iou else "mean IoU"
+    aim = rule.objective.in_sentence
     change = f"are no better: {aim} goes" if after - before < _NO_BETTER else f"raise {aim}"
     words = (
         f"On the boxes they were learned from, the learned anchors {change} from {rule.objective.text(before)} to "
         f"{rule.objective.text(after)}."
     )
-    if rule.foreground_iou and result.fit.mean_iou < result.current_fit.mean_iou - _NO_BETTER:
+    if after > before and result.fit.mean_iou < result.current_fit.mean_iou - _NO_BETTER:
         words += " Mean IoU falls, since the search puts that share first."
     if why := sentences.why_not_plain(result):
         words += f" {why}"
@@ -40,7 +40,7 @@ def figure(result: Analysis) -> go.Figure:
         made.add_bar(
             x=edges[:-1] + 0.5 / _BINS, y=counts / counts.sum(), name=name, marker_color=colour, hovertemplate=hover
         )
-    if threshold := result.model.rule.foreground_iou:
+    if threshold := result.model.rule.good_iou:
         made.add_vline(
             threshold,
             line={"color": style.CURRENT, "dash": "dash"},

@@ -76,8 +76,8 @@ def one_image(result: Analysis) -> str:
     counts = np.bincount(boxes.images)
     rows = np.flatnonzero(boxes.images == np.where(counts > 0, np.abs(counts - _FEW), np.inf).argmin())
     rows = rows[sample_rows(len(rows), 3 * _FEW)]
-    if result.model.max_size and boxes.image_sizes is not None:  # each image is an input of its own shape
-        frame = boxes.image_sizes[boxes.images[rows[0]]]
+    if boxes.image_sizes is not None:
+        frame = result.model.resize.input_shapes(boxes.image_sizes)[boxes.images[rows[0]]]
     scale = (_SIDE - 10) / frame.max()
     anywhere = np.random.default_rng(0).uniform(0.2, 0.8, (len(rows), 2)) * frame
     centres = np.where(np.isnan(boxes.centres[rows]), anywhere, boxes.centres[rows] % frame)

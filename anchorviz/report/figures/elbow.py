@@ -3,7 +3,7 @@
 import plotly.graph_objects as go
 
 from anchorviz.analysis.result import Analysis
-from anchorviz.core.kmeans.clustering import Elbow
+from anchorviz.core.elbow import Elbow
 from anchorviz.core.rules.rule import RESCALED_IOU
 from anchorviz.report import sentences
 from anchorviz.report.figures import style
@@ -42,7 +42,7 @@ def figure(result: Analysis, curve: Elbow) -> go.Figure:
     made.add_scatter(
         x=[0.4, ks[-1] + 0.6],
         y=[level, level],
-        name=f"{result.current_name} ({curve.count_text(curve.count_of(result.current.layout))})",
+        name=f"{result.current_name} ({curve.count_text(result.current.layout.elbow_count)})",
         mode="lines",
         line={"color": style.CURRENT, "dash": "dash"},
         hoverinfo="skip",
@@ -58,7 +58,7 @@ def figure(result: Analysis, curve: Elbow) -> go.Figure:
         )
     own = {"symbol": "diamond", "size": 13, "color": style.hue(1), "line": {"color": "black", "width": 1.5}}
     return made.add_scatter(
-        x=[curve.count_of(result.learned.layout)],
+        x=[result.learned.layout.elbow_count],
         y=[curve.distance_of(result.learned)],
         name="Your learned anchors",
         mode="markers",

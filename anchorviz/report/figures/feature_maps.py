@@ -10,7 +10,7 @@ from anchorviz.text import listed, size_text
 
 def caption(result: Analysis) -> str:
     model = result.model
-    return f"{model.search.describe(result.plan.task)} {model.rule.description} Each drawing has its own scale."
+    return f"{model.search.describe(result.settings.task)} {model.rule.description} Each drawing has its own scale."
 
 
 def map_captions(result: Analysis) -> list[tuple[str, list[str]]]:
@@ -20,7 +20,7 @@ def map_captions(result: Analysis) -> list[tuple[str, list[str]]]:
         return f"{name}: {which.layout.map_text(i)}, for {which.map_shares[i]:.1%} of the boxes"
 
     def title(stride: int) -> str:
-        if result.model.max_size:  # the grid differs from image to image
+        if not result.model.resize.has_fixed_shape:  # the grid differs from image to image
             return f"Stride {stride}"
         return f"Stride {stride}, grid {size_text([side // stride for side in result.model.input_size])}"
 

@@ -7,7 +7,6 @@ import plotly.graph_objects as go
 
 from anchorviz.analysis.details.explain_grid import PlacedAnchor, best_anchor, matched_by_size
 from anchorviz.analysis.result import Analysis
-from anchorviz.core.grid.layout import as_grid
 from anchorviz.report.figures import drawings, style
 from anchorviz.text import count_text
 from anchorviz.types import Floats
@@ -15,9 +14,10 @@ from anchorviz.types import Floats
 
 def steps(result: Analysis, typical_row: int) -> list[tuple[str, str, str]]:
     """From labelled boxes to a match: a drawing, a title and a line for each step."""
-    layout, rule = as_grid(result.learned.layout), result.model.rule
+    layout, rule = result.learned.layout, result.model.rule
     colours = style.anchor_colours(layout)[: layout.counts[0]]
-    shapes = f"{count_text(len(layout.sizes[0]), 'size')} times {count_text(len(layout.ratios[0]), 'aspect ratio')}"
+    sizes, ratios = layout.counts[0] // layout.elbow_count, layout.elbow_count
+    shapes = f"{count_text(sizes, 'size')} times {count_text(ratios, 'aspect ratio')}"
     placed = best_anchor(result.boxes, result.learned, typical_row)
     return [
         (drawings.one_image(result), "Labelled boxes", f"{len(result.boxes):,} boxes, scaled with their images."),
@@ -26,7 +26,7 @@ def steps(result: Analysis, typical_row: int) -> list[tuple[str, str, str]]:
         (
             with_anchors(result.boxes.sizes[typical_row], [placed], [style.hue(placed.feature_map)]),
             "Match",
-            f"The nearest anchor should overlap a box by IoU {rule.foreground_iou:g} or more.",
+            f"The nearest anchor should overlap a box by IoU {rule.good_iou:g} or more.",
         ),
     ]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from anchorviz.core.augmentation import Augmentation, CropJitter
+from anchorviz.core.resize import Stretch
 from anchorviz.core.rules.best_iou import BestIouRule
 from anchorviz.text import size_text
 from anchorviz.trainers import coco_defaults
@@ -40,9 +41,9 @@ class Darknet(Trainer):
             )
         if config.input_size not in (None, model.input_size):
             yield f"The input size changes from {size_text(config.input_size or ())} to {size_text(model.input_size)}."
-        if config.resize not in (None, model.resize):
-            yield f"The resize changes from {config.resize} to {model.resize}."
-        if model.resize == "letterbox":
+        if config.resize not in (None, model.resize.name):
+            yield f"The resize changes from {config.resize} to {model.resize.name}."
+        if model.resize.name == "letterbox":
             yield "Keep mosaic off, because some builds of Darknet stop at letter_box=1 with mosaic=1."
 
     def read(self, text: str, data: bytes) -> ModelConfig | None:
@@ -51,7 +52,7 @@ class Darknet(Trainer):
     def write(self, handover: Handover) -> str:
         model, layout, config = handover.model, handover.layout, handover.config
         classes, box_values = config.classes or handover.classes, cfg.BOX_VALUES[config.head.lower()]
-        net = cfg.net_values(model.input_size, model.resize)
+        net = cfg.net_values(model.input_size, model.resize.name)
         text = [handover.comment(), "[net]", *(f"{key}={value}" for key, value in net.items())]
         maps = list(zip(layout.strides, layout.masks, strict=True))
         if self.coarsest_first if config.coarsest_first is None else config.coarsest_first:
@@ -71,7 +72,7 @@ class Darknet(Trainer):
         return lines(*text)
 
     def patch(self, handover: Handover) -> bytes:
-        return cfg.patch(handover.config.data, handover.layout, handover.model.input_size, handover.model.resize)
+        return cfg.patch(handover.config.data, handover.layout, handover.model.input_size, handover.model.resize.name)
 
 
 _YOLOV3 = Detector(
@@ -80,8 +81,7 @@ _YOLOV3 = Detector(
     trainer=Darknet(),
     rule=BestIouRule(),
     layout=coco_defaults.YOLOV3,
-    input_size=(416, 416),
-    resize="stretch",
+    resize=Stretch((416, 416)),
     augmentation=Augmentation(cfg.scale_range(random=1, resize=1), min_side=1, jitter=CropJitter(0.3)),
     max_boxes=200,
 )
@@ -95,7 +95,7 @@ PRESETS = (
         trainer=Darknet(coarsest_first=False),
         rule=BestIouRule(iou_thresh=0.213),
         layout=coco_defaults.YOLOV4,
-        input_size=(608, 608),
+        resize=Stretch((608, 608)),
     ),
     replace(
         _YOLOV3,

@@ -6,9 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from anchorviz.core.augmentation import Augmentation
-from anchorviz.core.grid.layout import AnchorPlacement, GridLayout, Rows, as_grid
+from anchorviz.core.grid.layout import GridLayout, Rows
+from anchorviz.core.grid.placement import AnchorPlacement
 from anchorviz.core.grid.search import GridSearch
 from anchorviz.core.layout import Layout
+from anchorviz.core.resize import ShortSide
 from anchorviz.core.rules.grid_iou import GridIouRule
 from anchorviz.errors import InputError
 from anchorviz.trainers.config import Generator, ModelConfig
@@ -37,9 +39,9 @@ class GridTrainer(Trainer):
                 f"For {model.title} the input size is one number, the short side; got {width}x{height}.",
                 hint=f"Give input_size={min(width, height)} and max_size={max(width, height)}.",
             )
-        if model.max_size and model.max_size < width:
+        if model.resize.max_size and model.resize.max_size < width:
             raise InputError(
-                f"A short side of {width} is never reached while the long side is capped at {model.max_size}.",
+                f"A short side of {width} is never reached while the long side is capped at {model.resize.max_size}.",
                 hint="Raise the longest side (max_size).",
             )
 
@@ -93,9 +95,7 @@ def presets(
         trainer=trainer,
         rule=GridIouRule(foreground=0.5, background=0.4),
         layout=GridLayout.generate(retinanet_sizes, [_RATIOS] * 5, (8, 16, 32, 64, 128), placement),
-        input_size=(SHORT_SIDE, SHORT_SIDE),
-        max_size=MAX_SIZE,
-        resize="short-side",
+        resize=ShortSide((SHORT_SIDE, SHORT_SIDE), MAX_SIZE),
         augmentation=Augmentation(scale_range, crops=False),
         search=GridSearch(largest_scale=8),
     )
@@ -170,3 +170,9 @@ def short_sides(model: Detector) -> list[int]:
     side, (least, most) = model.input_size[0], model.augmentation.scale_range
     sides = {round(side * (least + (most - least) * i / (_SHORT_SIDES - 1))) for i in range(_SHORT_SIDES)}
     return [*sorted(sides - {side}), side]
+
+
+def as_grid(layout: Layout) -> GridLayout:
+    if not isinstance(layout, GridLayout):
+        raise InputError("These anchors are a list of widths and heights, as YOLO has, not sizes and aspect ratios.")
+    return layout

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from anchorviz.core.grid.layout import AnchorPlacement, as_grid
+from anchorviz.core.grid.placement import AnchorPlacement
 from anchorviz.errors import InputError
 from anchorviz.trainers import header
 from anchorviz.trainers.config import ModelConfig, from_generator
 from anchorviz.trainers.detector import Handover
 from anchorviz.trainers.grid import base
-from anchorviz.trainers.grid.base import BASE_SIZES, OCTAVE, GridTrainer, listed, tupled
+from anchorviz.trainers.grid.base import BASE_SIZES, OCTAVE, GridTrainer, as_grid, listed, tupled
 from anchorviz.trainers.grid.expressions import Source
 from anchorviz.trainers.grid.yaml_values import YamlValues
 from anchorviz.trainers.syntax import lines, without_comments
@@ -57,9 +57,9 @@ class Detectron2(GridTrainer):
             "INPUT:",
             f"  MIN_SIZE_TRAIN: {tupled(base.short_sides(model))}",
             '  MIN_SIZE_TRAIN_SAMPLING: "choice"',
-            f"  MAX_SIZE_TRAIN: {model.max_size}",
+            f"  MAX_SIZE_TRAIN: {model.resize.max_size}",
             f"  MIN_SIZE_TEST: {model.input_size[0]}",
-            f"  MAX_SIZE_TEST: {model.max_size}",
+            f"  MAX_SIZE_TEST: {model.resize.max_size}",
         )
 
 

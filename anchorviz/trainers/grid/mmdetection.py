@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from anchorviz.core.grid.layout import AnchorPlacement, GridLayout, as_grid
+from anchorviz.core.grid.layout import GridLayout
+from anchorviz.core.grid.placement import AnchorPlacement
 from anchorviz.core.layout import Layout
 from anchorviz.errors import InputError
 from anchorviz.trainers.config import ModelConfig, from_generator, number_row
 from anchorviz.trainers.detector import Handover
 from anchorviz.trainers.grid import base
-from anchorviz.trainers.grid.base import BASE_SIZES, OCTAVE, GridTrainer, listed
+from anchorviz.trainers.grid.base import BASE_SIZES, OCTAVE, GridTrainer, as_grid, listed
 from anchorviz.trainers.grid.expressions import Source
 from anchorviz.trainers.openmmlab import set_in_pipelines
 from anchorviz.trainers.syntax import lines, plain, without_comments
@@ -80,7 +81,7 @@ class MMDetectionGenerator(GridTrainer):
 def _input_lines(handover: Handover) -> list[str]:
     """Nothing at the usual size, so that a pipeline of the user's own stays as it is."""
     model, config = handover.model, handover.config
-    short, cap = model.input_size[0], model.max_size
+    short, cap = model.input_size[0], model.resize.max_size
     is_usual = (short, cap) == (base.SHORT_SIDE, base.MAX_SIZE)
     if is_usual and config.input_size in (None, model.input_size) and config.max_size in (None, cap):
         return []

@@ -3,10 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from anchorviz.core.grid.layout import as_grid
 from anchorviz.trainers.config import ModelConfig, from_generator
 from anchorviz.trainers.detector import Handover
-from anchorviz.trainers.grid.base import GridTrainer, listed
+from anchorviz.trainers.grid.base import GridTrainer, as_grid, listed
 from anchorviz.trainers.grid.yaml_values import YamlValues
 from anchorviz.trainers.syntax import lines, plain
 

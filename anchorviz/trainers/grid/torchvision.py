@@ -3,13 +3,14 @@
 import re
 from dataclasses import dataclass
 
-from anchorviz.core.grid.layout import AnchorPlacement, GridLayout, as_grid
+from anchorviz.core.grid.layout import GridLayout
+from anchorviz.core.grid.placement import AnchorPlacement
 from anchorviz.core.layout import Layout
 from anchorviz.errors import InputError
 from anchorviz.trainers.config import ModelConfig, from_generator
 from anchorviz.trainers.detector import Handover
 from anchorviz.trainers.grid import base
-from anchorviz.trainers.grid.base import BASE_SIZES, OCTAVE, GridTrainer, tupled
+from anchorviz.trainers.grid.base import BASE_SIZES, OCTAVE, GridTrainer, as_grid, tupled
 from anchorviz.trainers.grid.expressions import Source
 from anchorviz.trainers.syntax import lines, without_comments
 
@@ -82,7 +83,7 @@ class Torchvision(GridTrainer):
             f"def use_anchors(model: {model_class}) -> {model_class}:",
             f"    model.{'rpn.' if has_rpn else ''}anchor_generator = anchor_generator",
             f"    model.transform.min_size = {tupled(base.short_sides(model))}",
-            f"    model.transform.max_size = {model.max_size}",
+            f"    model.transform.max_size = {model.resize.max_size}",
             *(f"    {line}" for line in new_layers),
             "    return model",
         )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from anchorviz.core.augmentation import Augmentation
+from anchorviz.core.resize import Letterbox
 from anchorviz.core.rules.ratio import MIN_RECALL, RatioRule
 from anchorviz.trainers import coco_defaults
 from anchorviz.trainers.config import ModelConfig
@@ -61,8 +62,7 @@ _YOLOV5 = Detector(
     trainer=Yolov5(),
     rule=RatioRule(),
     layout=coco_defaults.YOLOV3,
-    input_size=(640, 640),
-    resize="letterbox",
+    resize=Letterbox((640, 640)),
     augmentation=Augmentation((0.5, 1.5), min_side=2),
     max_aspect=100,
     family="yolov5",
@@ -79,8 +79,8 @@ _YOLOV7 = replace(
 PRESETS = (
     _YOLOV5,
     replace(_YOLOV5, name="yolov5-p2", title="YOLOv5 P2", layout=coco_defaults.P2),
-    replace(_YOLOV5, name="yolov5-p6", title="YOLOv5 P6", input_size=(1280, 1280), layout=coco_defaults.P6),
+    replace(_YOLOV5, name="yolov5-p6", title="YOLOv5 P6", resize=Letterbox((1280, 1280)), layout=coco_defaults.P6),
     _YOLOV7,
     replace(_YOLOV7, name="yolov7-tiny", title="YOLOv7-tiny", family=None, layout=coco_defaults.YOLOV3),
-    replace(_YOLOV7, name="yolov7-p6", title="YOLOv7 P6", input_size=(1280, 1280), layout=coco_defaults.P6),
+    replace(_YOLOV7, name="yolov7-p6", title="YOLOv7 P6", resize=Letterbox((1280, 1280)), layout=coco_defaults.P6),
 )

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from anchorviz.analysis.analyze import elbow_of
 from anchorviz.analysis.result import Analysis
-from anchorviz.core.kmeans.clustering import Elbow
+from anchorviz.core.elbow import Elbow
 from anchorviz.report.figures import elbow
 from anchorviz.ui import options, widgets
 from anchorviz.ui.session import Session
@@ -17,7 +16,7 @@ def prepare(session: Session, result: Analysis) -> Elbow:
     assert kept is not None
     if kept.elbow is None:
         with widgets.progress_bar() as progress:
-            kept.elbow = _of_another_k(session, result) or elbow_of(result, progress)
+            kept.elbow = _of_another_k(session, result) or result.elbow(progress)
     return kept.elbow
 
 
@@ -26,8 +25,8 @@ def _of_another_k(session: Session, result: Analysis) -> Elbow | None:
     for other in session.runs_of_the_set():
         if curve := other.elbow:
             count = {curve.terms.setting: getattr(result.settings, curve.terms.setting)}
-            is_alike = replace(other.run.plan.settings, **count) == result.settings
-            if is_alike and curve.k[-1] > curve.count_of(result.learned.layout):
+            is_alike = replace(other.run.settings, **count) == result.settings
+            if is_alike and curve.k[-1] > result.learned.layout.elbow_count:
                 return curve
     return None
 
@@ -37,6 +36,6 @@ def render(session: Session, result: Analysis) -> None:
     k = curve.suggested
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(elbow.caption(result, curve))
-        if k and k != curve.count_of(result.learned.layout):
+        if k and k != result.learned.layout.elbow_count:
             options.run_button(session, f"Use {curve.count_text(k)}", **{curve.terms.setting: k})
     widgets.chart(elbow.figure(result, curve), "elbow")

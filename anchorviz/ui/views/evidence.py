@@ -10,7 +10,7 @@ from anchorviz.ui.session import Session
 
 
 def render(session: Session, result: Analysis) -> None:
-    rule = result.model.rule
+    rule = result.policy
     st.markdown("**What training showed**")
     st.markdown(f"{rule.evidence} The method, figures and limits are in the project's `docs/training.md`.")
     st.caption(SMALL_PRINT)

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from anchorviz.analysis.result import Analysis
-from anchorviz.analysis.settings.table import SETTINGS, mask_choices
-from anchorviz.core.search import MASKS
+from anchorviz.analysis.settings.table import SETTINGS
+from anchorviz.core.kmeans.search import MASKS
 from anchorviz.report import tables
 from anchorviz.report.figures import feature_maps
 from anchorviz.ui import options, widgets
@@ -28,13 +28,13 @@ def render(session: Session, result: Analysis) -> None:
 
 def _mask_options(session: Session, result: Analysis) -> None:
     """Only where the way matters to training, or the user has left the default."""
-    rule, own = result.model.rule, result.settings.masks
+    rule, own = result.policy, result.settings.masks
     if own is None or (own == rule.default_masks and not rule.losing_masks):
         return
     st.markdown("**Other ways to give the feature maps their anchors**", help=SETTINGS["masks"].help)
     st.caption(rule.evidence)
     widgets.table(session.memo("masks", lambda: tables.mask_options(result)))
     with st.container(horizontal=True):
-        for masks, title in mask_choices(result.model).items():
-            if masks != own and MASKS[masks].on_page:
-                options.run_button(session, f"Split {title}", masks=masks)
+        for masks, scheme in MASKS.items():
+            if masks != own:
+                options.run_button(session, f"Split {scheme.title}", masks=masks)

@@ -1,0 +1,72 @@
+"""The public functions that take options, and the result that they give. `docs/api.md` describes them."""
+
+import inspect
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+import pandas as pd
+
+from anchorviz.analysis.analyze import run_analysis
+from anchorviz.analysis.result import Analysis
+from anchorviz.analysis.settings.resolver import ResolvedSettings, resolve
+from anchorviz.analysis.settings.table import Settings
+from anchorviz.analysis.setups.compare import compare_setups
+from anchorviz.errors import InputError
+from anchorviz.labels import Labels, read_labels
+from anchorviz.types import Progress, Size, no_progress
+
+LabelsOrPath = Labels | str | os.PathLike[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Result(Analysis):
+    """What `analyze` returns."""
+
+
+def analyze(
+    labels: LabelsOrPath,
+    detector: str | None = None,
+    k: int | None = None,
+    image_size: Size | None = None,
+    *,
+    progress: Progress = no_progress,
+    **options: Any,
+) -> Result:
+    """Learn anchors for a detector (YOLOv5 by default) and compare them with its current ones."""
+    options = {"detector": detector, "k": k, "image_size": image_size, **options}
+    analysis = run_analysis(*_arguments(labels, options, progress), progress)
+    return Result(**{each.name: getattr(analysis, each.name) for each in fields(analysis)})
+
+
+def setups(
+    labels: LabelsOrPath, detector: str | None = None, *, progress: Progress = no_progress, **options: Any
+) -> pd.DataFrame:
+    """A row for each usual input size, tile size and head, cheapest first. The options are those of `analyze`."""
+    return compare_setups(*_arguments(labels, {"detector": detector, **options}, progress), progress)
+
+
+def _arguments(labels: object, options: Mapping[str, Any], progress: object) -> tuple[Labels, ResolvedSettings]:
+    if not callable(progress):
+        raise InputError("progress must be a function of the share done and a description.")
+    settings = resolve(options)
+    if isinstance(labels, str | os.PathLike):
+        labels = read_labels(labels, progress=progress)
+    if not isinstance(labels, Labels):
+        raise InputError("labels must be the path of a dataset, or what read_labels returns.")
+    return labels, settings
+
+
+def _with_every_setting(signature: inspect.Signature) -> inspect.Signature:
+    """For `help`: the fields of `Settings` in place of **options, which is there to catch a misspelt name."""
+    *named, _ = signature.parameters.values()
+    options = [
+        inspect.Parameter(each.name, inspect.Parameter.KEYWORD_ONLY, default=each.default, annotation=each.type)
+        for each in fields(Settings)
+        if each.name not in signature.parameters
+    ]
+    return signature.replace(parameters=[*named, *options])
+
+
+analyze.__signature__ = _with_every_setting(inspect.signature(analyze))  # type: ignore[attr-defined]

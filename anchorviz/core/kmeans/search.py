@@ -1,0 +1,115 @@
+"""From boxes to a YOLO layout: K-means, rounding, the guard, and the split over the feature maps."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from anchorviz.core.boxes import Boxes
+from anchorviz.core.elbow import Elbow, suggest_k
+from anchorviz.core.kmeans.climb import MAX_K
+from anchorviz.core.kmeans.clustering import elbow, learn_anchors
+from anchorviz.core.kmeans.guard import protect
+from anchorviz.core.kmeans.rounding import round_anchors
+from anchorviz.core.kmeans.size_ranges import MAX_CELLS, learn_by_range, spare_anchors
+from anchorviz.core.layout import Layout, even_masks
+from anchorviz.core.measures import iou, nearest
+from anchorviz.core.rules.groups import find_groups
+from anchorviz.core.rules.rule import MEAN_IOU, RESCALED_IOU
+from anchorviz.core.search import AnchorSearch, Proposal, Task
+from anchorviz.types import Floats, Progress
+
+_ELBOW_K = 15
+_QUICK_SAMPLE = 500
+
+
+@dataclass(frozen=True)
+class KMeansSearch(AnchorSearch[Layout]):
+    """For detectors whose anchors are a free list of widths and heights."""
+
+    settings = frozenset({"k", "method", "masks"})
+    clusters = True
+
+    def describe(self, task: Task[Layout]) -> str:
+        return MASKS[task.masks].description
+
+    def learn(self, boxes: Boxes, task: Task[Layout]) -> Proposal:
+        return MASKS[task.masks].learn(boxes, task)
+
+    def elbow(self, boxes: Boxes, task: Task[Layout], progress: Progress) -> Elbow:
+        maps = len(task.current.strides)
+        k_max = min(max(_ELBOW_K, task.k + maps), MAX_K)
+        sizes, side = task.boxes_to_fit(boxes).sizes, max(task.input_size)
+        curve = elbow(sizes, k_max, task.method, task.seed, input_size=side, progress=progress)
+        ks = [k for k in curve.k if k in task.valid_ks and k % maps == 0]
+        measure = RESCALED_IOU if task.augment else MEAN_IOU
+        return replace(curve, measure=measure, suggested=suggest_k(ks, [curve.distance[k - 1] for k in ks]))
+
+
+def _even(boxes: Boxes, task: Task[Layout]) -> Proposal:
+    """K-means on all the boxes together, then the guard."""
+    sizes, strides = task.boxes_to_fit(boxes).sizes, task.current.strides
+    if len(distinct := _distinct_sizes(sizes, task.decimals, task.k)) < task.k:
+        return Proposal(_with_few_sizes(distinct, task))
+    exact = learn_anchors(sizes, task.k, task.method, task.seed, input_size=max(task.input_size))
+    return _guarded(boxes, Layout.even(round_anchors(exact, task.decimals), strides), task, sizes)
+
+
+def _distinct_sizes(sizes: Floats, decimals: int, enough: int) -> Floats:
+    """The sizes that differ once they are rounded. It may stop early, once it has found `enough`."""
+    for part in (sizes[:: len(sizes) // _QUICK_SAMPLE + 1], sizes):
+        distinct = np.unique(np.maximum(part.round(decimals), 10.0**-decimals), axis=0)
+        if len(distinct) >= enough:
+            break
+    return distinct
+
+
+def _with_few_sizes(sizes: Floats, task: Task[Layout]) -> Layout:
+    """One anchor for each size. The trainer still needs K anchors, so the others stay as they are."""
+    strides, keeps_current = task.current.strides, len(task.current) == task.k
+    if keeps_current:
+        others = task.current.anchors
+    else:
+        counts = map(len, even_masks(task.k, len(strides)))
+        others = np.vstack([spare_anchors(stride, count) for stride, count in zip(strides, counts, strict=True)])
+    for size in sizes:
+        others = np.delete(others, iou(others, size[None]).argmax(), axis=0)
+    anchors = round_anchors(np.vstack([sizes, others]), task.decimals)
+    not_learned = tuple(np.setdiff1d(np.arange(task.k), nearest(sizes, anchors)).tolist())
+    layout = Layout.even(anchors, strides)
+    return replace(layout, kept=not_learned) if keeps_current else replace(layout, spare=not_learned)
+
+
+def _guarded(boxes: Boxes, layout: Layout, task: Task[Layout], fit_to: Floats) -> Proposal:
+    if not task.is_guarded:
+        return Proposal(layout)
+    anchors = protect(boxes.sizes, find_groups(boxes), layout.anchors, task.decimals, task.seed, fit_to)
+    guarded = Layout.even(anchors, layout.strides)
+    return Proposal(layout if guarded == layout else guarded, unguarded=layout)
+
+
+def _by_range(boxes: Boxes, task: Task[Layout]) -> Proposal:
+    sizes = task.augmentation.apply(boxes, task.input_size)[0].sizes
+    layout = learn_by_range(sizes, task.current, task.k, task.decimals, task.method, task.seed, max(task.input_size))
+    return _guarded(boxes, layout, task, sizes)
+
+
+@dataclass(frozen=True)
+class MaskScheme:
+    """One way of giving each feature map its anchors: a value of the setting `masks`."""
+
+    title: str
+    description: str
+    learn: Callable[[Boxes, Task[Layout]], Proposal]
+
+
+MASKS = {
+    "range": MaskScheme(
+        "by size range",
+        f"Each feature map learns its anchors from the boxes that span up to {MAX_CELLS} of its cells once training "
+        "rescales them, and a map with almost no such boxes keeps its anchors. Mean IoU is lower than with plain "
+        "K-means, but small boxes stay on the fine map, where they are easier to find.",
+        _by_range,
+    ),
+    "even": MaskScheme("evenly", "The anchors are sorted by area and dealt out evenly, smallest first.", _even),
+}
