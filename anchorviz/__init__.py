@@ -1,8 +1,7 @@
 """Choose anchors for an object detector from your own labels. `docs/api.md` describes this API."""
 
-from anchorviz.api import setups
 from anchorviz.analysis.boxes.scaling import input_sizes
-from anchorviz.api import Result, analyze
+from anchorviz.api import Result, analyze, setups
 from anchorviz.core.kmeans.clustering import elbow, learn_anchors
 from anchorviz.core.measures import evaluate
 from anchorviz.errors import InputError

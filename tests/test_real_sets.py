@@ -89,8 +89,7 @@ def test_verdicts(name, detector, verdict, rescaled, real):
 def test_collisions_on_visdrone(real):
     labels = real("datasets/visdrone_val.zip")
     default, even = (
-        av.analyze(labels, "yolov3", input_size=640, resize="letterbox", masks=masks)
-        for masks in (None, "even")
+        av.analyze(labels, "yolov3", input_size=640, resize="letterbox", masks=masks) for masks in (None, "even")
     )
     stock = default.current.measures[COLLISIONS]
     assert stock == pytest.approx(0.119, abs=0.003)

@@ -1,22 +1,21 @@
 """The finding in two plain sentences, for a reader who has never heard of IoU."""
 
-from anchorviz.analysis.result import Result
+from anchorviz.analysis.result import Analysis
 from anchorviz.core.rules.best_iou import TOO_COARSE
-from anchorviz.core.rules.rule import Assessment
+from anchorviz.core.rules.rule import ABOVE_HALF, MEAN_IOU, Assessment
 
 _SAME = 0.015
 _CLEAR_DIFFERENCE = 0.05
 """A smaller difference between two shares does not explain a verdict."""
 
 
-def finding(result: Result) -> tuple[str, str]:
+def finding(result: Analysis) -> tuple[str, str]:
     """First the anchors that the verdict favours, then the others. It holds no text from the user's files."""
     return _for_current(result) if result.verdict == "keep" else _for_learned(result)
 
 
-def finding_help(result: Result) -> str:
-    threshold = result.model.rule.foreground_iou
-    overlap = f"{threshold:.0%} or more" if threshold else "more than 50%"
+def finding_help(result: Analysis) -> str:
+    overlap = f"{result.model.rule.good_iou:.0%} or more"
     return (
         "Anchors are the preset box sizes that a detector starts from. "
         f"An object fits well when its nearest anchor overlaps it by {overlap} (IoU)."
@@ -30,7 +29,7 @@ def percent(share: float) -> str:
     return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
-def _for_learned(result: Result) -> tuple[str, str]:
+def _for_learned(result: Analysis) -> tuple[str, str]:
     """The simplest measure that shows why the learned anchors are worth using."""
     current, learned, name = result.current, result.learned, _current_anchors(result)
     before, after = _share_fitting_well(result, current), _share_fitting_well(result, learned)
@@ -53,7 +52,7 @@ def _for_learned(result: Result) -> tuple[str, str]:
             f"The learned anchors look for {percent(1 - coarse_after)} of your objects on a fine enough grid.",
             f"{name} do so for {percent(1 - coarse_before)}.",
         )
-    if result.model.rule.foreground_iou:  # the verdict rests on this share, however small the difference
+    if result.model.rule.objective != MEAN_IOU:  # the verdict rests on this share, however small the difference
         return fit_well
     return (
         f"The learned anchors overlap your objects by {percent(learned.fit.mean_iou)} on average.",
@@ -61,7 +60,7 @@ def _for_learned(result: Result) -> tuple[str, str]:
     )
 
 
-def _for_current(result: Result) -> tuple[str, str]:
+def _for_current(result: Analysis) -> tuple[str, str]:
     before, after = _share_fitting_well(result, result.current), _share_fitting_well(result, result.learned)
     first = f"{_current_anchors(result)} fit {percent(before)} of your objects well."
     if abs(after - before) < _SAME:
@@ -73,11 +72,11 @@ def _for_current(result: Result) -> tuple[str, str]:
     return first, f"The learned anchors fit {percent(after)}, but are unlikely to train a better model."
 
 
-def _share_fitting_well(result: Result, which: Assessment) -> float:
-    return float(which.matched.mean()) if result.model.rule.foreground_iou else which.fit.share_above_half
+def _share_fitting_well(result: Analysis, which: Assessment) -> float:
+    return which.measures.get(ABOVE_HALF, which.fit.best_possible_recall)
 
 
-def _current_anchors(result: Result) -> str:
+def _current_anchors(result: Analysis) -> str:
     return f"The {result.current_name} anchors" if result.uses_stock else "Your current anchors"
 
 

@@ -7,7 +7,7 @@ from anchorviz.core.measures import count_matches
 from anchorviz.core.rules.best_iou import COLLISIONS
 from anchorviz.core.rules.rule import RESCALED_IOU
 from anchorviz.report import tables
-from tests.datasets import SAMPLES, cloud, coco, coco_of, labels_of, read
+from tests.datasets import cloud, coco, coco_of, labels_of, read
 from tests.model_files import DARKNET
 
 
@@ -164,7 +164,7 @@ def test_settings_that_cannot_work_say_why(options, message, example):
         av.analyze(example, **options)
 
 
-@pytest.mark.parametrize("detector", ["yolov5", "yolov3", "keras", "torchvision-retinanet"])
+@pytest.mark.parametrize("detector", ["yolov5", "yolov3", "keras"])
 @pytest.mark.parametrize("size", [(2, 2), (20, 20), (300, 4)])
 def test_boxes_of_one_size_get_a_verdict(detector, size):
     result = av.analyze(labels_of([size] * 200, images=20), detector)

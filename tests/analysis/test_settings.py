@@ -64,7 +64,7 @@ def test_every_setting_is_in_the_signature_and_the_docs():
 def test_the_report_lists_every_setting_that_has_an_effect(example):
     result = av.analyze(example, "yolov3", masks="even", size_range=(4, math.inf), tile=320)
     rows = dict(tables.settings(result).text_rows())
-    assert rows["Anchors to feature maps"] == "by size"
+    assert rows["Anchors to feature maps"] == "evenly"
     assert (rows["Box size"], rows["Tile size"], rows["Strides"]) == ("4 and up", "320×320", "8, 16, 32")
     assert "Guard rare boxes" not in rows
 

@@ -7,7 +7,6 @@ from anchorviz.core.layout import Layout, even_masks
 from anchorviz.core.rules.best_iou import COLLISIONS, BestIouRule
 from anchorviz.core.rules.ratio import RatioRule
 from anchorviz.core.rules.rule import MEAN_IOU, RESCALED_IOU
-from anchorviz.trainers.coco_defaults import YOLOV3
 
 
 def boxes_of(sizes, centres=None, images=None):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from anchorviz.analysis.verdict.policy import reason_to_switch
 from anchorviz.core.layout import Layout
 from anchorviz.core.rules.groups import find_groups, uncovered
 from anchorviz.core.rules.ratio import RatioRule

@@ -9,9 +9,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import anchorviz as av
-from anchorviz.ui import options
 from anchorviz.core.kmeans import classic, refined
-from anchorviz.ui import page, pictures, request
+from anchorviz.ui import options, page, pictures, request
 from tests.datasets import cloud, coco_of, picture, zipped
 from tests.model_files import DARKNET, FOUR_ROWS, model_yaml
 
@@ -218,7 +217,10 @@ def test_the_defaults_of_an_old_link_do_not_follow_to_an_upload():
 def test_a_pasted_export_brings_its_setup_and_takes_it_away_again(example):
     app = start(example="everyday", v="2")
     text = av.export(av.analyze(example, "yolov7", input_size=320, tile=512, classes="aircraft"), "yaml")
-    for pasted, right in ((text, {"detector": "yolov7", "input_size": (320, 320), "tile": (512, 512)}), ("", {"detector": "yolov5", "tile": None})):
+    for pasted, right in (
+        (text, {"detector": "yolov7", "input_size": (320, 320), "tile": (512, 512)}),
+        ("", {"detector": "yolov5", "tile": None}),
+    ):
         app.text_area[0].input(pasted).run()
         settings = options.settings(app.session_state["session"])
         assert {name: getattr(settings, name) for name in right} == right

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anchorviz.analysis.explain_grid import best_anchor
+from anchorviz.analysis.details.explain_grid import best_anchor
 from anchorviz.analysis.result import Findings
 from anchorviz.core.rules.rule import Assessment
 from anchorviz.types import Bools, Floats, Ints

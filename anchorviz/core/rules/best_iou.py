@@ -6,7 +6,7 @@ import numpy as np
 
 from anchorviz.core.boxes import Boxes
 from anchorviz.core.layout import Layout
-from anchorviz.core.measures import Fit, box_sides, nearest
+from anchorviz.core.measures import Fit, blocks, box_sides, iou, nearest
 from anchorviz.core.rules.rule import ABOVE_HALF, MEAN_IOU, RESCALED_IOU, Measure, Rule
 from anchorviz.types import Bools
 

@@ -6,7 +6,7 @@ from html import escape
 import numpy as np
 
 from anchorviz.analysis.details.objects import ImagePlace, NearestAnchor, TypicalObject, typical_objects
-from anchorviz.analysis.result import Result
+from anchorviz.analysis.result import Analysis
 from anchorviz.report.figures import style
 from anchorviz.types import Floats
 
@@ -32,12 +32,12 @@ _CSS = f"""
 """
 
 
-def files(result: Result) -> set[str]:
+def files(result: Analysis) -> set[str]:
     """The names of the images that the picture can show."""
     return {each.image.file for each in typical_objects(result) if each.image}
 
 
-def html(result: Result, urls: Mapping[str, str | None]) -> str:
+def html(result: Analysis, urls: Mapping[str, str | None]) -> str:
     """The picture with its legend and style. `urls` is by image name.
 
     Only the images in `urls` are named. Where the URL is None, a script can set the `href` of the image element, which
