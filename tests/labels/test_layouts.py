@@ -54,7 +54,6 @@ def test_splits_and_classes_called_train(names, splits):
     assert read({name: coco([(name, *ROWS[0][1:])]) for name in names}).splits == splits
 
 
-@pytest.mark.xfail(reason="too few letters for chardet to tell the encoding")
 def test_short_chinese_names_in_long_gbk_files():
     files = {f"{n}.xml": VOC_FILE.format(voc_object("安全帽", 0, 0, 9, 9) * n).encode("gbk") for n in range(1, 9)}
     assert read(files).classes == ["安全帽"]

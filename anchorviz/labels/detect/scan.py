@@ -4,7 +4,10 @@ import gzip
 import io
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import IO
 
@@ -20,11 +23,11 @@ from anchorviz.labels.detect.pooling import is_excluded
 from anchorviz.labels.detect.table_kinds import EMPTY, PROSE
 from anchorviz.labels.files import blocks, limits, paths, to_csv
 from anchorviz.labels.files.blocks import HEAD_BYTES
-from anchorviz.labels.files.documents import Json, Unreadable, Xml, open_json, open_xml
+from anchorviz.labels.files.documents import Json, Unreadable, Xml, open_declared_xml, open_json, open_xml
 from anchorviz.labels.files.images import measure
 from anchorviz.labels.files.rows import TextFile
 from anchorviz.labels.files.sources import DAMAGE, Entry, Source, is_hidden
-from anchorviz.labels.files.text import decode, to_utf8
+from anchorviz.labels.files.text import SetDecoder, unicode_to_utf8
 from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, coco, keras, mot
 from anchorviz.labels.formats.tabular import size_table
 from anchorviz.labels.formats.tabular.header import layout_of
@@ -64,25 +67,37 @@ class Scan:
         self._position, self._priority = 0.0, 0
         self._seen: set[str] = set()
         self._lines = self._bytes = 0
+        self._decoder = SetDecoder()
         for count, entry in enumerate(source, 1):
             limits.check_files(count)
             self._position, self._priority = entry.position, entry.priority
             if count % 200 == 0:
                 progress(entry.position, f"Reading file {count:,}")
-            try:
+            with self._reading(entry.name):
                 self._take(entry)
-            except DAMAGE as error:
-                raise InputError(f"{entry.name} cannot be read: it is truncated or damaged ({error}).") from error
-            except Unreadable as error:
-                self.unreadable.append((entry.name, 0, str(error)))
-            except RecursionError:
-                self.unreadable.append((entry.name, 0, "nested too deep to be labels"))
-            except (msgspec.DecodeError, UnicodeDecodeError) as error:
-                self.unreadable.append((entry.name, 0, f"not valid JSON: {error}"))
+        self._take_waiting()
         self._classify_tables()
         names = [file.name for files in self.tables.values() for file in files]
         names += (name for rows in self.documents.values() for name in rows.files)
         self.sidecars.apply_yamls(set(map(paths.folder, names)))
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except DAMAGE as error:
+            raise InputError(f"{name} cannot be read: it is truncated or damaged ({error}).") from error
+        except Unreadable as error:
+            self.unreadable.append((name, 0, str(error)))
+        except RecursionError:
+            self.unreadable.append((name, 0, "nested too deep to be labels"))
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            self.unreadable.append((name, 0, f"not valid JSON: {error}"))
+
+    def _take_waiting(self) -> None:
+        for name, take in self._decoder.finish():
+            with self._reading(name):
+                take()
 
     def _take(self, entry: Entry) -> None:
         name, ending = entry.name, paths.suffix(entry.name)
@@ -125,7 +140,7 @@ class Scan:
         elif ending in paths.BINARY_TABLE_SUFFIXES:
             self._take_binary_table(name, ending, io.BytesIO(self._whole(chain([head], rest))))
         else:
-            self._take_sidecar(TextFile.of(name, head), ending)
+            self._decoder.add(name, head, partial(self._take_sidecar, name, ending, self._priority))
 
     def _take_image(self, entry: Entry) -> None:
         size, may_be_rotated = entry.image_size, True  # the browser does not say
@@ -137,21 +152,29 @@ class Scan:
         else:
             self.skipped.append((entry.name, "image whose size cannot be read"))
 
-    def _take_sidecar(self, file: TextFile, ending: str) -> None:
+    def _take_sidecar(self, name: str, ending: str, priority: int, data: bytes) -> None:
+        file = TextFile.of(name, data)
         if paths.is_names_file(file.name):
             self.sidecars.add_names_file(file)
         elif file.name.lower().endswith("seqinfo.ini"):
             self.sidecars.add_sequence(file)
-        elif ending == "ini" or not self.sidecars.add_yaml(file, self._priority):
+        elif ending == "ini" or not self.sidecars.add_yaml(file, priority):
             self.skipped.append((file.name, NOT_LABELS))
 
     def _take_document(self, name: str, ending: str, data: bytes, rest: Iterator[bytes]) -> None:
         if len(data) == HEAD_BYTES:
-            if not decode(data).lstrip().startswith(("{", "[", "<")):
+            if not _start(data).lstrip().startswith((b"{", b"[", b"<")):
                 raise Unreadable(f"not valid {'XML' if ending == 'xml' else 'JSON'}")
             checked = blocks.checked_xml if ending == "xml" else blocks.checked_json
             data = self._whole(checked(name, chain([data], rest)))
-        document: Json | Xml = (open_xml if ending == "xml" else open_json)(name, data)
+        if ending == "xml" and (document := open_declared_xml(name, data)):
+            self._read_document(document, data)
+        else:
+            parse: Callable[[str, bytes], Json | Xml] = open_xml if ending == "xml" else open_json
+            self._decoder.add(name, data, lambda utf8: self._read_document(parse(name, utf8), utf8))
+
+    def _read_document(self, document: Json | Xml, data: bytes) -> None:
+        name = document.name
         kind = formats.recognise_document(document)
         has_scores = formats.DOCUMENTS[kind].has_scores if kind in formats.DOCUMENTS else None
         if kind is None:
@@ -166,7 +189,7 @@ class Scan:
     def _take_other_document(self, document: Json | Xml, data: bytes) -> None:
         if names := coco.bare_categories(document):
             self.sidecars.names.add(document.name, Names(names))
-        elif not _BOX_WORDS.search(to_utf8(data[:_BOX_WORD_BYTES])) or coco.is_other_task(document):
+        elif not _BOX_WORDS.search(data, 0, _BOX_WORD_BYTES) or coco.is_other_task(document):
             self.skipped.append((document.name, NOT_LABELS))
         elif isinstance(document, Json) and _is_table(to_csv.record_columns(document)):
             self._take_made_table(document.name, to_csv.records_text(document), first_line=0)
@@ -192,18 +215,22 @@ class Scan:
         if _DOCUMENTATION.match(name, name.rfind("/") + 1):
             self.skipped.append((name, NOT_LABELS))
             return
-        file = TextFile.of(name, head)
-        file.first_line = first_line
-        kind = table_kinds.recognise(file)
-        if kind not in formats.TABLES and in_image_sets(name):
-            kind = PROSE
-        elif kind == "yolo" and "runs/" in name and _RUN_FOLDER.search(name):
-            kind = DETECTIONS  # saved without confidences
-        may_list = kind == PROSE and (in_image_sets(name) or paths.split_named(paths.stem(name)) or _lists_images(file))
-        if len(head) >= HEAD_BYTES and (kind != PROSE or may_list):
+        data = head
+        if len(head) >= HEAD_BYTES:
+            start = TextFile.of(name, _start(head))
+            kind, may_list = _table_kind(start)
+            if kind == PROSE and not may_list and not paths.is_names_file(name):
+                self.skipped.append((name, UNKNOWN_FORMAT if _may_be_labels(start) else NOT_LABELS))
+                return
             content = blocks.checked_lines(name, chain([head], rest))
-            file.data = TextFile.of(name, self._whole(content if may_list else self._count_lines(content))).data
-            kind = table_kinds.recognise(file) if kind == EMPTY else kind
+            data = self._whole(content if may_list else self._count_lines(content))
+        self._decoder.add(
+            name, data, lambda utf8: self._sort_table(replace(TextFile.of(name, utf8), first_line=first_line))
+        )
+
+    def _sort_table(self, file: TextFile) -> None:
+        name = file.name
+        kind, may_list = _table_kind(file)
         if kind in (PROSE, EMPTY, UNKNOWN) and paths.is_names_file(name) and not _has_wide_rows(file):
             self.sidecars.add_names_file(file)
         elif may_list and keras.has_boxes(file):
@@ -251,9 +278,25 @@ class Scan:
             self.tables["mot"] = [file for file in self.tables["mot"] if file.name not in leftovers]
 
 
+def _table_kind(file: TextFile) -> tuple[str, bool]:
+    """The file's kind, and whether it may list the images of a split."""
+    name, kind = file.name, table_kinds.recognise(file)
+    if kind not in formats.TABLES and in_image_sets(name):
+        kind = PROSE
+    elif kind == "yolo" and "runs/" in name and _RUN_FOLDER.search(name):
+        kind = DETECTIONS  # saved without confidences
+    may_list = kind == PROSE and (in_image_sets(name) or paths.split_named(paths.stem(name)) or _lists_images(file))
+    return kind, bool(may_list)
+
+
 def _is_edge_impulse(name: str, head: bytes) -> bool:
     """Other `.labels` files list class names."""
-    return not paths.is_sidecar(name) or decode(head).lstrip().startswith("{")
+    return not paths.is_sidecar(name) or _start(head).lstrip().startswith(b"{")
+
+
+def _start(head: bytes) -> bytes:
+    """The start of a file, with its ASCII characters readable."""
+    return unicode_to_utf8(head) or head
 
 
 def _lists_images(file: TextFile) -> bool:

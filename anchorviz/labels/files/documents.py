@@ -7,15 +7,14 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any
-from xml.etree.ElementTree import Element, ParseError, TreeBuilder
+from xml.etree.ElementTree import Element, TreeBuilder
 
 import msgspec
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import DefusedXMLParser
+from lxml import etree
 from msgspec import Raw
 
 from anchorviz.labels.files import limits, paths
-from anchorviz.labels.files.text import decode, to_utf8
+from anchorviz.labels.files.text import is_utf8
 
 # Python's own json module writes these, though JSON has no such values.
 _NOT_FINITE = re.compile(rb"(?:NaN|-?Infinity)(?=\s*[,\]}])")
@@ -23,6 +22,8 @@ _TEXT_LINE = re.compile(rb"(\r\n?|\n)|[^\s][^\r\n]*")
 _STARTS_A_LIST = re.compile(rb"\s*\[")
 _FIRST_RECORDS = 20
 _SAMPLE_BYTES = 1 << 20
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]{1,40})["']""")
+_LINE_WITH_A_TAG = re.compile(rb"[^>]*+[^\n]*+\n?")
 _LINE = "line number"  # no XML attribute can have this name
 
 # A list's first items. The others are passed over without taking memory.
@@ -99,7 +100,7 @@ def keys_of(part: Raw) -> dict[str, Raw]:
 
 
 def open_json(name: str, data: bytes) -> Json:
-    data = to_utf8(data)
+    """`data` is UTF-8."""
     if paths.suffix(name) not in paths.JSON_LINES_SUFFIXES:
         with suppress(msgspec.DecodeError):
             return _open_one_value(name, data)
@@ -142,25 +143,73 @@ def _lines(data: bytes) -> Iterator[tuple[int, Raw]]:
 
 
 def open_xml(name: str, data: bytes) -> Xml:
-    text = decode(data)
-    body = text.lstrip()
-    lines_above = text.count("\n", 0, len(text) - len(body))
+    """`data` is UTF-8, whatever it declares."""
+    return _parse(name, data, "utf-8")
 
-    def element(tag: str, attributes: dict[str, Any]) -> Element:
-        tag = _plain_tag(tag)
-        if attributes or tag == "object":  # the others are no shapes, and take a fifth of the memory without one
-            attributes[_LINE] = lines_above + expat.CurrentLineNumber
-        return Element(tag, attributes) if attributes else Element(tag)
 
-    parser: Any = DefusedXMLParser(target=TreeBuilder(element_factory=element))
-    expat = parser.parser
+def open_declared_xml(name: str, data: bytes) -> Xml | None:
+    """The file in the older encoding that it declares. None if it declares none, or one that it is not in."""
+    declared = None if data.isascii() else _DECLARED_ENCODING.match(data)
+    if declared is None or _was_saved_as_utf8(data, declared[1].decode()):
+        return None
     try:
-        parser.feed(body)
+        return _parse(name, data, None)
+    except Unreadable:
+        return None
+
+
+def _was_saved_as_utf8(data: bytes, declared: str) -> bool:
+    """An editor that saves a file as UTF-8 leaves its old declaration, which would cut letters into pieces.
+
+    A short GBK name can be valid UTF-8 by chance. It has as many letters either way, and its declaration holds.
+    """
+    if not is_utf8(data):
+        return False
+    try:
+        return len(data.decode(declared)) > len(data.decode())
+    except (LookupError, ValueError):
+        return True
+
+
+class _Builder:
+    """Builds the standard library's elements. lxml's own take more memory, and count lines only up to 65,535."""
+
+    def __init__(self) -> None:
+        self.line = 1
+        self._tree = TreeBuilder()
+        self.data, self.end, self.close = self._tree.data, self._tree.end, self._tree.close
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        tag = _plain_tag(tag)
+        kept = {}
+        if attributes or tag == "object":  # other elements are no shapes, and are much smaller without a line
+            # With entities off, lxml leaves an ampersand in an attribute escaped.
+            kept = {key: value.replace("&#38;", "&") for key, value in attributes.items()}
+            kept[_LINE] = str(self.line)
+        self._tree.start(tag, kept)
+
+
+def _parse(name: str, data: bytes, encoding: str | None) -> Xml:
+    if b"<!ENTITY" in data:
+        raise Unreadable("XML that declares entities is not read")
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    start = len(data) - len(data.lstrip())  # XML allows no blank line above its declaration
+    builder = _Builder()
+    builder.line += data.count(b"\n", 0, start)
+    # huge_tree allows long values, such as masks. The limit on elements is checked as the file is read.
+    parser = etree.XMLParser(
+        target=builder, encoding=encoding, resolve_entities=False, load_dtd=False, no_network=True, huge_tree=True
+    )
+    try:
+        for match in _LINE_WITH_A_TAG.finditer(data, start):
+            text = match[0]
+            builder.line += text.count(b"\n", 0, -1)
+            parser.feed(text)
+            builder.line += 1
         return Xml(name, parser.close())
-    except DefusedXmlException as error:
-        raise Unreadable("XML that declares entities is not read") from error
-    except ParseError as error:
-        raise Unreadable(f"not valid XML: {error}") from error
+    except etree.XMLSyntaxError as error:
+        raise Unreadable(f"not valid XML: {error.msg}") from error
 
 
 @lru_cache(256)

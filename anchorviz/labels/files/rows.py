@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from anchorviz.labels.files.text import decode
-
 _LINE = re.compile(rb"[^\s,;][^\n]*")
 _LOOKALIKES = {
     ord("\N{NO-BREAK SPACE}"): " ",
@@ -61,8 +59,10 @@ class TextFile:
 
     @classmethod
     def of(cls, name: str, data: bytes) -> "TextFile":
+        """`data` is UTF-8."""
         if not data.isascii():
-            data = decode(data).translate(_LOOKALIKES).encode()
+            for lookalike, plain in _LOOKALIKES.items():
+                data = data.replace(chr(lookalike).encode(), plain.encode())
         data = data.replace(b"\0", b"")
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
