@@ -1,35 +1,17 @@
 """Choose anchors for an object detector from your own labels. `docs/api.md` describes this API."""
 
-from anchorviz.analysis.boxes.scaling import input_sizes
-from anchorviz.api import Result, analyze, setups
-from anchorviz.core.kmeans.clustering import elbow, learn_anchors
-from anchorviz.core.measures import evaluate
-from anchorviz.errors import InputError
-from anchorviz.labels import Labels, read_labels
-from anchorviz.labels.examples import example
-from anchorviz.report.exports import export
-from anchorviz.report.handover import patch_config
-from anchorviz.trainers import DETECTORS, parse_current, read_config
-from anchorviz.training.comparison import compare_runs
-from anchorviz.training.runs import read_run
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "DETECTORS",
-    "InputError",
-    "Labels",
-    "Result",
-    "analyze",
-    "compare_runs",
-    "elbow",
-    "evaluate",
-    "example",
-    "export",
-    "input_sizes",
-    "learn_anchors",
-    "parse_current",
-    "patch_config",
-    "read_config",
-    "read_labels",
-    "read_run",
-    "setups",
-]
+if TYPE_CHECKING:
+    from anchorviz.public import *  # noqa: F403
+else:
+    # Loaded on first use, so that `anchorviz --help` does not wait for pandas.
+    def __getattr__(name):
+        public = import_module("anchorviz.public")
+        if name == "__all__" or name in public.__all__:
+            return getattr(public, name)
+        raise AttributeError(f"module 'anchorviz' has no attribute {name!r}")
+
+    def __dir__():
+        return [*globals(), *__getattr__("__all__")]
