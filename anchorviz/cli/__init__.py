@@ -1,20 +1,65 @@
-"""The `anchorviz` command: `learn`, `check`, or with neither word, the page."""
+"""The `anchorviz` command. Modules are imported only when needed, so that --help and --version answer at once."""
 
+import os
 import sys
+from contextlib import suppress
+from importlib import import_module
 
-from anchorviz.cli import check, learn, serve, terminal
+from anchorviz.cli import serve
 from anchorviz.errors import InputError
 
-_COMMANDS = {"learn": learn.main, "check": check.main}
-_CANNOT_BE_USED = 2
+COMMANDS = {
+    "learn": "learn anchors, and print the verdict and the text to paste",
+    "check": "tell whether the anchors in a config still fit the labels",
+    "compare": "tell whether the learned anchors gained mAP in training",
+}
+"""Each has a function of its name in `parsers`, and a module of its name with `run(args)`."""
+_ERROR = 2
+_INTERRUPTED, _CLOSED_PIPE = 130, 141  # as a shell reports these signals
 
 
 def main(argv: list[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
-    if not words or words[0] not in _COMMANDS:
-        return serve.main(words)
+    if sys.stdout is None or sys.stderr is None:
+        sys.exit("anchorviz: Standard output or standard error is closed. Redirect it to /dev/null instead.")
     try:
-        return _COMMANDS[words[0]](words[1:])
+        try:
+            return _run(words)
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        _drop_output()
+        return _CLOSED_PIPE
+    except OSError as error:
+        problem = f"{error.filename!a} cannot be used" if error.filename else "The output is incomplete"
+        with suppress(OSError):
+            print(f"anchorviz: {problem}: {error.strerror}.", file=sys.stderr, flush=True)
+        _drop_output()
+        return _ERROR
+
+
+def _run(words: list[str]) -> int:
+    if not words or words[0] not in COMMANDS:
+        return serve.main(words, COMMANDS)
+    from anchorviz.cli import parsers
+
+    args = getattr(parsers, words[0])().parse_args(words[1:])
+    from anchorviz.cli import terminal
+
+    args.words = words
+    try:
+        return import_module(f"anchorviz.cli.{words[0]}").run(args)
     except InputError as error:
         terminal.say(terminal.message(error), sys.stderr)
-        return _CANNOT_BE_USED
+        return _ERROR
+
+
+def _drop_output() -> None:
+    """Python flushes both streams again as it exits, and would report the same failure with another exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,20 +1,22 @@
-"""The flags that `learn` and `check` share: where the labels are, and one flag for each setting."""
+"""The flags that the commands share: where the labels are, and one flag for each setting."""
 
 import argparse
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from anchorviz.analysis.settings import kinds
 from anchorviz.analysis.settings.table import BOXES, SETTINGS, Settings
-from anchorviz.labels import Labels, read_labels
 from anchorviz.types import Progress
+
+if TYPE_CHECKING:
+    from anchorviz.labels import Labels
 
 _METAVARS: dict[type, str] = {
     kinds.Whole: "N",
     kinds.Number: "X",
     kinds.PixelSize: "WxH",
-    kinds.Span: "LEAST,MOST",
+    kinds.Span: "MIN,MAX",
     kinds.Names: "NAME,...",
     kinds.Strides: "N,N,...",
 }
@@ -26,7 +28,7 @@ def flag(name: str) -> str:
 
 
 def add_labels(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", type=Path, help="a label file, folder or archive")
+    parser.add_argument("path", type=Path, help="a label file, folder, archive or dataset YAML")
     group = parser.add_argument_group("reading the labels", "Needed only when a message asks for them.")
     group.add_argument("--format", metavar="NAME", help="which format to read, where the files fit several")
     group.add_argument("--columns", metavar="WORDS", help='what the columns are, such as "xmin ymin xmax ymax label"')
@@ -60,7 +62,7 @@ def add_settings(parser: argparse.ArgumentParser, leave_out: Collection[str] = (
 
 
 def options(args: argparse.Namespace) -> dict[str, Any]:
-    """The settings that were given, but for names, which `names` takes once the labels are read."""
+    """The settings that were given, except the class and split names: see `names`."""
     given = {name: value for name in SETTINGS if (value := getattr(args, name, None)) is not None}
     return {
         name: SETTINGS[name].kind.parse(flag(name), value) if isinstance(value, str) else value
@@ -69,7 +71,7 @@ def options(args: argparse.Namespace) -> dict[str, Any]:
     }
 
 
-def names(args: argparse.Namespace, labels: Labels) -> dict[str, list[str]]:
+def names(args: argparse.Namespace, labels: "Labels") -> dict[str, list[str]]:
     """A comma separates names, unless the labels have a name with that comma in it."""
     chosen: dict[str, list[str]] = {}
     for name, setting in SETTINGS.items():
@@ -80,6 +82,8 @@ def names(args: argparse.Namespace, labels: Labels) -> dict[str, list[str]]:
     return chosen
 
 
-def labels(args: argparse.Namespace, progress: Progress) -> Labels:
+def labels(args: argparse.Namespace, progress: Progress) -> "Labels":
+    from anchorviz.labels import read_labels  # not above, where --help would wait for it
+
     exclude = None if args.exclude is None else [name for name in args.exclude if name]
     return read_labels(args.path, format=args.format, columns=args.columns, exclude=exclude, progress=progress)

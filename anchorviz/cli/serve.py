@@ -1,8 +1,10 @@
 """`anchorviz` and `anchorviz PATH`: serve the page."""
 
 import argparse
+import os
 import socket
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from anchorviz.version import __version__
@@ -12,28 +14,29 @@ _LOCAL_NAMES = ("localhost", "127.0.0.1", "[::1]")
 _EVERY_INTERFACE = ("0.0.0.0", "::")
 
 
-def main(argv: list[str]) -> int:
+def main(argv: list[str], commands: Mapping[str, str]) -> int:
     parser = argparse.ArgumentParser(
         prog="anchorviz",
-        description="Serve the anchorviz page.",
-        epilog="Without the page: 'anchorviz learn PATH' prints anchors, and 'anchorviz check PATH --config FILE' "
-        "tells whether yours still fit. Each takes --help.",
+        description="Choose anchors for an object detector. Without a command, this serves the page.",
+        epilog="commands, each with its own --help:\n"
+        + "\n".join(f"  {name:<9} {about}" for name, about in commands.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"anchorviz {__version__}")
-    parser.add_argument("path", nargs="?", type=Path, help="a label file, folder or archive to open the page with")
+    parser.add_argument("path", nargs="?", type=Path, help="labels to open the page with")
     parser.add_argument("--port", type=int, help="default: 8501, or the next free one")
     parser.add_argument("--host", default="127.0.0.1", help="address to listen on (default: this machine only)")
     parser.add_argument(
         "--allow-host", action="append", default=[], metavar="NAME", help="a name that visitors use; may be repeated"
     )
     args = parser.parse_args(argv)
-    if args.path and not args.path.exists():
+    if args.path and not os.path.exists(args.path):
         parser.error(f"there is no file or folder at {args.path}")
     names = [*_LOCAL_NAMES, *args.allow_host]
     if args.host not in _EVERY_INTERFACE:
         names.append(f"[{args.host}]" if ":" in args.host else args.host)
     elif not args.allow_host:
-        names = ["*"]  # there is no telling by which name or address visitors will come
+        names = ["*"]  # visitors may come by any name or address
     if args.host not in (*_LOCAL_NAMES, "::1"):
         print(f"There is no login: anyone who can reach {socket.gethostname()} can use the page.", file=sys.stderr)
     options = [f"--server.address={args.host}", *(f"--server.allowedHosts={name}" for name in names)]

@@ -20,6 +20,7 @@ from anchorviz.types import Progress, no_progress
 _CLEAR_LINE = "\r\x1b[K"
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 _ANSWERS = {
+    "baseline": "Or give --baseline RUN... and --learned RUN...",
     "image_size": "Give --image-size WIDTHxHEIGHT, or add the images or an image_sizes.csv (filename,width,height).",
     "columns": f'Give --columns "WORD WORD ...", from left to right. The words are {WORDS}.',
     "exclude": 'Give --exclude PATH for each one to leave out, or --exclude "" to read them all.',
@@ -31,6 +32,14 @@ def say(lines: Iterable[str], stream: TextIO) -> None:
     for line in lines:
         shown = _CONTROL.sub(lambda found: repr(found[0])[1:-1], line)
         print(shown.encode(stream.encoding, "backslashreplace").decode(stream.encoding), file=stream)
+
+
+def write(content: bytes) -> None:
+    """To standard output. Where that is unbuffered, one call may write only a part, with no error."""
+    sys.stdout.flush()
+    rest = memoryview(content)
+    while rest:
+        rest = rest[sys.stdout.buffer.write(rest) :]
 
 
 @contextmanager

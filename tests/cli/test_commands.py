@@ -128,6 +128,7 @@ def test_the_limits_can_be_set(run):
     run("learn", "set", "--output", "out")
     code, out, _ = run("check", "both", "--config", "out", "--min-matched", 0.9)
     assert (code, "too low in: pole" in out) == (0, True)
+    assert "fail the check only with --per-class" in out.splitlines()[-1]
     assert run("check", "both", "--config", "out", "--min-matched", 0.9, "--per-class")[0] == 1
     assert run("check", "set", "--config", "out", "--min-mean-iou", 0.95)[0] == 1
     assert run("check", "thin", "--config", "out", "--min-above-half", 0, "--min-matched", 0)[0] == 0

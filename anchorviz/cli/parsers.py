@@ -1,0 +1,81 @@
+"""The arguments of each command. Nothing here imports pandas or Plotly, so that --help is quick."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+from anchorviz.analysis.settings.table import MORE, SETTINGS
+from anchorviz.cli import flags
+
+LIMITS = {
+    "above_half": "the share of boxes with an anchor above IoU 0.5 (default: 0.5)",
+    "matched": "the share of boxes that some anchor trains on (default: 0.98 for the YOLO detectors)",
+    "mean_iou": "the mean IoU (default: no limit)",
+}
+
+
+def learn() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="anchorviz learn",
+        usage="%(prog)s PATH [options]",
+        description="Learn anchors, and print the verdict, the figures and the text to paste.",
+    )
+    parser.add_argument(
+        "--config", type=Path, metavar="FILE", help="your model config, your trained .pt, or any file with your anchors"
+    )
+    parser.add_argument(
+        "--export",
+        metavar="NAME",
+        help="print only this: csv, json, c, html, a trainer's syntax (such as yaml, darknet or mmdetection), or "
+        "patched, which is your config with the anchors in it",
+    )
+    parser.add_argument(
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help="write the export to a file; without --export, a .csv, .json, .h or .html file gets that format, and "
+        "any other gets your patched config or the trainer's text",
+    )
+    parser.add_argument("--force", action="store_true", help="let --output replace a file, even your config")
+    flags.add_settings(parser)
+    flags.add_labels(parser)
+    return parser
+
+
+def check() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="anchorviz check",
+        usage="%(prog)s PATH --config FILE [options]",
+        description="Measure the anchors in a config against labels. Exits with 1 if they fit badly.",
+    )
+    parser.add_argument(
+        "--config", type=Path, required=True, metavar="FILE", help="a model config, a trained .pt, or any export"
+    )
+    group = parser.add_argument_group("limits", "The lowest values that pass, from 0 to 1.")
+    for name, about in LIMITS.items():
+        group.add_argument(flags.flag(f"min_{name}"), metavar="X", help=about)
+    group.add_argument("--per-class", action="store_true", help="also fail when a single class is below a limit")
+    search_settings = [name for name, setting in SETTINGS.items() if setting.group == MORE]
+    flags.add_settings(parser, leave_out=["k", *search_settings])
+    flags.add_labels(parser)
+    return parser
+
+
+def compare() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="anchorviz compare",
+        usage="%(prog)s FOLDER\n       %(prog)s --baseline RUN... --learned RUN...",
+        description="Tell whether the learned anchors gained mAP, by more than chance. A run is a trainer's output "
+        "folder, or its results file or log.",
+    )
+    parser.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        metavar="FOLDER",
+        help='a kit, or runs with "baseline" or "learned" in their names',
+    )
+    for side, anchors in (("baseline", "current"), ("learned", "learned")):
+        parser.add_argument(
+            f"--{side}", nargs="+", action="extend", type=Path, metavar="RUN", help=f"runs with the {anchors} anchors"
+        )
+    return parser
