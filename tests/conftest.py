@@ -10,6 +10,15 @@ from tests.datasets import SHARED
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
 
+MARKED_FOLDERS = {"browser": "browser", "real_trainers": "trainer"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if marker := MARKED_FOLDERS.get(item.path.parent.name):
+            item.add_marker(marker)
+
 
 @pytest.fixture(scope="session")
 def shared():
