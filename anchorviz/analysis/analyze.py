@@ -10,11 +10,14 @@ from anchorviz.core.rules.groups import find_groups
 from anchorviz.core.rules.rule import MEAN_IOU, RESCALED_IOU, Assessment
 from anchorviz.core.search import Proposal
 from anchorviz.labels import Labels
+from anchorviz.trainers.ultralytics import no_anchors
 from anchorviz.types import Progress, no_progress
 
 
 def run_analysis(labels: Labels, settings: ResolvedSettings, progress: Progress = no_progress) -> Analysis:
     model = settings.model
+    if not model.has_anchors:
+        raise no_anchors(model.title)
     progress(0, "Scaling the boxes")
     boxes = select_for_learning(labels, settings)
 

@@ -6,7 +6,18 @@ from dataclasses import replace
 
 from anchorviz.errors import InputError
 from anchorviz.labels.files.text import decode
-from anchorviz.trainers import darknet, header, keras, openmmlab, own_exports, paddle, pasted, unmodelled, yolov5
+from anchorviz.trainers import (
+    darknet,
+    header,
+    keras,
+    openmmlab,
+    own_exports,
+    paddle,
+    pasted,
+    ultralytics,
+    unmodelled,
+    yolov5,
+)
 from anchorviz.trainers.config import ModelConfig, look_like_grid_cells
 from anchorviz.trainers.detector import Detector, Trainer
 from anchorviz.trainers.grid import detectron2, mmdetection, torchvision
@@ -18,13 +29,15 @@ MAX_REPORT_BYTES = 32 << 20
 
 _MODULES = (yolov5, darknet, openmmlab, paddle, keras, torchvision, detectron2, mmdetection)
 DETECTORS: dict[str, Detector] = {preset.name: preset for module in _MODULES for preset in module.PRESETS}
+ALL_DETECTORS = DETECTORS | {preset.name: preset for preset in ultralytics.PRESETS}
+"""With the anchor-free ones, which get only advice on their setup."""
 DEFAULT_DETECTOR = "yolov5"
 
 
 def find_detector(name: str) -> Detector:
     """By its name or title, however that is cased or hyphenated."""
     wanted = _plain(name)
-    for detector in DETECTORS.values():
+    for detector in ALL_DETECTORS.values():
         if wanted in map(_plain, (detector.name, detector.title)):
             return detector
     alike = [detector for detector in DETECTORS.values() if wanted == _plain(detector.title.partition(" (")[0])]
@@ -35,8 +48,8 @@ def find_detector(name: str) -> Detector:
         raise InputError(f"{name!r} can be {' or '.join(detector.name for detector in alike)}. Give one of these.")
     unmodelled.check_name(name)
     raise InputError(
-        f"detector must be one of {', '.join(DETECTORS)}; got {name!r}. "
-        "YOLOX, YOLOv6, YOLOv8 and later are anchor-free and take no anchors."
+        f"detector must be one of {', '.join(ALL_DETECTORS)}, not {name!r}. "
+        "For another anchor-free model, such as YOLOX or YOLOv6, choose yolov8: it has the same strides."
     )
 
 

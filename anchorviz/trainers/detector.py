@@ -39,11 +39,21 @@ class Detector:
     """RetinaNet or Faster R-CNN, whose anchors mean the same in each of their trainers. None for a YOLO."""
     family: str | None = None
     """Presets of one family are the same model with other heads."""
+    relative_cost: float = 1
+    """Its GFLOPs against those of the family's usual head, at the same input size and for the "s" model."""
+    has_autoanchor: bool = False
+    """Whether the trainer replaces anchors that fit badly, unless it is told not to."""
+    ships_anchors: bool = True
+    """False where the model's config holds only a count. `layout` is then ours, and not a COCO default."""
     search: AnchorSearch[Any] = field(default_factory=KMeansSearch)
 
     @property
     def anchors(self) -> Pairs:
         return self.layout.pairs
+
+    @property
+    def has_anchors(self) -> bool:
+        return bool(self.layout.pairs)
 
     @property
     def strides(self) -> tuple[int, ...]:

@@ -139,7 +139,7 @@ def resolve(options: Mapping[str, Any]) -> ResolvedSettings:
         "masks": policy_for(model.rule).default_masks,
     }
     values |= {name: value for name, value in from_model.items() if name not in given}
-    values |= {name: _DEFAULTS[name] for name in SETTINGS if not SETTINGS[name].applies(model)}
+    values |= {name: from_preset[name] for name in SETTINGS if not SETTINGS[name].applies(model)}
     if config.has_anchors and "k" not in given:
         sources["k"] = "config"
     resolved = ResolvedSettings(**values, model=model, sources=sources, options=given)

@@ -24,7 +24,7 @@ from anchorviz.core.kmeans.clustering import METHODS
 from anchorviz.core.kmeans.search import MASKS
 from anchorviz.core.resize import RESIZES
 from anchorviz.errors import InputError
-from anchorviz.trainers import DETECTORS, find_detector
+from anchorviz.trainers import ALL_DETECTORS, find_detector
 from anchorviz.trainers.config import ModelConfig
 from anchorviz.trainers.detector import Detector
 from anchorviz.types import Size
@@ -62,7 +62,7 @@ class Setting:
 
 @dataclass(frozen=True)
 class _DetectorName(Choice):
-    options: Sequence[str] = tuple(DETECTORS)
+    options: Sequence[str] = tuple(ALL_DETECTORS)
 
     def check(self, name: str, value: object) -> str:
         return find_detector(value).name if isinstance(value, str) else super().check(name, value)
@@ -76,7 +76,11 @@ def _setting(default: Any, kind: Kind, label: str, help: str, group: str | None,
 
 
 def _used_by_search(name: str) -> Callable[[Detector], bool]:
-    return lambda detector: name in detector.search.settings
+    return lambda detector: detector.has_anchors and name in detector.search.settings
+
+
+def _has_anchors(detector: Detector) -> bool:
+    return detector.has_anchors
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,7 @@ class Settings:
         "Detector",
         "The model that you train. It sets the COCO default anchors, the strides, the resize and the input size.",
         COMMON,
-        choices=lambda _: {name: detector.title for name, detector in DETECTORS.items()},
+        choices=lambda _: {name: detector.title for name, detector in ALL_DETECTORS.items()},
     )
     input_size: Size | None = _setting(
         None,
@@ -185,7 +189,12 @@ class Settings:
         private=True,
     )
     strides: tuple[int, ...] | None = _setting(
-        None, Strides(), "Strides", "Input pixels to one cell of each feature map, finest first.", CURRENT
+        None,
+        Strides(),
+        "Strides",
+        "Input pixels to one cell of each feature map, finest first.",
+        CURRENT,
+        applies=_has_anchors,
     )
     method: str = _setting(
         "refined",
@@ -195,7 +204,9 @@ class Settings:
         MORE,
         applies=_used_by_search("method"),
     )
-    seed: int = _setting(0, Whole(0, 2**64 - 1), "Seed", "The same boxes and seed give the same anchors.", MORE)
+    seed: int = _setting(
+        0, Whole(0, 2**64 - 1), "Seed", "The same boxes and seed give the same anchors.", MORE, applies=_has_anchors
+    )
     guard: bool = _setting(
         True,
         Switch(),
@@ -210,6 +221,7 @@ class Settings:
         "Learn from rescaled boxes",
         "Learn from the boxes as the trainer's scale augmentation leaves them.",
         MORE,
+        applies=_has_anchors,
     )
     scale_range: tuple[float, float] | None = _setting(
         None,
@@ -217,6 +229,7 @@ class Settings:
         "Training scale",
         "The range by which training rescales each image. YOLOv7 from scratch uses 0.1 to 2.",
         MORE,
+        applies=_has_anchors,
     )
     jitter: float | None = _setting(
         None,

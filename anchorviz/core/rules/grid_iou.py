@@ -33,6 +33,12 @@ class GridIouRule(Rule):
         return self.foreground
 
     @property
+    def min_cells(self) -> float:
+        """The side at which an anchor of the box's own size, a quarter of a cell off on each axis, is foreground."""
+        overlap = np.sqrt(2 * self.foreground / (1 + self.foreground))  # the share of each side that they must share
+        return max(1, float(0.25 / (1 - overlap)))
+
+    @property
     def objective(self) -> Measure:
         return Measure(
             f"Boxes at IoU {self.foreground:g} or more",

@@ -101,6 +101,11 @@ class Rule(ABC):
         """The IoU from which an anchor fits a box well."""
         return 0.5
 
+    @property
+    def min_cells(self) -> float:
+        """How many cells of the finest feature map a box's shorter side must span for the box to be learned well."""
+        return 1
+
     @abstractmethod
     def positives(self, boxes: Boxes, layout: Layout) -> Bools:
         """(K, N) whether the trainer gives each box to each anchor."""

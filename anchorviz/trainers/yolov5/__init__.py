@@ -66,6 +66,7 @@ _YOLOV5 = Detector(
     augmentation=Augmentation((0.5, 1.5), min_side=2),
     max_aspect=100,
     family="yolov5",
+    has_autoanchor=True,
 )
 _YOLOV7 = replace(
     _YOLOV5,
@@ -78,8 +79,22 @@ _YOLOV7 = replace(
 )
 PRESETS = (
     _YOLOV5,
-    replace(_YOLOV5, name="yolov5-p2", title="YOLOv5 P2", layout=coco_defaults.P2),
-    replace(_YOLOV5, name="yolov5-p6", title="YOLOv5 P6", resize=Letterbox((1280, 1280)), layout=coco_defaults.P6),
+    replace(
+        _YOLOV5,
+        name="yolov5-p2",
+        title="YOLOv5 P2",
+        layout=coco_defaults.P2,
+        relative_cost=20.20 / 16.62,
+        ships_anchors=False,
+    ),
+    replace(
+        _YOLOV5,
+        name="yolov5-p6",
+        title="YOLOv5 P6",
+        relative_cost=16.99 / 16.62,
+        resize=Letterbox((1280, 1280)),
+        layout=coco_defaults.P6,
+    ),
     _YOLOV7,
     replace(_YOLOV7, name="yolov7-tiny", title="YOLOv7-tiny", family=None, layout=coco_defaults.YOLOV3),
     replace(_YOLOV7, name="yolov7-p6", title="YOLOv7 P6", resize=Letterbox((1280, 1280)), layout=coco_defaults.P6),
