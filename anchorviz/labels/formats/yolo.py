@@ -26,7 +26,9 @@ _ORIENTED_FIELDS = 9
 _NEARLY_ALL = 0.8
 _SLACK = 0.01
 _CORNER_SLACK = 0.5  # the corner of a rotated box can lie well outside the image
-_SAMPLE_ROWS, _MANY_ROWS = 300, 20
+_SAMPLE_ROWS, _MANY_ROWS, _SOME_ROWS = 300, 20, 3
+_SKEW = 0.25
+_HUGE = 1e12
 
 
 def recognise(row: Row) -> bool:
@@ -63,10 +65,13 @@ def check_unambiguous(files: Sequence[TextFile], sidecars: Sidecars) -> None:
         return
     centre, size = values[:, 1:3], values[:, 3:5]
     second_corner_near = (np.abs(size - centre) <= size / 2 + _SLACK).all(axis=1)
-    like_keypoints = any(_points_in_box(values, step) for step in (2, 3)) and second_corner_near.mean() < 0.5
+    is_four_corners = length == _ORIENTED_FIELDS
+    may_be_small_polygons = second_corner_near.mean() >= 0.5 and len(values) < _SOME_ROWS
+    like_keypoints = any(_points_in_box(values, step) for step in (2, 3)) and not may_be_small_polygons
+    like_keypoints &= not (is_four_corners and _are_parallelograms(values))
     like_tracks = length == 7 and (values[:, 6] >= 1).all() and not (values[:, 6] % 1).any()
     # Many polygons all with one number of corners are oriented boxes, with four, or no polygons at all.
-    too_regular = len(values) >= _MANY_ROWS and length != _ORIENTED_FIELDS
+    too_regular = len(values) >= _MANY_ROWS and not (is_four_corners and _are_convex(values))
     if _in_image(values[:, 1:5]).mean() >= _NEARLY_ALL and (like_keypoints or like_tracks or too_regular):
         raise InputError(
             "These rows look like a box followed by keypoints or other values, but could be polygons, and no "
@@ -76,6 +81,22 @@ def check_unambiguous(files: Sequence[TextFile], sidecars: Sidecars) -> None:
             options=[BOX_COLUMNS, "yolo"],
             preview=files[0].preview(),
         )
+
+
+def _are_parallelograms(values: Floats) -> bool:
+    """An oriented box is one, also after its image is scaled to 0 to 1."""
+    corners = values[:, 1:].reshape(-1, 4, 2)
+    skew = np.abs(corners[:, 0] + corners[:, 2] - corners[:, 1] - corners[:, 3])
+    return bool((skew <= _SKEW * np.ptp(corners, axis=1)).all(axis=1).mean() >= _NEARLY_ALL)
+
+
+def _are_convex(values: Floats) -> bool:
+    """For rows of four corners: whether the outline turns the same way at each."""
+    corners = values[:, 1:].reshape(-1, 4, 2)
+    sides = np.roll(corners, -1, axis=1) - corners
+    following = np.roll(sides, -1, axis=1)
+    turns = sides[..., 0] * following[..., 1] - sides[..., 1] * following[..., 0]
+    return bool(((turns >= 0).all(axis=1) | (turns <= 0).all(axis=1)).mean() >= _NEARLY_ALL)
 
 
 def _in_image(boxes: Floats) -> Bools:
@@ -101,7 +122,7 @@ def _long_rows(files: Sequence[TextFile]) -> list[list[float]]:
     """A sample of the rows that hold more than a box, from files spread over the set."""
     spread = sorted(files, key=lambda file: file.name)[:: len(files) // _SAMPLE_ROWS + 1]
     rows = (row.floats() for file in spread for row in islice(file.first_rows(), _SAMPLE_ROWS // len(spread)))
-    return [row for row in rows if len(row) > 6]
+    return [row for row in rows if len(row) > 6 and all(abs(value) < _HUGE for value in row)]
 
 
 def _keypoint_values_seen(rows: list[list[float]]) -> int | None:
