@@ -113,10 +113,7 @@ class Findings:
 
     @property
     def class_count(self) -> int:
-        """How many classes the model needs. Those that only flagged boxes have, such as DontCare, are not trained."""
-        boxes = self.labels.boxes
-        trained = boxes["label"][~boxes["ignored"] | self.settings.include_ignored]
-        return len(self.settings.classes or ()) or self.labels.numbered_classes or trained.nunique()
+        return self.labels.class_count(self.settings.classes, self.settings.include_ignored)
 
     @property
     def uses_stock(self) -> bool:

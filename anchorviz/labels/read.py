@@ -1,36 +1,32 @@
-"""From a source to labels: which format to read, and what to ask when that is not clear."""
+"""From a path or an upload to labels."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 
 from anchorviz.errors import InputError
 from anchorviz.labels import formats
-from anchorviz.labels.dataset.collector import UNKNOWN_CLASS, Collector
-from anchorviz.labels.dataset.table import Labels, build_labels
-from anchorviz.labels.detect import messages, pooling
-from anchorviz.labels.detect.scan import ARCHIVE, EXCLUDED, UNKNOWN_FORMAT, Scan
-from anchorviz.labels.files import limits, paths, sources
-from anchorviz.labels.files.rows import TextFile
-from anchorviz.labels.files.sources import Source
+from anchorviz.labels.dataset.collector import Collector
+from anchorviz.labels.dataset.sidecars import SPLITS_EFFECT
+from anchorviz.labels.dataset.table import Labels
+from anchorviz.labels.detect import additions, dataset_question
+from anchorviz.labels.detect.choose_format import SCAN_SHARE, read_columns, read_format
+from anchorviz.labels.detect.datasets import find_datasets
+from anchorviz.labels.detect.scan import ARCHIVE, UNKNOWN_FORMAT, Scan
+from anchorviz.labels.files import entries, paths, sources
+from anchorviz.labels.files.sources import Files, Source
 from anchorviz.labels.formats import DETECTIONS, UNKNOWN
 from anchorviz.labels.formats.tabular import column_table
-from anchorviz.labels.formats.tabular.column_question import WAY_OUT, question, rejected_share
+from anchorviz.labels.formats.tabular.column_question import WAY_OUT
 from anchorviz.text import count_text
 from anchorviz.types import Progress, no_progress
 
-_SCAN_SHARE, _READ_SHARE = 0.6, 0.85
-_FEW_TABLES = 20
 _NOT_READ = {UNKNOWN: "rows of numbers in no known layout", DETECTIONS: "detector output"}
-
-
-class _Reading(NamedTuple):
-    rows: Collector
-    labels: Labels
+_WORTH_A_NOTE = (*_NOT_READ.values(), UNKNOWN_FORMAT, ARCHIVE, *entries.FAULTS)
 
 
 def read_labels(
@@ -41,12 +37,12 @@ def read_labels(
     exclude: str | Sequence[str] | None = None,
     progress: Progress = no_progress,
 ) -> Labels:
-    """Read a label file, a folder, or a zip or tar archive.
+    """Read a label file, a folder, a zip or tar archive, or the dataset that a YAML names.
 
-    The keywords answer the questions that this raises, as `InputError`, where the files leave them open.
+    If the files leave something open, this raises an `InputError` that names the keyword to give.
     """
     if not isinstance(path, str | os.PathLike):
-        raise InputError(f"path must be the path of a file or folder; got {type(path).__name__}.")
+        raise InputError(f"path must be the path of a file or folder, not {type(path).__name__}.")
     source = sources.from_path(Path(os.path.expanduser(path)))
     return read_source(source, format=format, columns=columns, exclude=exclude, progress=progress)
 
@@ -57,163 +53,68 @@ def read_source(
     format: str | None = None,
     columns: str | None = None,
     exclude: str | Sequence[str] | None = None,
+    added: Files = (),
     progress: Progress = no_progress,
 ) -> Labels:
+    """`added` holds sidecar files that were given later, oldest first. Each takes effect or raises `AddedFileError`."""
     if format not in (None, *formats.TITLES):
-        raise InputError(f"format must be one of {', '.join(formats.TITLES)}; got {format!r}.")
+        raise InputError(f"format must be one of {', '.join(formats.TITLES)}, not {format!r}.")
     layout = None if columns is None else column_table.parse_columns(columns)
     excluded = [exclude] if isinstance(exclude, str) else exclude or []
     if not isinstance(excluded, Collection) or not all(isinstance(name, str) for name in excluded):
-        raise InputError(f"exclude must be a name or a list of names; got {exclude!r}.")
+        raise InputError(f"exclude must be a name or a list of names, not {exclude!r}.")
     try:
         scan = Scan(
-            source, "columns" if layout else format, excluded, lambda share, step: progress(share * _SCAN_SHARE, step)
+            chain(source, additions.added_entries(added)),
+            "columns" if layout else format,
+            excluded,
+            lambda share, step: progress(share * SCAN_SHARE, step),
         )
-        progress(_SCAN_SHARE, "Reading the boxes")
-        rows, labels = _read_columns(scan, layout, format, progress) if layout else _read_format(scan, format, progress)
-        wants_all = exclude is not None and not excluded
-        if not wants_all and (asked := pooling.question(labels, rows, scan.sidecars)):
-            if not any(reason == EXCLUDED for _, reason in scan.skipped):
-                raise asked
-            # The user has left out some, and may well want the others.
-            scan.sidecars.notes.add(asked.problem, public="The files may hold more than one dataset, or one twice.")
-        return _with_the_rest(labels, rows, scan)
+        progress(SCAN_SHARE, "Reading the boxes")
+        rows, labels = read_columns(scan, layout, format, progress) if layout else read_format(scan, format, progress)
+        if exclude is None or (excluded and "" not in excluded):
+            _check_one_dataset(labels, rows, scan, excluded)
+        in_use = additions.check_added(added, labels, rows, scan)
+        return _with_skipped_files(replace(labels, added=in_use, dataset_yaml=_yaml_on_disk(rows, scan)), rows, scan)
     except MemoryError:
         raise InputError("There is not enough memory here to read this set. Give a part of it.") from None
     except OSError as error:
         raise InputError(f"{error.filename} cannot be read: {error.strerror}.") from error
 
 
-def _read_columns(scan: Scan, layout: column_table.Columns, format: str | None, progress: Progress) -> _Reading:
-    """The first kind of table that the columns fit. Those in no known layout come before those that they overrule."""
-    kinds = sorted(scan.tables, key=lambda kind: (kind != UNKNOWN, kind != DETECTIONS))
-    groups = [scan.tables[kind] for kind in kinds if format not in kinds or kind == format]
-    if not groups:
-        raise InputError("columns describes a table, but there is none among these files.")
-    files = next(filter(None, (list(_fitting(group, layout)) for group in groups)), groups[0])
-    rows = _collector(files, progress)
-    column_table.read([replace(file) for file in files], layout, scan.sidecars, rows)
-    labels = _build("columns", rows, scan, progress)
-    if labels.boxes.empty or (format != "columns" and messages.rejects_most(labels)):
-        raise question(files, messages.failure(labels))
-    return _Reading(rows, labels)
+def _check_one_dataset(labels: Labels, rows: Collector, scan: Scan, excluded: Collection[str]) -> None:
+    """Ask which dataset to read. A user who has left out some labels has answered, and gets a note on the rest."""
+    datasets, have_copies = find_datasets(labels, rows, scan.sidecars)
+    if len(datasets) > 1:
+        question = dataset_question.about_datasets(datasets, have_copies, excluded)
+        if not scan.sidecars.excluded_folders:
+            raise question
+        scan.sidecars.notes.add(question.problem, public="The files may hold more than one dataset, or one twice.")
+    if rivals := dataset_question.about_yamls(scan.sidecars, rows, excluded):
+        if not any(paths.suffix(name) in paths.YAML_SUFFIXES for name in excluded):
+            raise rivals
+        scan.sidecars.notes.add(rivals.problem, public="Several dataset YAMLs name different training images.")
 
 
-def _fitting(files: Sequence[TextFile], layout: column_table.Columns) -> Iterator[TextFile]:
-    """Text files are one set. A few other tables are tried one by one, since one may be a log."""
-    texts = [file for file in files if paths.suffix(file.name) == "txt"]
-    others = [file for file in files if paths.suffix(file.name) != "txt"]
-    groups = [[file] for file in others] if len(others) <= _FEW_TABLES else [others]
-    for group in filter(None, [texts, *groups]):
-        if rejected_share(group, layout) <= 0.5:
-            yield from group
+def _yaml_on_disk(rows: Collector, scan: Scan) -> Path | None:
+    used = [file for file in scan.sidecars.yamls if SPLITS_EFFECT in rows.effects[file]]
+    path = scan.yaml_paths.get(used[0]) if len(used) == 1 else None
+    return Path(os.path.abspath(path)) if path else None
 
 
-def _read_format(scan: Scan, format: str | None, progress: Progress) -> _Reading:
-    kinds = sorted([*scan.documents, *(kind for kind in scan.tables if kind in formats.TABLES)])
-    if not kinds or format == "columns":
-        raise messages.nothing_known(scan)
-    if format is not None and format not in kinds:
-        extents = {kind: count_text(len(_files(scan, kind)), "file") for kind in kinds}
-        raise _ask_format(scan, f"There are no {formats.TITLES[format]} labels here, but", extents)
-    if format is not None or len(kinds) == 1:
-        return _read(scan, format or kinds[0], format is not None, progress)
-    readings: dict[str, _Reading] = {}
-    errors: dict[str, InputError] = {}
-    for kind in kinds:
-        try:
-            readings[kind] = _read(scan, kind, False, no_progress)
-        except InputError as error:
-            errors[kind] = error
-    # One of two formats is often a partial conversion, so the question says how much each holds.
-    extents = {kind: count_text(len(_files(scan, kind)), "file") for kind, error in errors.items() if error.options}
-    for kind, (rows, _) in readings.items():
-        extents[kind] = f"{count_text(rows.box_count, 'box', 'boxes')} in {count_text(len(rows.images), 'image')}"
-    if len(extents) > 1:
-        raise _ask_format(scan, "There are labels in", extents)
-    if not readings:
-        raise errors[next(iter(extents), kinds[0])]
-    for kind, failed in errors.items():
-        unused = f"The {formats.TITLES[kind]} files are not used."
-        scan.sidecars.notes.add(f"{unused} {failed.problem}", public=unused)
-    return next(iter(readings.values()))
-
-
-def _read(scan: Scan, kind: str, chosen: bool, progress: Progress) -> _Reading:
-    """Unless the user has chosen the format, it must be the files' only meaning, and explain most of their rows."""
-    files = scan.tables.get(kind, [])
-    if kind in formats.DOCUMENTS:
-        rows = scan.documents[kind]
-    else:
-        table, rows = formats.TABLES[kind], _collector(files, progress)
-        if table.check_unambiguous and not chosen:
-            table.check_unambiguous(files, scan.sidecars)
-        if kind in formats.FILE_PER_IMAGE:
-            for file in files:
-                rows.image_named(file.name)
-            table.read(files, scan.sidecars, rows)
-        else:  # these blank their headers, which a question may still need
-            table.read([replace(file) for file in files], scan.sidecars, rows)
-    labels = _build(kind, rows, scan, progress)
-    if labels.boxes.empty and labels.problems.empty and UNKNOWN in scan.tables:
-        raise messages.nothing_known(scan)
-    if labels.boxes.empty or (not chosen and messages.rejects_most(labels)):
-        raise _no_reading(labels, files)
-    return _Reading(rows, labels)
-
-
-def _no_reading(labels: Labels, files: Sequence[TextFile]) -> InputError:
-    cause = messages.failure(labels)
-    if files and len(labels.problems) and UNKNOWN_CLASS not in cause and (asked := question(files, cause)).options:
-        return asked
-    hint = f'To read the rest all the same, give format="{labels.format}".' if len(labels.boxes) else ""
-    return InputError(f"{cause}.", hint=hint)
-
-
-def _files(scan: Scan, kind: str) -> list[str]:
-    return scan.documents[kind].files if kind in scan.documents else [file.name for file in scan.tables[kind]]
-
-
-def _collector(files: Sequence[TextFile], progress: Progress) -> Collector:
-    lines = sum(file.data.count(b"\n") for file in files)
-    limits.check_boxes(lines - 1)  # one line may be a header
-    share = (_READ_SHARE - _SCAN_SHARE) / lines
-    rows = Collector(lambda count: progress(min(_SCAN_SHARE + share * count, _READ_SHARE), f"Read {count:,} boxes"))
-    rows.files += (file.name for file in files)
-    return rows
-
-
-def _build(kind: str, rows: Collector, scan: Scan, progress: Progress) -> Labels:
-    for name, line, reason in scan.unreadable:
-        rows.problem(name, line, reason)
-    progress(_READ_SHARE, "Checking the boxes")
-    return build_labels(kind, rows, scan.sidecars)
-
-
-def _ask_format(scan: Scan, opening: str, extents: dict[str, str]) -> InputError:
-    kinds = sorted(extents)
-    found = "; ".join(f"{formats.TITLES[kind]} ({extents[kind]})" for kind in kinds)
-    answers = " or ".join(f'format="{kind}"' for kind in kinds)
-    return InputError(
-        f"{opening} these formats: {found}. Only one is read, so that no image counts twice.",
-        hint=f"Say which: {answers}.",
-        argument="format",
-        options=kinds,
-        preview=[f"{kind}: {name}" for kind in kinds for name in _files(scan, kind)[:3]],
-    )
-
-
-def _with_the_rest(labels: Labels, rows: Collector, scan: Scan) -> Labels:
-    """Every file that gave no boxes is listed somewhere."""
+def _with_skipped_files(labels: Labels, rows: Collector, scan: Scan) -> Labels:
+    """List every file that gave no boxes, and note those that may have some."""
     used = set(rows.files)
-    left = [(name, kind) for kind in (*scan.tables, *scan.documents) for name in _files(scan, kind) if name not in used]
+    kinds = (*scan.tables, *scan.documents)
+    left = [(name, kind) for kind in kinds for name in scan.files_of(kind) if name not in used]
     left += [(name, DETECTIONS) for name in scan.scored_documents]
     skipped = scan.skipped + [(name, _NOT_READ.get(kind, "labels in another format")) for name, kind in left]
     notes = scan.sidecars.notes
-    for reason in (*_NOT_READ.values(), UNKNOWN_FORMAT, ARCHIVE):
+    for reason in _WORTH_A_NOTE:
         if names := [name for name, why in skipped if why == reason]:
             way_out = f" {WAY_OUT}" if reason == UNKNOWN_FORMAT else ""
-            notes.add_with_example(f"Not read ({reason}): {count_text(len(names), 'file')}", names[0], way_out)
+            count = count_text(len(names), "path" if reason in entries.FAULTS else "file")
+            notes.add_with_example(f"Not read ({reason}): {count}", names[0], way_out)
     return replace(
         labels,
         skipped=pd.DataFrame(skipped, columns=["file", "reason"]),

@@ -1,12 +1,12 @@
 import pytest
 
 import anchorviz as av
-from anchorviz.labels import is_addition
-from anchorviz.labels.files.sources import from_uploads
-from tests.datasets import SAMPLES, picture, read
+from anchorviz.labels import AddedFileError, as_additions
+from tests.datasets import SAMPLES, packed, picture, read
 from tests.model_files import model_yaml
 
 SIZES = "filename,width,height\na.jpg,800,400\n"
+PROSE = "Dear reader,\nthese are the classes that we labelled last week.\nThank you for your help!\n"
 
 
 @pytest.mark.parametrize(
@@ -15,6 +15,8 @@ SIZES = "filename,width,height\na.jpg,800,400\n"
         ({"image_sizes.csv": SIZES}, True),
         ({"data.yaml": "names: [car]\n"}, True),
         ({"classes.txt": "car\nvan\n", "image_sizes.csv": SIZES}, True),
+        ({"classes.txt": PROSE}, True),
+        ({"data.yaml": "names: [car"}, True),
         ({"image_sizes.csv": SIZES} | SAMPLES["yolo"], False),
         (SAMPLES["csv sizes"], False),
         (SAMPLES["coco"], False),
@@ -24,7 +26,70 @@ SIZES = "filename,width,height\na.jpg,800,400\n"
     ],
 )
 def test_only_sidecars_are_an_addition(files, right):
-    assert is_addition(from_uploads([(name, text.encode()) for name, text in files.items()])) is right
+    uploads = tuple((name, text.encode()) for name, text in files.items())
+    assert as_additions(uploads) == as_additions([packed(files)]) == (uploads if right else ())
+
+
+def add(files, *added):
+    return read(files, added=[(name, text.encode()) for name, text in added])
+
+
+@pytest.mark.parametrize("own", [{}, {"classes.txt": "a\nb"}, {"set/data.yaml": "train: images\nnames: [a, b]"}])
+@pytest.mark.parametrize("added", [("classes.txt", "cat\ndog"), ("my.yaml", "names: [cat, dog]")])
+def test_added_names_overrule_the_sets_own(own, added):
+    labels = add({f"set/labels/{name}": text for name, text in SAMPLES["yolo"].items()} | own, added)
+    assert (labels.classes, labels.added) == (["cat", "dog"], ((added[0], "class names"),))
+
+
+def test_each_added_file_says_what_it_does():
+    labels = add(SAMPLES["yolo"] | {"val.txt": "b.jpg"}, ("image_sizes.csv", SIZES), ("test.txt", "b.jpg"))
+    assert labels.added == (("image_sizes.csv", "image sizes"), ("test.txt", "splits"))
+    assert labels.images[["width", "split"]].fillna(0).values.tolist() == [[800, ""], [0, "test"]]
+
+
+@pytest.mark.parametrize(
+    ("sample", "name", "text", "cause"),
+    [
+        ("voc", "classes.txt", "cat\ndog", "name their classes themselves"),
+        ("csv tensorflow", "classes.txt", "cat\ndog", "name their classes themselves"),
+        ("coco", "data.yaml", "names: [cat, dog]", "name their classes themselves"),
+        ("yolo", "classes.txt", PROSE, "has sentences"),
+        ("yolo", "classes.txt", "", "is empty"),
+        ("yolo", "classes.txt", "cat", "has 1 class name, but the labels need 2"),
+        ("yolo", "data.yaml", "names: [cat", "not valid YAML"),
+        ("yolo", "data.yaml", "train: images/gone", "match none of the label folders"),
+        ("yolo", "train.txt", "other.jpg", "none of these images"),
+        ("yolo", "image_sizes.csv", SIZES.replace("a.jpg", "z.jpg"), "names none of the images"),
+        ("yolo", "image_sizes.csv", "a.jpg,800,400", "need the header"),
+        ("voc", "image_sizes.csv", SIZES, "already known"),
+    ],
+)
+def test_an_added_file_without_effect_is_refused_with_the_cause(sample, name, text, cause):
+    with pytest.raises(AddedFileError, match=cause) as refused:
+        add(SAMPLES[sample], (name, text))
+    assert refused.value.file == name
+
+
+def test_newer_names_replace_older_ones():
+    with pytest.raises(AddedFileError, match="another added file") as refused:
+        add(SAMPLES["yolo"], ("old.yaml", "names: [a, b]"), ("classes.txt", "cat\ndog"))
+    assert refused.value.file == "old.yaml"
+
+
+def test_added_names_do_not_join_two_datasets():
+    files = {"a/1.txt": "0 .5 .5 .1 .1", "a/classes.txt": "x", "b/2.txt": "0 .5 .5 .2 .1", "b/classes.txt": "y"}
+    with pytest.raises(av.InputError, match="different datasets"):
+        add(files, ("classes.txt", "cat"))
+
+
+def test_prose_inside_a_set_is_no_list_of_classes():
+    labels = read(SAMPLES["yolo"] | {"classes.txt": PROSE})
+    assert (labels.classes, "has sentences" in labels.notes[0]) == (["0", "1"], True)
+
+
+def test_long_class_names_are_no_prose():
+    names = ["great white shark, white shark, man-eater, man-eating shark", "Kitchen & dining room table"]
+    assert add(SAMPLES["yolo"], ("classes.txt", "\n".join(names))).classes == sorted(names)
 
 
 def test_an_image_names_its_file():

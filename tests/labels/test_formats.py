@@ -188,7 +188,8 @@ def test_coco_files_that_repeat_each_other_count_once():
 
 
 def test_coco_ids_and_names_restart_in_each_split():
-    labels = read({"train.json": coco(ROWS, size=(800, 400)), "val.json": coco(ROWS, ["x", "y"], (1600, 800))})
+    files = {"train.json": coco(ROWS, size=(800, 400)), "val.json": coco(ROWS, ["x", "y"], (1600, 800))}
+    labels = read(files, exclude=[])
     assert (len(labels.boxes), len(labels.images), len(labels.classes)) == (8, 4, 4)
 
 

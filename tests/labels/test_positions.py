@@ -11,7 +11,7 @@ ONE_BOX = {
     "yolo pose": {"a.txt": "0 0.25 0.25 0.25 0.25 0.2 0.2 2"},
     "voc": {
         "a.xml": "<annotation><object><bndbox><ymax>150</ymax><xmin>100</xmin><xmax>300</xmax><ymin>50</ymin></bndbox>"
-        "</object></annotation>"
+        "<name>a</name></object></annotation>"
     },
     "coco": {"a.json": {"images": [{"id": 1}], "annotations": [{"image_id": 1, "bbox": [100, 50, 200, 100]}]}},
     "csv corners": {"a.csv": "xmin,ymin,xmax,ymax\n100,50,300,150"},

@@ -3,8 +3,9 @@
 import pytest
 
 import anchorviz as av
+from anchorviz.labels import BadRowsError
 from anchorviz.labels.formats import TITLES
-from tests.datasets import ROWS, SAMPLES, VOC_FILE, coco, read
+from tests.datasets import ROWS, SAMPLES, VOC_FILE, coco, read, voc_object
 
 WAY_OUT = "CSV with the columns filename,width,height,class,xmin,ymin,xmax,ymax"
 DETECTED = "image,xmin,ymin,xmax,ymax,label,confidence\n" + "".join(f"t{i}.jpg,5,5,200,300,0,0.4\n" for i in range(9))
@@ -68,14 +69,34 @@ def test_labels_in_an_unknown_format_beside_known_ones_are_named():
     ],
 )
 def test_a_reading_that_rejects_most_rows_is_no_reading(files):
-    with pytest.raises(av.InputError, match=r"most rows cannot be used \(1 can\).*a\.\w+, line \d"):
+    with pytest.raises(BadRowsError, match=r"most rows cannot be used \(1 can\).*a\.\w+, line \d") as refused:
         read(files)
+    rest = read(files, format=refused.value.rest_format)
+    assert (len(rest.boxes), len(refused.value.problems)) == (1, 5)
+    assert rest.problems.equals(refused.value.problems)
+
+
+@pytest.mark.parametrize("name", ["", "<name/>", "<name> </name>"])
+def test_a_voc_object_without_a_name_is_a_problem(name):
+    objects = voc_object("car", 1, 1, 9, 9) + voc_object("x", 5, 5, 9, 9).replace("<name>x</name>", name)
+    labels = read({"a.xml": VOC_FILE.format(objects)})
+    assert (labels.classes, labels.problems.values.tolist()) == (["car"], [["a.xml", 4, "object has no name"]])
+
+
+def test_a_set_without_one_usable_row_still_lists_its_problems():
+    with pytest.raises(BadRowsError) as refused:
+        read({"a.json": coco([("a", 0, 1, 1, 0, 9)])})
+    assert (refused.value.rest_format, refused.value.problems["line"].tolist()) == (None, [1])
 
 
 def test_columns_that_reject_most_rows_are_asked_for_again():
     with pytest.raises(av.InputError, match="zero or negative") as asked:
         read({"a.txt": SIZES_ONLY + "1 1 9 9 0"}, columns="xmin ymin xmax ymax label")
     assert "xmin ymin w h label" in asked.value.options
+    rest = read(
+        {"a.txt": SIZES_ONLY + "1 1 9 9 0"}, columns="xmin ymin xmax ymax label", format=asked.value.rest_format
+    )
+    assert (len(rest.boxes), len(asked.value.problems)) == (1, 3)
 
 
 def test_a_format_without_boxes_is_not_offered():

@@ -72,7 +72,7 @@ def test_splits_from_the_dataset_yaml():
 
 def test_splits_from_names():
     assert set(splits({"train_1.txt": BOX, "val_1.txt": BOX}).values()) == {"train", "val"}
-    assert set(splits({"train/1.txt": BOX, "car/2.txt": BOX}).values()) == {""}
+    assert set(splits({"train/1.txt": BOX, "car/2.txt": BOX, "bus/3.txt": BOX}).values()) == {""}
     assert set(splits({"train_1.txt": BOX, "car_1.txt": BOX}).values()) == {""}
 
 

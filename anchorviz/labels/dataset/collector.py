@@ -2,7 +2,8 @@
 
 import math
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +19,7 @@ from anchorviz.types import Bools, Floats, Ints
 NOT_A_NUMBER = "not a number"
 WRONG_FIELD_COUNT = "wrong number of fields"
 JOINED_ROWS = "rows joined by a missing line end"
+NO_CLASS_NAME = "object has no name"
 UNKNOWN_CLASS = "class number is not in the dataset YAML"
 TOTAL_ROW = "a spreadsheet's total, not a box"
 BAD_SIZE = "image size is not two positive numbers"
@@ -75,8 +77,17 @@ class Collector:
         self.per_image = True
         """Whether it is known which boxes share an image."""
         self.has_positions = True
-        self.numbered_classes = 0
-        """How many classes the class numbers and their names call for, with or without boxes."""
+        self.class_numbers: dict[str, int] = {}
+        """The number of each class that the files give as a number, by its name."""
+        self.named_numbers = 0
+        """How many class numbers have a name, with or without boxes."""
+        self.class_lists: dict[str, list[str]] = {}
+        """The classes that a label file declares."""
+        self.effects: dict[str, set[str]] = defaultdict(set)
+        """What each sidecar file has given to these rows."""
+        self.image_boxes: Ints = np.zeros(0, int)
+        self.image_areas: Floats = np.zeros(0)
+        """The number and total area of each image's boxes, before any is dropped."""
         self._named: dict[tuple[str, str | None, str], int] = {}
         self._pending: list[tuple[Any, ...]] = []
         self._chunks: dict[str, list[Any]] = {name: [np.empty(0, kind)] for name, kind in _COLUMNS.items()}
@@ -101,8 +112,14 @@ class Collector:
         return self._named[key]
 
     def label(self, value: object) -> int:
-        name = "" if value is None else str(value)
-        return self.labels.setdefault(unicodedata.normalize("NFC", name.strip()) or "object", len(self.labels))
+        return self.labels.setdefault(_class_name(value), len(self.labels))
+
+    def numbered_class(self, number: int, names: Mapping[int, str], unnamed: int | None = None) -> str:
+        """The name of a class number. Without one, it is `unnamed` or else the number."""
+        name = _class_name(names.get(number, number if unnamed is None else unnamed))
+        self.class_numbers[name] = max(number, self.class_numbers.get(name, 0))
+        self.named_numbers = max(self.named_numbers, len(names))
+        return name
 
     def labels_of(self, codes: Ints, names: Sequence[str]) -> Ints:
         return np.array([self.label(name) for name in names], np.int32)[codes]
@@ -172,7 +189,12 @@ class Collector:
     def take_columns(self) -> dict[str, Any]:
         """All boxes by column. The collector lets go of them, so that they are never in memory twice."""
         self._flush()
-        return {name: np.concatenate(self._chunks.pop(name)) for name in _COLUMNS}
+        columns = {name: np.concatenate(self._chunks.pop(name)) for name in _COLUMNS}
+        self.image_boxes = np.bincount(columns["image"], minlength=len(self.images))
+        with np.errstate(over="ignore", invalid="ignore"):  # float32, so that the order of the rows does not matter
+            areas = np.bincount(columns["image"], columns["width"] * columns["height"], len(self.images))
+            self.image_areas = areas.astype(np.float32)
+        return columns
 
     def _flush(self) -> None:
         if self._pending:
@@ -185,3 +207,7 @@ class Collector:
         self._on_boxes(self._count)
         for (name, kind), column in zip(_COLUMNS.items(), columns, strict=True):
             self._chunks[name].append(np.asarray(column, kind))
+
+
+def _class_name(value: object) -> str:
+    return unicodedata.normalize("NFC", "" if value is None else str(value).strip()) or "object"

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from anchorviz.labels.files import paths
 from anchorviz.labels.files.paths import Key
 from anchorviz.labels.files.values import number
+from anchorviz.labels.files.yaml_source import split_paths, strings
 
-_SPLIT_KEYS = {"train": "train", "val": "val", "validation": "val", "test": "test"}
 _MOST_CLASSES = _MOST_KEYPOINT_VALUES = 100_000
 
 
@@ -31,15 +31,15 @@ class DatasetYaml:
     def of(cls, file: str, priority: int, content: dict[str, Any]) -> "DatasetYaml":
         names = content.get("names")
         pairs = names.items() if isinstance(names, dict) else enumerate(names if isinstance(names, list) else [])
-        shape = [number(value) for value in _strings(content.get("kpt_shape"))]
+        shape = [number(value) for value in strings(content.get("kpt_shape"))]
         return cls(
             file,
             priority,
             {int(key): name for key, name in pairs if _is_class_number(str(key)) and isinstance(name, str)},
             _whole(number(content.get("nc")), _MOST_CLASSES),
             _whole(shape[0] * shape[1], _MOST_KEYPOINT_VALUES) if len(shape) == 2 else 0,
-            "".join(_strings(content.get("path"))[:1]),
-            tuple((split, path) for key, split in _SPLIT_KEYS.items() for path in _strings(content.get(key))),
+            "".join(strings(content.get("path"))[:1]),
+            tuple(split_paths(content)),
         )
 
 
@@ -55,6 +55,18 @@ class Target(NamedTuple):
     evidence: tuple[bool, int]
     """Whether the path exists as it is written, and how many of its last parts match."""
 
+    def holds(self, folder: str) -> bool:
+        """Whether this is a folder that holds the label or image `folder`."""
+        key = paths.folder_key(folder)
+        if self.image_list is not None or key[: len(self.folder)] != self.folder:
+            return False
+        if self.folder != self.root or key == self.folder:
+            return True
+        # The path is a bare `images`. That holds `labels/day`, but not `old/labels`.
+        parts = folder.casefold().split("/")
+        below = [i for i, part in enumerate(parts) if not paths.is_kind_folder(part)][len(self.folder)]
+        return below > 0 and paths.is_kind_folder(parts[below - 1])
+
 
 class Located(NamedTuple):
     yaml: DatasetYaml
@@ -66,17 +78,44 @@ class Located(NamedTuple):
         return self.targets[0].root
 
     @property
+    def top(self) -> Key:
+        """The folder above all of its splits."""
+        roots = [target.root for target in self.targets]
+        return min(roots)[: paths.common_length(min(roots), max(roots))]
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether its paths exist as written, or name the dataset's folder. Otherwise they only end alike."""
+        first = self.targets[0]
+        written = {name for _, path in self.yaml.split_paths for name in paths.folder_key(f"{self.yaml.base}/{path}")}
+        return first.image_list is None and (first.evidence[0] or not written.isdisjoint(first.root[-1:]))
+
+    def covers(self, folder: str) -> bool:
+        key = paths.folder_key(folder)
+        return any(key[: len(target.root)] == target.root for target in self.targets)
+
+    @property
     def training(self) -> set[tuple[Key, str | None]]:
         return {(target.folder, target.image_list) for target in self.targets if target.split == "train"}
 
 
-def locate(yamls: Iterable[DatasetYaml], folders: Collection[str], lists: Sequence[str]) -> list[Located]:
-    """The YAMLs that count: for each dataset, those whose paths fit the label `folders` and image `lists` best."""
+def locate(
+    yamls: Iterable[DatasetYaml], folders: Collection[str], excluded: Collection[str], lists: Sequence[str]
+) -> list[Located]:
+    """For each dataset, the YAMLs whose paths fit the label `folders` and image `lists` best.
+
+    The `excluded` folders count too, so that the YAML of an excluded dataset is not taken for another's.
+    """
     with_paths = [yaml for yaml in yamls if yaml.split_paths]
     if not with_paths or not folders:
         return []
     keys = {paths.folder_key(folder) for folder in folders}
-    existing = {key[:length] for key in keys for length in range(len(key) + 1)}
+    existing = {
+        key[:length]: in_use
+        for group, in_use in ((map(paths.folder_key, excluded), False), (keys, True))
+        for key in group
+        for length in range(len(key) + 1)
+    }
     common = min(keys)[: paths.common_length(min(keys), max(keys))]
     found = []
     for yaml in with_paths:
@@ -105,22 +144,28 @@ def _as_written(yaml: DatasetYaml, path: str) -> list[str]:
     return [posixpath.normpath(posixpath.join(start, each)) for each in (path.removeprefix("../"), path)]
 
 
-def _folder_target(yaml: DatasetYaml, split: str, path: str, existing: set[Key], common: Key) -> Target | None:
-    """YAMLs hold paths of other machines, so a folder that ends like the path will do."""
+def _folder_target(yaml: DatasetYaml, split: str, path: str, existing: dict[Key, bool], common: Key) -> Target | None:
+    """YAMLs hold paths of other machines, so a folder that ends like the path will do.
+
+    `existing` says for each folder whether it is in use.
+    """
     own, home = paths.folder_key(path), paths.folder_key(paths.folder(yaml.file))
     wanted = paths.folder_key(posixpath.join(yaml.base, path))
-    if not own:  # such as `images`
+    alike = {key for key in existing if key and key[-1:] == wanted[-1:]}
+    exact = [key for key in map(paths.folder_key, _as_written(yaml, path)) if key in alike]
+    if home in existing:  # a YAML that has labels below it is not about those of a neighbour
+        alike = {key for key in alike if key[: len(home)] == home}
+    candidates = exact[:1] or sorted(alike)
+    if not candidates and not own:  # such as `images`
         folder = home if home in existing and len(home) >= len(common) else common
         return Target(split, folder, None, folder, (home == folder and not wanted, 0))
-    exact = [key for key in map(paths.folder_key, _as_written(yaml, path)) if key in existing and key[-1:] == own[-1:]]
-    candidates = exact[:1] or sorted(key for key in existing if key[-1:] == own[-1:])
     if not candidates:
         return None
 
     def matched(key: Key) -> int:
         return paths.common_length(key[::-1], wanted[::-1])
 
-    folder = max(candidates, key=lambda key: (matched(key), paths.common_length(key, home), -len(key)))
+    folder = max(candidates, key=lambda key: (matched(key), paths.common_length(key, home), existing[key], -len(key)))
     above = folder[: len(folder) - min(len(own), matched(folder))]
     split_folders = [i for i in range(len(above), len(folder)) if paths.split_named(folder[i])]
     return Target(
@@ -148,8 +193,3 @@ def _is_class_number(text: str) -> bool:
 
 def _whole(value: float, most: int) -> int:
     return int(value) if 0 < value <= most else 0
-
-
-def _strings(value: Any) -> list[str]:
-    items = value if isinstance(value, list) else [value]
-    return [item.replace("\\", "/") for item in items if isinstance(item, str) and item]

@@ -1,4 +1,4 @@
-"""The frame that each image's boxes are measured in, and the images that have no labels."""
+"""The size that each image's boxes are measured against, and the images that have no labels."""
 
 import math
 import re
@@ -18,7 +18,7 @@ from anchorviz.labels.files.paths import ImageIndex
 from anchorviz.text import count_text
 from anchorviz.types import Floats
 
-Frame = tuple[float, float]
+Extent = tuple[float, float]
 
 _SLACK = 0.01
 _MANY_OUTSIDE = 0.25
@@ -26,18 +26,20 @@ _NO_PHOTOS = re.compile(r"(^|/)(runs|masks?|segmentation\w*)/", re.IGNORECASE)
 _IMAGE, _LABELS, _TABLE, _UNKNOWN = "image files", "label files", "size table", "unknown"
 
 
-class Frames(NamedTuple):
+class ImageSizes(NamedTuple):
     sizes: Floats
     """(images, 2) widths and heights, NaN where unknown."""
     sources: list[str]
     files: list[str]
     """The path of each image's own file, or empty."""
     unlabelled: list[str]
+    tables: set[str]
+    """The size tables that gave a size."""
 
 
-def find_frames(
+def find_image_sizes(
     images: Sequence[Image], splits: Sequence[str], columns: dict[str, Any], sidecars: Sidecars, notes: Notes
-) -> Frames:
+) -> ImageSizes:
     """Pixel boxes belong to the size that their file states. Boxes from 0 to 1 follow their image as it is now."""
     in_headers, in_table = (_matches(index, images, splits) for index in (sidecars.header_sizes, sidecars.listed_sizes))
     headers, listed = (
@@ -53,24 +55,25 @@ def find_frames(
     # A converter that writes one size into every file leaves many boxes outside it.
     outgrown = sum(_fits(far, actual) and not _fits(far, stated) for stated, actual, far in differing)
     trust_labels = outgrown <= _MANY_OUTSIDE * len(differing)
-    chosen = [_frame(*each, trust_labels) for each in zip(images, headers, listed, reach, strict=True)]
+    chosen = [_choose_size(*each, trust_labels) for each in zip(images, headers, listed, reach, strict=True)]
     if differing:
         used = "the size that the labels state" if trust_labels else "the image, since they do not fit the stated size"
         notes.add(
             f"The labels of {count_text(len(differing), 'image')} state another size than the image has. "
             f"Boxes in pixels are measured against {used}."
         )
-    return Frames(
+    return ImageSizes(
         np.array([size for size, _ in chosen], float).reshape(-1, 2),
         [source for _, source in chosen],
         [header.path if header else "" for header in headers],
         _unlabelled(images, splits, sidecars, in_headers, in_table),
+        {row.table for row, (_, source) in zip(listed, chosen, strict=True) if row and source == _TABLE},
     )
 
 
-def _frame(
-    image: Image, header: ImageFile | None, listed: ImageFile | None, reach: Frame, trust_labels: bool
-) -> tuple[Frame, str]:
+def _choose_size(
+    image: Image, header: ImageFile | None, listed: ImageFile | None, reach: Extent, trust_labels: bool
+) -> tuple[Extent, str]:
     stated = image.stated_size
     if header is None:
         if stated:
@@ -90,11 +93,11 @@ def _frame(
     return (stated, _LABELS) if keep_stated else (actual, _IMAGE)
 
 
-def _fits(reach: Frame, frame: Frame) -> bool:
-    return all(far <= side * (1 + _SLACK) for far, side in zip(reach, frame, strict=True))
+def _fits(reach: Extent, size: Extent) -> bool:
+    return all(far <= side * (1 + _SLACK) for far, side in zip(reach, size, strict=True))
 
 
-def _reach(columns: dict[str, Any], count: int) -> list[Frame]:
+def _reach(columns: dict[str, Any], count: int) -> list[Extent]:
     """How far right and down each image's boxes in pixels go."""
     in_pixels = ~columns["normalised"]
     right, bottom = np.zeros((2, count))
@@ -152,4 +155,8 @@ def _unlabelled(
     if others:  # labels that state a size take none from a mere namesake, but may still be its labels
         names = {paths.stem(image.path) for image, entries in zip(images, found, strict=True) if not entries}
         others = {path for path in others if paths.stem(path) not in names and not _NO_PHOTOS.search(path)}
+    if others and sidecars.excluded_folders:  # their labels were left out on purpose
+        left_out = set(map(paths.folder_key, sidecars.excluded_folders))
+        left_out -= set(map(paths.folder_key, set(map(paths.folder, labelled))))
+        others = {path for path in others if paths.folder_key(paths.folder(path)) not in left_out}
     return sorted(others)

@@ -2,54 +2,65 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from anchorviz.labels.dataset.collector import Image
+from anchorviz.labels.dataset.collector import Collector, Image
 from anchorviz.labels.dataset.dataset_yaml import Target
 from anchorviz.labels.dataset.notes import Notes
-from anchorviz.labels.dataset.sidecars import Sidecars, listed_images
+from anchorviz.labels.dataset.sidecars import SPLITS_EFFECT, Sidecars, listed_images
 from anchorviz.labels.files import paths
 from anchorviz.labels.files.paths import SPLITS, ImageIndex, Key
 from anchorviz.labels.files.rows import TextFile
-from anchorviz.text import count_text
+from anchorviz.text import count_text, listed
 
 _IMAGE_SETS = re.compile(r"(^|/)imagesets(/|$)", re.IGNORECASE)
 
-_List = tuple[TextFile, str, str]
-"""A list of images, the folder that its paths start from, and its split."""
+_HELD_OUT = re.compile(r"(?<![a-z])h[eo]ld[-_ ]?out(?![a-z])", re.IGNORECASE)
+
+
+class _List(NamedTuple):
+    file: TextFile
+    root: str
+    """The folder that its paths start from."""
+    split: str
 
 
 def in_image_sets(name: str) -> bool:
     return "imagesets" in name.lower().split("/")[-3:-1]
 
 
-def assign_splits(images: Sequence[Image], sidecars: Sidecars, notes: Notes) -> list[str]:
-    """The dataset YAML decides, then other lists of images, then the names of files and folders.
+def assign_splits(rows: Collector, sidecars: Sidecars, notes: Notes) -> list[str]:
+    """The dataset YAML decides, then other lists of images, then a split column or the names of files and folders.
 
-    A split that the YAML fills takes no other image.
+    If the YAML lists `train`, only those images are training images. The same holds for its other splits.
     """
+    images = rows.images
     image_paths = [image.path for image in images]
     folders = [paths.folder(path) for path in image_paths]
-    located = sidecars.locate_yamls(set(folders))
+    located = sidecars.yamls_for(images)
     targets = [target for each in located for target in each.targets]
     in_yaml = {target.image_list for target in targets}
-    listed = _index(_other_lists(file for file in sidecars.lists if file.name not in in_yaml)).find(image_paths)
-    splits = [
-        min(found, key=SPLITS.index) if found else split
-        for found, split in zip(listed, _from_names(images, folders), strict=True)
-    ]
+    splits = _from_names(rows, folders, notes)
+    lists = list(_other_lists(file for file in sidecars.lists if file.name not in in_yaml))
+    list_of = _best_lists(lists, image_paths, sidecars)
+    if lists:
+        splits = [found.split if found else split for found, split in zip(list_of, splits, strict=True)]
     if not targets:
+        _record_lists(list_of, splits, rows)
+        _note_unknown_splits(images, splits, notes)
         return splits
 
     by_folder = {folder: _folder_split(folder, targets) for folder in set(folders)}
     yaml_lists = [
-        (file, paths.folder(file.name), target.split)
+        _List(file, paths.folder(file.name), target.split)
         for file in sidecars.lists
         for target in targets
         if file.name == target.image_list
     ]
+    yaml_list_of = _best_lists(yaml_lists, image_paths, sidecars)
     from_yaml = [
-        min([by_folder[folder], *found], key=SPLITS.index)
-        for found, folder in zip(_index(yaml_lists).find(image_paths), folders, strict=True)
+        min(by_folder[folder], found.split if found else "", key=SPLITS.index)
+        for found, folder in zip(yaml_list_of, folders, strict=True)
     ]
     filled = set(from_yaml) - {""}
     if "train" in filled:
@@ -59,7 +70,24 @@ def assign_splits(images: Sequence[Image], sidecars: Sidecars, notes: Notes) -> 
     ]:
         leaves = f"leaves {count_text(len(left_out), 'image')} out of its splits"
         notes.add(f"{located[0].yaml.file} {leaves}, such as {left_out[0].path}.", public=f"The dataset YAML {leaves}.")
-    return [own or ("" if other in filled else other) for own, other in zip(from_yaml, splits, strict=True)]
+    splits = [own or ("" if other in filled else other) for own, other in zip(from_yaml, splits, strict=True)]
+    for each in located if filled else ():
+        rows.effects[each.yaml.file].add(SPLITS_EFFECT)
+    _record_lists(list_of, splits, rows)
+    _record_lists(yaml_list_of, splits, rows)
+    if not left_out:
+        _note_unknown_splits(images, splits, notes)
+    return splits
+
+
+def split_order(splits: Iterable[str]) -> list[str]:
+    """The known splits by precedence, then the other names in `splits`."""
+    return [*SPLITS, *sorted(set(splits) - set(SPLITS))]
+
+
+def training_lists(sidecars: Sidecars) -> set[Key]:
+    """The folders that have a list of their training images."""
+    return {paths.folder_key(each.root) for each in _other_lists(sidecars.lists) if each.split == "train"}
 
 
 def split_lists(sidecars: Sidecars) -> list[str]:
@@ -79,48 +107,88 @@ def _other_lists(lists: Iterable[TextFile]) -> Iterator[_List]:
                 continue
             root = _IMAGE_SETS.split(root)[0]
         if split := paths.split_named(name):
-            yield file, root, split
+            yield _List(file, root, split)
 
 
-def _index(lists: Iterable[_List]) -> ImageIndex[str]:
-    index: ImageIndex[str] = ImageIndex()
-    for file, root, split in lists:
-        for path in listed_images(file):
-            index.add(paths.join(root, path), split)
-    return index
+def _best_lists(lists: Sequence[_List], image_paths: Sequence[str], sidecars: Sidecars) -> list[_List | None]:
+    """The list that decides each image's split. An added list overrules the dataset's own."""
+    if not lists:
+        return [None] * len(image_paths)
+    index: ImageIndex[_List] = ImageIndex()
+    for each in lists:
+        for path in listed_images(each.file):
+            index.add(paths.join(each.root, path), each)
+
+    def rank(each: _List) -> tuple[int, int]:
+        return not sidecars.priorities.get(each.file.name), SPLITS.index(each.split)
+
+    return [min(found, key=rank, default=None) for found in index.find(image_paths)]
+
+
+def _record_lists(list_of: Sequence[_List | None], splits: Sequence[str], rows: Collector) -> None:
+    for found, split in zip(list_of, splits, strict=True):
+        if found and found.split == split:
+            rows.effects[found.file.name].add(SPLITS_EFFECT)
 
 
 def _folder_split(folder: str, targets: Sequence[Target]) -> str:
     """The split of the deepest of the YAML's folders that holds this one."""
-    key = paths.folder_key(folder)
-    holding = [target for target in targets if target.image_list is None and _holds(target, folder, key)]
+    holding = [target for target in targets if target.holds(folder)]
     return min(holding, key=lambda target: (-len(target.folder), SPLITS.index(target.split))).split if holding else ""
 
 
-def _holds(target: Target, folder: str, key: Key) -> bool:
-    if key[: len(target.folder)] != target.folder:
-        return False
-    if target.folder != target.root or key == target.folder:
-        return True
-    # The path is a bare `images`. That holds `labels/day`, but not `old/labels`.
-    parts = folder.casefold().split("/")
-    below = [i for i, part in enumerate(parts) if not paths.is_kind_folder(part)][len(target.folder)]
-    return below > 0 and paths.is_kind_folder(parts[below - 1])
-
-
-def _from_names(images: Sequence[Image], folders: list[str]) -> list[str]:
-    by_folder = {folder: paths.split_named(*folder.split("/")) for folder in set(folders)}
-    by_file = {file: paths.split_named(paths.stem(file)) for file in {i.file for i in images if i.name is not None}}
-    # A `train` folder beside `car` and `bus` is a class.
-    unnamed = sum(not split for split in by_folder.values())
-    if set(by_folder.values()) == {"train", ""} or unnamed >= max(2, len(by_folder) / 2):
+def _from_names(rows: Collector, folders: list[str], notes: Notes) -> list[str]:
+    images = rows.images
+    by_folder = {folder: _split_in(*folder.split("/")) for folder in set(folders)}
+    by_file = {file: _split_in(paths.stem(file)) for file in {i.file for i in images if i.name is not None}}
+    # A split column keeps a name that is not known, such as `holdout`.
+    stated = {name: paths.split_named(name) or name.strip() for name in {image.split for image in images}}
+    if _train_is_a_class(by_folder, rows.labels):
         by_folder = {folder: "" if split == "train" else split for folder, split in by_folder.items()}
+        notes.add("The folder named train is taken for a class, not for the training split.")
     splits = [
-        paths.split_named(image.split) if image.split else by_file.get(image.file) or by_folder[folder]
+        stated[image.split] or by_file.get(image.file) or by_folder[folder]
         for image, folder in zip(images, folders, strict=True)
     ]
     if len(set(splits)) == 1 and any(paths.split_named(paths.stem(image.path)) for image in images[:20]):
         own = [paths.split_named(paths.stem(image.path)) for image in images]
-        if own.count("") <= len(own) / 10:  # `train_001.txt`, `val_001.txt`
+        if own.count("") <= len(own) / 10 and not any(stated):  # `train_001.txt`, `val_001.txt`
             return own
     return splits
+
+
+def _split_in(*names: str) -> str:
+    return paths.split_named(*names) or ("holdout" if any(map(_HELD_OUT.search, names)) else "")
+
+
+def _train_is_a_class(split_of_folder: dict[str, str], classes: Iterable[str]) -> bool:
+    """As in `train/`, `car/` and `bus/`: a folder beside it is named after a class, or several are no split."""
+    parents = {
+        above.rpartition("/")[0]
+        for folder in split_of_folder
+        for above in paths.upwards(folder)
+        if above.rpartition("/")[2].casefold() == "train"
+    }
+    siblings = {
+        above.rpartition("/")[2].casefold()
+        for folder, split in split_of_folder.items()
+        for above in paths.upwards(folder)
+        if above and not split and paths.folder(above) in parents
+    }
+    names = {name.casefold() for name in classes}
+    has_other_splits = bool(set(split_of_folder.values()) - {"train", ""})
+    may_be_a_class = "train" in names or all(name.isdecimal() for name in names)
+    return not siblings.isdisjoint(names) or (len(siblings) > 1 and may_be_a_class and not has_other_splits)
+
+
+def _note_unknown_splits(images: Sequence[Image], splits: list[str], notes: Notes) -> None:
+    names = set(splits)
+    learned = "Anchors are learned from the training split" if names & {"train", "trainval"} else ""
+    if unknown := sorted(names - set(SPLITS)):
+        outcome = learned or "There is no training split, so anchors are learned from all splits"
+        rest = f"not train, val or test. {outcome}, unless you choose others."
+        start = f"The split {unknown[0]} is" if len(unknown) == 1 else f"The splits {listed(unknown)} are"
+        notes.add(f"{start} {rest}", public=f"Some splits are {rest}")
+    if learned and "" in names:
+        start = f"No split is known for {count_text(splits.count(''), 'image')}"
+        notes.add_with_example(start, images[splits.index("")].path, f" {learned}, unless you choose others.")

@@ -1,9 +1,10 @@
-"""The box table: what holds for every format, from image sizes to clipping and duplicates."""
+"""The box table, and the steps that all formats share: splits, image sizes, clipping and duplicates."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,15 +18,36 @@ from anchorviz.labels.dataset.collector import (
     Collector,
     Image,
 )
-from anchorviz.labels.dataset.image_sizes import Frames, find_frames
+from anchorviz.labels.dataset.image_sizes import ImageSizes, find_image_sizes
 from anchorviz.labels.dataset.notes import Notes
-from anchorviz.labels.dataset.sidecars import Sidecars
-from anchorviz.labels.dataset.splits import assign_splits
+from anchorviz.labels.dataset.parts import Part, find_parts
+from anchorviz.labels.dataset.sidecars import SIZES_EFFECT, Sidecars
+from anchorviz.labels.dataset.splits import assign_splits, split_order
 from anchorviz.labels.files.paths import SPLITS
 from anchorviz.text import count_text
 from anchorviz.types import Bools, Floats, Ints
 
 _FEW_FILES = 5
+
+
+class Traits(NamedTuple):
+    """What the shared steps need to know about a format."""
+
+    file_per_image: bool = False
+    """Whether a label file is named after its one image. Its folder is then the part."""
+    may_be_long_files: bool = False
+    """Whether such a file is sometimes used for the rows of many images."""
+    numbered: bool = False
+    """Whether its class numbers, if it has any, are those that a model is trained with."""
+
+
+_NO_TRAITS = Traits()
+
+
+class AddedFile(NamedTuple):
+    name: str
+    effect: str
+    """Such as "class names and splits"."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +66,28 @@ class Labels:
     public_notes: tuple[str, ...]
     """The same, one for one, with no name of a file, folder or image."""
     numbered_classes: int
-    """Where classes are numbers: how many a model needs, those without boxes included. Else 0."""
+    """How many classes the class numbers call for, gaps and names without boxes included. 0 for named classes."""
     unlabelled_images: tuple[str, ...] = ()
     """The paths of the images that no label file covers. They are not in `images`."""
     synthetic: bool = False
+    parts: tuple[Part, ...] = ()
+    added: tuple[AddedFile, ...] = ()
+    dataset_yaml: Path | None = None
+    """The dataset YAML in use, if it was read from disk."""
+
+    def class_count(self, classes: Collection[str] | None = None, include_ignored: bool = False) -> int:
+        """How many classes a model needs.
+
+        Label files keep their class numbers when `classes` picks some of them. A named class that only flagged boxes
+        have, such as DontCare, is not trained.
+        """
+        if self.numbered_classes or classes:
+            return self.numbered_classes or len(classes or ())
+        return self.boxes["label"][~self.boxes["ignored"] | include_ignored].nunique()
+
+    def is_same_dataset(self, other: "Labels") -> bool:
+        """For two readings of one source: whether they have a part in common."""
+        return not {part.path for part in self.parts}.isdisjoint(part.path for part in other.parts)
 
     @property
     def classes(self) -> list[str]:
@@ -59,30 +99,34 @@ class Labels:
         return list(self.boxes["split"].cat.categories)
 
 
-def build_labels(format: str, rows: Collector, sidecars: Sidecars) -> Labels:
+def build_labels(format: str, rows: Collector, sidecars: Sidecars, traits: Traits = _NO_TRAITS) -> Labels:
     """All but `skipped`, which is known only once a format is chosen."""
     notes = Notes()
     columns = rows.take_columns()
     # Some converters write COCO or VOC from 0 to 1. No set in pixels lies wholly in its images' first pixel.
     if all(columns[name].max(initial=0) < LARGEST_NORMALISED for name in ("width", "height", "x", "y")):
         columns["normalised"][:] = True
-    splits = assign_splits(rows.images, sidecars, notes)
-    frames = find_frames(rows.images, splits, columns, sidecars, notes)
-    images = _image_table(rows.images, splits, frames)
+    splits = assign_splits(rows, sidecars, notes)
+    sizes = find_image_sizes(rows.images, splits, columns, sidecars, notes)
+    for table in sizes.tables:
+        rows.effects[table].add(SIZES_EFFECT)
+    images = _image_table(rows.images, splits, sizes)
     # A few files with no image named like them may each hold the rows of many images.
     may_be_long_files = (
-        format in ("yolo", "columns")
+        traits.may_be_long_files
         and len(rows.images) <= _FEW_FILES
         and all(image.name is None for image in rows.images)
         and (images["size_from"] == "unknown").all()
     )
     per_image = rows.per_image and not may_be_long_files
-    unlabelled = frames.unlabelled if per_image else []
+    unlabelled = sizes.unlabelled if per_image else []
     if unlabelled:
         notes.add_with_example(f"No label file covers {count_text(len(unlabelled), 'image')}", unlabelled[0])
 
     file_of_image, files = pd.factorize(np.array([image.file for image in rows.images], object))
-    split_of_image = np.array([SPLITS.index(split) for split in splits], np.int8)
+    split_names = split_order(splits)
+    rank = {split: i for i, split in enumerate(split_names)}
+    split_of_image = np.array([rank[split] for split in splits], np.int32)
     keep = np.ones(len(columns["line"]), bool)
 
     def drop(bad: Bools, reason: str) -> None:
@@ -93,7 +137,7 @@ def build_labels(format: str, rows: Collector, sidecars: Sidecars) -> Labels:
 
     drop((columns["width"] <= 0) | (columns["height"] <= 0), "zero or negative width or height")
     if per_image and rows.has_positions:
-        drop(_duplicates(columns, _same_images(rows.images, splits), split_of_image), DUPLICATE)
+        drop(_duplicates(columns, _same_images(rows.images, splits, rank), split_of_image), DUPLICATE)
     for start, side_name in (("x", "width"), ("y", "height")):
         size = images[side_name].to_numpy()[columns["image"]]
         clip(columns[start], columns[side_name], np.where(columns["normalised"], 1, size))
@@ -106,12 +150,13 @@ def build_labels(format: str, rows: Collector, sidecars: Sidecars) -> Labels:
         "line": kept.pop("line"),
         "image": pd.Categorical.from_codes(image, pd.Index(images["image"])),
         "label": _categories(kept.pop("label"), list(rows.labels)),
-        "split": _categories(split_of_image[image], SPLITS),
+        "split": _categories(split_of_image[image], split_names),
         **kept,
     }
+    table = pd.DataFrame(boxes, copy=False)
     return Labels(
         format=format,
-        boxes=pd.DataFrame(boxes, copy=False),
+        boxes=table,
         problems=rows.problems(),
         images=images,
         skipped=pd.DataFrame(columns=["file", "reason"]),
@@ -120,8 +165,15 @@ def build_labels(format: str, rows: Collector, sidecars: Sidecars) -> Labels:
         notes=tuple(notes.by_text),
         public_notes=tuple(notes.by_text.values()),
         unlabelled_images=tuple(unlabelled),
-        numbered_classes=rows.numbered_classes if format in ("yolo", "keras", "ultralytics-ndjson") else 0,
+        numbered_classes=_numbered_classes(rows, list(table["label"].cat.categories)) if traits.numbered else 0,
+        parts=find_parts(rows, files.tolist(), file_of_image, table, traits.file_per_image),
     )
+
+
+def _numbered_classes(rows: Collector, classes: Sequence[str]) -> int:
+    if not classes or any(name not in rows.class_numbers for name in classes):
+        return 0
+    return max(rows.named_numbers, 1 + max(rows.class_numbers[name] for name in classes))
 
 
 def rejected_rows(labels: Labels) -> pd.DataFrame:
@@ -146,8 +198,8 @@ def _categories(codes: Ints, names: Sequence[str]) -> pd.Categorical:
     return pd.Categorical.from_codes(position[codes], pd.Index([names[code] for code in used], dtype="str"))
 
 
-def _image_table(images: Sequence[Image], splits: Sequence[str], frames: Frames) -> pd.DataFrame:
-    width, height = frames.sizes.T
+def _image_table(images: Sequence[Image], splits: Sequence[str], sizes: ImageSizes) -> pd.DataFrame:
+    width, height = sizes.sizes.T
     names = pd.array(_names(images), "str")
     return pd.DataFrame(
         {
@@ -155,8 +207,8 @@ def _image_table(images: Sequence[Image], splits: Sequence[str], frames: Frames)
             "width": width,
             "height": height,
             "split": splits,
-            "size_from": frames.sources,
-            "image_file": frames.files,
+            "size_from": sizes.sources,
+            "image_file": sizes.files,
         }
     )
 
@@ -170,16 +222,16 @@ def _names(images: Sequence[Image]) -> list[str]:
     return [f"{name} #{i}" if uses[name] > 1 else name for i, name in enumerate(names, 1)]
 
 
-def _same_images(images: Sequence[Image], splits: Sequence[str]) -> Ints:
+def _same_images(images: Sequence[Image], splits: Sequence[str], rank: dict[str, int]) -> Ints:
     """One number for the entries that mean the same image, as in a `train.json` and the `trainval.json` beside it."""
     same = np.arange(len(images))
     seen: dict[tuple[str, str], int] = {}
     shared = [i for i, image in enumerate(images) if image.name is not None and not image.local]
     if len({images[i].file for i in shared}) < 2:
         return same
-    for i in sorted(shared, key=lambda i: SPLITS.index(splits[i])):
+    for i in sorted(shared, key=lambda i: rank[splits[i]]):
         path = images[i].path
-        twins = (splits[i],) if splits[i] in SPLITS[:3] else SPLITS
+        twins = SPLITS if splits[i] in ("trainval", "") else (splits[i],)
         first = next((seen[path, split] for split in twins if (path, split) in seen), i)
         seen.setdefault((path, splits[i]), first)
         if images[first].file != images[i].file:

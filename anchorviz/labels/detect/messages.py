@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import pandas as pd
+
 from anchorviz.errors import InputError
 from anchorviz.labels import formats
 from anchorviz.labels.dataset.table import Labels, rejected_rows
@@ -13,8 +15,35 @@ from anchorviz.labels.formats.tabular.column_question import WAY_OUT, question
 from anchorviz.text import listed
 
 _FEW_ROWS = 2
-_TRIED_TABLES = 5
+_TRIED_TABLES = _PREVIEW_PROBLEMS = 5
 _VERDICTS = {UNKNOWN: "match no known format", DETECTIONS: "look like detector output, with a confidence each"}
+
+
+class BadRowsError(InputError):
+    """Most rows cannot be used."""
+
+    problems: pd.DataFrame
+    """All of them, as in `Labels.problems`."""
+    rest_format: str | None = None
+    """The `format` that reads the other rows, if there are any."""
+
+
+def bad_rows(labels: Labels, cause: InputError) -> InputError:
+    """`cause`, with the problem list and the way to read the rest. It may be a question about the columns."""
+    if labels.problems.empty:
+        return cause
+    rest = labels.format if len(labels.boxes) else None
+    hints = [str(cause).removeprefix(cause.problem).strip(), f'To read the rest, give format="{rest}".' if rest else ""]
+    first = labels.problems.head(_PREVIEW_PROBLEMS).to_numpy().tolist()
+    error = BadRowsError(
+        cause.problem,
+        argument=cause.argument or ("format" if rest else None),
+        hint=" ".join(filter(None, hints)),
+        options=[rest] if rest and not cause.argument else cause.options,
+        preview=cause.preview or [f"{file}, line {line}: {reason}" for file, line, reason in first],
+    )
+    error.problems, error.rest_format = labels.problems, rest
+    return error
 
 
 def nothing_known(scan: Scan) -> InputError:
@@ -34,6 +63,10 @@ def nothing_known(scan: Scan) -> InputError:
         return InputError(f"No known format matches {listed(names, 2)}. {WAY_OUT}")
     if archives := [name for name, reason in scan.skipped if reason == ARCHIVE]:
         return InputError(f"There are no label files here, but there is an archive, {archives[0]}. Give that itself.")
+    if yamls := [file for file, each in scan.sidecars.yamls.items() if each.split_paths]:
+        return InputError(
+            f"There are no label files with {yamls[0]}. Give the folder or archive that has the labels too."
+        )
     others = scan.skipped + [(file.name, "list of images") for file in scan.sidecars.lists]
     counts, first = Counter(reason for _, reason in others), {reason: name for name, reason in reversed(others)}
     skipped = "".join(f" Skipped ({reason}): {n:,}, such as {first[reason]}." for reason, n in counts.items())

@@ -16,17 +16,25 @@ import msgspec
 from anchorviz.errors import InputError
 from anchorviz.labels import formats
 from anchorviz.labels.dataset.collector import Collector
-from anchorviz.labels.dataset.sidecars import ImageFile, Names, Sidecars
+from anchorviz.labels.dataset.sidecars import ImageFile, Sidecars
 from anchorviz.labels.dataset.splits import in_image_sets
 from anchorviz.labels.detect import table_kinds
-from anchorviz.labels.detect.pooling import is_excluded
+from anchorviz.labels.detect.exclude import Exclude
 from anchorviz.labels.detect.table_kinds import EMPTY, PROSE
 from anchorviz.labels.files import blocks, limits, paths, to_csv
 from anchorviz.labels.files.blocks import HEAD_BYTES
 from anchorviz.labels.files.documents import Json, Unreadable, Xml, open_declared_xml, open_json, open_xml
+from anchorviz.labels.files.entries import (
+    BROKEN_LINK,
+    DAMAGE,
+    LINK_IN_ARCHIVE,
+    UNREADABLE_FOLDER,
+    Entry,
+    Source,
+    is_hidden,
+)
 from anchorviz.labels.files.images import measure
 from anchorviz.labels.files.rows import TextFile
-from anchorviz.labels.files.sources import DAMAGE, Entry, Source, is_hidden
 from anchorviz.labels.files.text import SetDecoder, unicode_to_utf8
 from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, coco, keras, mot
 from anchorviz.labels.formats.tabular import size_table
@@ -61,30 +69,41 @@ class Scan:
         """File, line (0 for all of it) and reason."""
         self.scored_documents: dict[str, str] = {}
         """Detector output in JSON, with the format that could read it all the same, or else `DETECTIONS`."""
+        self.yaml_paths: dict[str, str] = {}
+        """Where each YAML is on disk, or empty."""
         self._wanted = wanted
-        self._exclude = frozenset(exclude)
+        self._exclude = Exclude(exclude)
         self._progress = progress
-        self._position, self._priority = 0.0, 0
+        self._position = 0.0
         self._seen: set[str] = set()
         self._lines = self._bytes = 0
         self._decoder = SetDecoder()
         for count, entry in enumerate(source, 1):
             limits.check_files(count)
-            self._position, self._priority = entry.position, entry.priority
+            self._position = entry.position
             if count % 200 == 0:
                 progress(entry.position, f"Reading file {count:,}")
             with self._reading(entry.name):
                 self._take(entry)
         self._take_waiting()
         self._classify_tables()
-        names = [file.name for files in self.tables.values() for file in files]
-        names += (name for rows in self.documents.values() for name in rows.files)
-        self.sidecars.apply_yamls(set(map(paths.folder, names)))
+        self.place_sidecars()
+
+    def files_of(self, kind: str) -> list[str]:
+        return self.documents[kind].files if kind in self.documents else [file.name for file in self.tables[kind]]
+
+    def place_sidecars(self, more_label_files: Iterable[str] = ()) -> None:
+        """Match the sidecar files with the folders that hold labels in a known format, or these files."""
+        kinds = [kind for kind in (*self.tables, *self.documents) if kind in formats.TITLES]
+        files = chain(more_label_files, *map(self.files_of, kinds))
+        self.sidecars.place(set(map(paths.folder, files)))
 
     @contextmanager
     def _reading(self, name: str) -> Iterator[None]:
         try:
             yield
+        except PermissionError:
+            self.unreadable.append((name, 0, "no permission to read this file"))
         except DAMAGE as error:
             raise InputError(f"{name} cannot be read: it is truncated or damaged ({error}).") from error
         except Unreadable as error:
@@ -101,10 +120,16 @@ class Scan:
 
     def _take(self, entry: Entry) -> None:
         name, ending = entry.name, paths.suffix(entry.name)
+        if entry.priority:
+            self.sidecars.priorities[name] = entry.priority
+        if ending in paths.YAML_SUFFIXES:
+            self.yaml_paths[name] = entry.disk_path
         if is_hidden(name):
             self.skipped.append((name, "system file"))
-        elif self._is_excluded(name) or self._is_excluded(name.removesuffix(".gz")):
-            self.skipped.append((name, EXCLUDED))
+        elif entry.priority <= 1 and self._is_excluded(name):
+            self._skip_excluded(name)
+        elif entry.fault:
+            self._take_fault(name, ending, entry.fault)
         elif ending in paths.IMAGE_SUFFIXES:
             self._take_image(entry)
         elif ending in paths.LABEL_SUFFIXES:
@@ -120,10 +145,23 @@ class Scan:
             self.skipped.append((name, UNKNOWN_FORMAT if ending in _OTHER_LABEL_SUFFIXES else NOT_LABELS))
 
     def _is_excluded(self, name: str) -> bool:
-        return bool(self._exclude) and is_excluded(name, self._exclude)
+        return bool(self._exclude) and any(map(self._exclude.matches, {name, name.removesuffix(".gz")}))
+
+    def _skip_excluded(self, name: str) -> None:
+        self.skipped.append((name, EXCLUDED))
+        may_be_labels = paths.suffix(name.removesuffix(".gz")) in paths.LABEL_SUFFIXES or ".xlsx: " in name
+        if may_be_labels and not paths.is_sidecar(name) and not _DOCUMENTATION.match(name, name.rfind("/") + 1):
+            self.sidecars.excluded_folders.add(paths.folder(name))
+
+    def _take_fault(self, name: str, ending: str, fault: str) -> None:
+        if fault == UNREADABLE_FOLDER:
+            raise InputError(f"The folder {name} cannot be opened. Check its permissions, or exclude it.")
+        if fault in (BROKEN_LINK, LINK_IN_ARCHIVE) and ending in paths.LABEL_SUFFIXES:
+            raise Unreadable(fault)
+        self.skipped.append((name, fault))
 
     def _take_content(self, name: str, ending: str, stream: IO[bytes]) -> None:
-        if name in self._seen and not paths.is_sidecar(name):  # of two sidecars, the later one is a correction
+        if name in self._seen and not (paths.is_sidecar(name) or name in self.sidecars.priorities):
             raise Unreadable("a second file of this name")
         self._seen.add(name)
         head = stream.read(HEAD_BYTES)
@@ -140,7 +178,7 @@ class Scan:
         elif ending in paths.BINARY_TABLE_SUFFIXES:
             self._take_binary_table(name, ending, io.BytesIO(self._whole(chain([head], rest))))
         else:
-            self._decoder.add(name, head, partial(self._take_sidecar, name, ending, self._priority))
+            self._decoder.add(name, head, partial(self._take_sidecar, name, ending))
 
     def _take_image(self, entry: Entry) -> None:
         size, may_be_rotated = entry.image_size, True  # the browser does not say
@@ -152,13 +190,13 @@ class Scan:
         else:
             self.skipped.append((entry.name, "image whose size cannot be read"))
 
-    def _take_sidecar(self, name: str, ending: str, priority: int, data: bytes) -> None:
+    def _take_sidecar(self, name: str, ending: str, data: bytes) -> None:
         file = TextFile.of(name, data)
         if paths.is_names_file(file.name):
             self.sidecars.add_names_file(file)
         elif file.name.lower().endswith("seqinfo.ini"):
             self.sidecars.add_sequence(file)
-        elif ending == "ini" or not self.sidecars.add_yaml(file, priority):
+        elif ending == "ini" or not self.sidecars.add_yaml(file):
             self.skipped.append((file.name, NOT_LABELS))
 
     def _take_document(self, name: str, ending: str, data: bytes, rest: Iterator[bytes]) -> None:
@@ -188,7 +226,7 @@ class Scan:
 
     def _take_other_document(self, document: Json | Xml, data: bytes) -> None:
         if names := coco.bare_categories(document):
-            self.sidecars.names.add(document.name, Names(names))
+            self.sidecars.add_names(document.name, names)
         elif not _BOX_WORDS.search(data, 0, _BOX_WORD_BYTES) or coco.is_other_task(document):
             self.skipped.append((document.name, NOT_LABELS))
         elif isinstance(document, Json) and _is_table(to_csv.record_columns(document)):
@@ -204,7 +242,7 @@ class Scan:
         else:
             for sheet, text in to_csv.sheet_texts(name, stream):
                 if self._is_excluded(sheet):
-                    self.skipped.append((sheet, EXCLUDED))
+                    self._skip_excluded(sheet)
                 else:
                     self._take_made_table(sheet, text, first_line=1)
 

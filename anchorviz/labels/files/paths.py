@@ -12,7 +12,8 @@ Key = tuple[str, ...]
 
 IMAGE_SUFFIXES = frozenset({"jpg", "jpeg", "jfif", "mpo", "png", "bmp", "gif", "tif", "tiff", "webp", "avif"})
 TABLE_SUFFIXES = frozenset({"txt", "csv", "tsv"})
-SIDECAR_SUFFIXES = frozenset({"yaml", "yml", "names", "labels", "ini"})
+YAML_SUFFIXES = frozenset({"yaml", "yml"})
+SIDECAR_SUFFIXES = YAML_SUFFIXES | {"names", "labels", "ini"}
 JSON_LINES_SUFFIXES = frozenset({"jsonl", "ndjson", "manifest", "odgt"})
 DOCUMENT_SUFFIXES = JSON_LINES_SUFFIXES | {"xml", "json"}
 BINARY_TABLE_SUFFIXES = frozenset({"parquet", "xlsx"})
@@ -26,7 +27,8 @@ SPLITS = ("train", "val", "test", "trainval", "")
 
 _SPLIT_WORDS = {
     "train": "train", "training": "train", "trainset": "train", "trainval": "trainval",
-    "val": "val", "valid": "val", "validation": "val", "valset": "val", "minival": "val", "eval": "val",
+    "val": "val", "valid": "val", "validation": "val", "validate": "val", "validating": "val", "valset": "val",
+    "validset": "val", "minival": "val", "eval": "val", "evaluation": "val",
     "test": "test", "testing": "test", "testset": "test",
 }  # fmt: skip
 # Folders that say what kind of file they hold, not which images.
@@ -110,6 +112,20 @@ def split_named(*names: str) -> str:
         if found:
             return found.pop() if len(found) == 1 else ""
     return ""
+
+
+def dataset_words(name: str) -> Key:
+    """What a file or folder name says besides its split and kind of file: `chess_train2017` gives `chess`."""
+    is_split = bool(split_named(name))
+    if is_kind_folder(name):
+        return ()
+    words = re.findall(r"[^\W\d_]+" if is_split else r"[^\W_]+", stem(name))
+    return tuple(word for word in words if not (is_kind_folder(word) or (is_split and split_named(word))))
+
+
+def family(path: str) -> Key:
+    """What the splits of one dataset have in common: `a/train/labels` and `a/val/labels` both give `a`."""
+    return tuple(word for name in path.split("/") for word in dataset_words(name))
 
 
 def common_length(a: Sequence[str], b: Sequence[str]) -> int:

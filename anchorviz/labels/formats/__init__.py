@@ -1,4 +1,4 @@
-"""The label formats: one module each, and the tables that list them."""
+"""The label formats: one module each, listed here with their traits."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import Any
 
 from anchorviz.labels.dataset.collector import Collector
 from anchorviz.labels.dataset.sidecars import Sidecars
+from anchorviz.labels.dataset.table import Traits
 from anchorviz.labels.files.documents import Json, Xml
 from anchorviz.labels.files.rows import Row, TextFile
 from anchorviz.labels.formats import (
@@ -35,6 +36,10 @@ from anchorviz.labels.formats.tabular import csv_table, hugging_face, size_table
 
 __all__ = ["coco", "keras", "mot", "size_table", "yolo"]
 
+_MANY_IMAGES = Traits()
+_ONE_IMAGE = Traits(file_per_image=True)
+_NUMBERED = Traits(numbered=True)
+
 
 @dataclass(frozen=True)
 class Table:
@@ -46,6 +51,7 @@ class Table:
     recognise_file: Callable[[TextFile], bool] | None = None
     check_unambiguous: Callable[[Sequence[TextFile], Sidecars], None] | None = None
     """Raises a question if the files may mean something else. Naming the format answers it."""
+    traits: Traits = _MANY_IMAGES
 
 
 @dataclass(frozen=True)
@@ -58,16 +64,23 @@ class Document:
     read: Callable[[Any, Collector], None]
     has_scores: Callable[[Any], bool] | None = None
     """Whether a file in this format is a detector's output."""
+    traits: Traits = _MANY_IMAGES
 
 
 TABLES = {
-    "yolo": Table("YOLO", yolo.read, yolo.recognise, check_unambiguous=yolo.check_unambiguous),
-    "visdrone": Table("VisDrone", visdrone.read, visdrone.recognise),
+    "yolo": Table(
+        "YOLO",
+        yolo.read,
+        yolo.recognise,
+        check_unambiguous=yolo.check_unambiguous,
+        traits=Traits(file_per_image=True, may_be_long_files=True, numbered=True),
+    ),
+    "visdrone": Table("VisDrone", visdrone.read, visdrone.recognise, traits=_ONE_IMAGE),
     "mot": Table("MOT", mot.read, mot.recognise),
-    "kitti": Table("KITTI", kitti.read, kitti.recognise),
-    "dota": Table("DOTA", dota.read, dota.recognise),
-    "keras": Table("keras-yolo3", keras.read, keras.recognise),
-    "csv": Table("CSV", csv_table.read, csv_table.recognise),
+    "kitti": Table("KITTI", kitti.read, kitti.recognise, traits=_ONE_IMAGE),
+    "dota": Table("DOTA", dota.read, dota.recognise, traits=_ONE_IMAGE),
+    "keras": Table("keras-yolo3", keras.read, keras.recognise, traits=_NUMBERED),
+    "csv": Table("CSV", csv_table.read, csv_table.recognise, traits=_NUMBERED),
     "wider-face": Table("WIDER FACE", wider_face.read, recognise_file=wider_face.recognise),
     "via-csv": Table("VIA CSV", via.read_csv, recognise_file=via.recognise_csv),
     "hugging-face": Table(
@@ -75,32 +88,40 @@ TABLES = {
         hugging_face.read,
         recognise_file=hugging_face.recognise,
         check_unambiguous=hugging_face.check_unambiguous,
+        traits=_NUMBERED,
     ),
 }
 DOCUMENTS = {
-    "voc": Document("Pascal VOC", Xml, voc.recognise, voc.read),
+    "voc": Document("Pascal VOC", Xml, voc.recognise, voc.read, traits=_ONE_IMAGE),
     "cvat": Document("CVAT", Xml, cvat.recognise, cvat.read),
     "coco": Document("COCO", Json, coco.recognise, coco.read, coco.has_scores),
-    "labelme": Document("LabelMe", Json, labelme.recognise, labelme.read),
+    "labelme": Document("LabelMe", Json, labelme.recognise, labelme.read, traits=_ONE_IMAGE),
     "label-studio": Document("Label Studio", Json, label_studio.recognise, label_studio.read),
     "createml": Document("CreateML", Json, createml.recognise, createml.read, createml.has_scores),
     "bdd100k": Document("BDD100K", Json, bdd100k.recognise, bdd100k.read, bdd100k.has_scores),
     "crowdhuman": Document("CrowdHuman", Json, crowdhuman.recognise, crowdhuman.read),
     "via": Document("VIA", Json, via.recognise, via.read),
-    "supervisely": Document("Supervisely", Json, supervisely.recognise, supervisely.read),
+    "supervisely": Document("Supervisely", Json, supervisely.recognise, supervisely.read, traits=_ONE_IMAGE),
     "sagemaker": Document("SageMaker Ground Truth", Json, sagemaker.recognise, sagemaker.read),
     "edge-impulse": Document("Edge Impulse", Json, edge_impulse.recognise, edge_impulse.read),
-    "ultralytics-ndjson": Document("Ultralytics NDJSON", Json, ultralytics.recognise, ultralytics.read),
+    "ultralytics-ndjson": Document(
+        "Ultralytics NDJSON", Json, ultralytics.recognise, ultralytics.read, traits=_NUMBERED
+    ),
 }
 TITLES = {
     **{kind: format.title for kind, format in TABLES.items()},
     **{kind: format.title for kind, format in DOCUMENTS.items()},
     "columns": "Custom",
 }
+TRAITS = {
+    **{kind: format.traits for kind, format in TABLES.items()},
+    **{kind: format.traits for kind, format in DOCUMENTS.items()},
+    "columns": Traits(may_be_long_files=True, numbered=True),
+}
 
 # Tables that are not labels, or not until the user says what their columns are.
 UNKNOWN, DETECTIONS, IMAGE_SIZES = "unknown", "detections", "image sizes"
-WHOLE_SET_TABLES = frozenset({"mot", "keras", "csv", "wider-face", "via-csv", "hugging-face", IMAGE_SIZES})
+WHOLE_SET_TABLES = frozenset({IMAGE_SIZES, *(kind for kind in TABLES if not TRAITS[kind].file_per_image)})
 FILE_PER_IMAGE = frozenset({*TABLES, UNKNOWN, DETECTIONS}) - WHOLE_SET_TABLES
 _BY_FILE = [(kind, table.recognise_file) for kind, table in TABLES.items() if table.recognise_file]
 

@@ -93,7 +93,10 @@ def bare_categories(document: Json | Xml) -> dict[int, str]:
 
 
 def read(document: Json, into: Collector) -> None:
+    _check_record_sizes(document, "images", b'"id"')
+    _check_record_sizes(document, "annotations", b'"image_id"')
     file, names = document.name, _categories(document)
+    into.class_lists[file] = list(names.values())
     images: dict[str, int] = {}
     for item in _images(document):
         key = identifier(item.id)
@@ -126,6 +129,14 @@ def read(document: Json, into: Collector) -> None:
             (image_of == _AMBIGUOUS, "image_id names images of different sizes"),
         ],
     )
+
+
+def _check_record_sizes(document: Json, key: str, marker: bytes) -> None:
+    """A record past the limit spans a whole block. Most files have a record's `marker` in every block."""
+    data, block = memoryview(document.keys[key]), limits.MAX_JSON_VALUES // 2
+    if not all(re.search(marker, data[end - block : end]) for end in range(block, len(data), block)):
+        for record in document.list_at(key):
+            limits.check_json_values(document.name, record)
 
 
 def _images(document: Json) -> list[_Image]:

@@ -32,8 +32,7 @@ def read(document: Json, into: Collector) -> None:
 
 
 def _describe(file: str, record: Any) -> tuple[Image, Iterable[Any]]:
-    split = paths.split_named(record.get("category") or "")
-    return Image(file, record["path"], split=split), record.get("boundingBoxes") or []
+    return Image(file, record["path"], split=str(record.get("category") or "")), record.get("boundingBoxes") or []
 
 
 def _shape(item: Any) -> Shape:

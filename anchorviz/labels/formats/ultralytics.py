@@ -24,7 +24,7 @@ def recognise(document: Json) -> bool:
 
 
 def read(document: Json, into: Collector) -> None:
-    names: dict[str, Any] = {}
+    names: dict[int, str] = {}
 
     def images() -> Iterator[tuple[int, msgspec.Raw]]:
         for line, record in document.records():
@@ -32,7 +32,10 @@ def read(document: Json, into: Collector) -> None:
             if bytes(keys.get("type", b"")) != b'"dataset"':
                 yield line, record
             elif "class_names" in keys:
-                names.update({key: parse(document.name, name) for key, name in keys_of(keys["class_names"]).items()})
+                for key, name in keys_of(keys["class_names"]).items():
+                    if number(key).is_integer():
+                        names[int(number(key))] = str(parse(document.name, name))
+                into.class_lists[document.name] = list(names.values())
 
     def shape(item: tuple[str, Any]) -> Shape:
         kind, (class_id, *values) = item
@@ -43,8 +46,7 @@ def read(document: Json, into: Collector) -> None:
             box = from_centre(*map(number, values if kind == "boxes" else values[:4]))
         if index < 0 or max(box) > LARGEST_NORMALISED:
             raise ValueError("not a YOLO row")
-        into.numbered_classes = max(into.numbered_classes, len(names), index + 1)
-        return Shape(names.get(str(index), index), box, normalised=True)
+        return Shape(into.numbered_class(index, names), box, normalised=True)
 
     read_records(document.name, images(), _describe, shape, into)
 

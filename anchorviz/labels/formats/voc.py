@@ -3,7 +3,7 @@
 import math
 from xml.etree.ElementTree import Element
 
-from anchorviz.labels.dataset.collector import BAD_RECORD, Collector, Image
+from anchorviz.labels.dataset.collector import BAD_RECORD, NO_CLASS_NAME, Collector, Image
 from anchorviz.labels.dataset.geometry import (
     NO_BOX,
     Box,
@@ -31,11 +31,12 @@ def read(document: Xml, into: Collector) -> None:
     for item in root.iter("object"):
         if item.findtext("deleted") == "1":
             continue
-        boxes = _boxes(item)
-        if not boxes:
-            into.problem(document.name, line_of(item), BAD_RECORD)
+        boxes, name = _boxes(item), item.findtext("name", "").strip()
+        if not boxes or not name:
+            into.problem(document.name, line_of(item), NO_CLASS_NAME if boxes else BAD_RECORD)
+            continue
         for box in boxes:
-            into.add(image, line_of(item), item.findtext("name"), box, flag(item.findtext("difficult")))
+            into.add(image, line_of(item), name, box, flag(item.findtext("difficult")))
 
 
 def _boxes(item: Element) -> list[Box]:

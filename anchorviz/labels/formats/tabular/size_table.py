@@ -33,7 +33,7 @@ def read(file: TextFile, sidecars: Sidecars) -> list[tuple[str, int, str]]:
         for line, code, width, height in zip(fields.line.tolist(), codes.tolist(), widths, heights, strict=True):
             if width > 0 and height > 0:
                 path = paths.join(folder, names[code].replace("\\", "/"))
-                sidecars.listed_sizes.add(path, ImageFile(path, width, height))
+                sidecars.listed_sizes.add(path, ImageFile(path, width, height, table=file.name))
             else:
                 problems.append((file.name, line, BAD_SIZE))
     return problems

@@ -1,0 +1,80 @@
+"""The parts of a source: each label folder, or each label file that holds many images."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from anchorviz.labels.dataset.collector import Collector
+from anchorviz.labels.files import paths
+from anchorviz.types import Ints
+
+
+@dataclass(frozen=True)
+class Part:
+    path: str
+    """Empty for the top folder."""
+    boxes: int
+    images: int
+    classes: tuple[str, ...]
+    """The most common first."""
+    splits: tuple[str, ...]
+    files: tuple[str, ...] = field(repr=False)
+
+    @property
+    def folder(self) -> str:
+        return paths.folder(self.files[0])
+
+    @property
+    def exclude(self) -> str:
+        """The name that leaves out this part and no other."""
+        if self.path == self.folder:
+            return paths.join(self.path, "*")
+        return self.path if self.folder else f"./{self.path}"
+
+
+def find_parts(
+    rows: Collector, files: Sequence[str], file_of_image: Ints, boxes: pd.DataFrame, file_per_image: bool
+) -> tuple[Part, ...]:
+    """`file_of_image` holds positions in `files`, as the `file` column of `boxes` does."""
+    image_counts = dict(zip(files, np.bincount(file_of_image, minlength=len(files)).tolist(), strict=True))
+    by_folder = defaultdict(list)
+    for file in files:
+        by_folder[paths.folder(file)].append(file)
+    by_path: dict[str, list[str]] = {}
+    for folder, inside in by_folder.items():
+        if file_per_image or (len(inside) > 1 and all(_is_one_image(file, image_counts, rows) for file in inside)):
+            by_path[folder] = inside
+        else:
+            by_path |= {file: [file] for file in inside}
+    by_path = dict(sorted(by_path.items()))
+    number = {file: i for i, inside in enumerate(by_path.values()) for file in inside}
+    part_of_box = np.array([number[file] for file in files], np.int64)[boxes["file"].cat.codes]
+    classes, splits = (_counts(part_of_box, boxes[column]) for column in ("label", "split"))
+    return tuple(
+        Part(
+            path,
+            boxes=classes[i].total(),
+            images=sum(image_counts[file] for file in inside),
+            classes=tuple(name for name, _ in classes[i].most_common()),
+            splits=tuple(splits[i]),
+            files=tuple(inside),
+        )
+        for i, (path, inside) in enumerate(by_path.items())
+    )
+
+
+def _is_one_image(file: str, image_counts: dict[str, int], rows: Collector) -> bool:
+    return image_counts[file] == 1 and rows.per_image and rows.has_positions
+
+
+def _counts(part_of_box: Ints, column: "pd.Series[str]") -> dict[int, Counter[str]]:
+    """For each part, how many of its boxes have each value."""
+    names = list(column.cat.categories)
+    codes, pairs = pd.factorize(part_of_box * len(names) + column.cat.codes.to_numpy())
+    counts: dict[int, Counter[str]] = defaultdict(Counter)
+    for pair, count in sorted(zip(pairs.tolist(), np.bincount(codes).tolist(), strict=True)):
+        counts[pair // len(names)][names[pair % len(names)]] = count
+    return counts

@@ -1,0 +1,111 @@
+"""The question that lists the datasets in a source. `exclude` answers it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from anchorviz.errors import InputError
+from anchorviz.labels.dataset.collector import Collector
+from anchorviz.labels.dataset.parts import Part
+from anchorviz.labels.dataset.sidecars import Sidecars
+from anchorviz.labels.detect.exclude import AND
+from anchorviz.labels.files import paths
+from anchorviz.text import count_text, listed
+
+_MOST_LISTED = 50
+
+
+class Dataset(NamedTuple):
+    name: str
+    """As `exclude` takes it."""
+    parts: tuple[Part, ...]
+
+    def __str__(self) -> str:
+        classes = list(dict.fromkeys(name for part in self.parts for name in part.classes))
+        splits = list(dict.fromkeys(name for part in self.parts for name in part.splits if name))
+        facts = [
+            count_text(sum(part.boxes for part in self.parts), "box", "boxes"),
+            f"classes: {listed(classes)}" if classes else "",
+            f"splits: {listed(splits)}" if splits else "",
+        ]
+        return f"{self.name}: {'; '.join(filter(None, facts))}"
+
+
+class DatasetQuestion(InputError):
+    """Which dataset to read. `options` names them all, and `preview` describes them."""
+
+    datasets: tuple[Dataset, ...] = ()
+    """Empty if the choice is between dataset YAMLs."""
+    excluded: tuple[str, ...] = ()
+    """What was left out already."""
+
+    def only(self, option: str) -> tuple[str, ...]:
+        """The `exclude` that reads this option alone."""
+        return (*self.excluded, *(other for other in self.options if other != option))
+
+    @property
+    def all(self) -> tuple[str, ...]:
+        """The `exclude` that reads all the options together."""
+        return (*self.excluded, "")
+
+
+def about_datasets(groups: Sequence[Sequence[Part]], have_copies: bool, excluded: Collection[str]) -> DatasetQuestion:
+    datasets = sorted(Dataset(name, tuple(parts)) for name, parts in zip(_names(groups), groups, strict=True))
+    names = [dataset.name for dataset in datasets]
+    if have_copies:
+        problem = f"Some images are in more than one of {listed(names)}, so they would count twice."
+    else:
+        problem = f"{listed(names)} look like different datasets."
+    question = _question(problem, names, list(map(str, datasets[:_MOST_LISTED])), excluded)
+    question.datasets = tuple(datasets)
+    return question
+
+
+def about_yamls(sidecars: Sidecars, rows: Collector, excluded: Collection[str]) -> DatasetQuestion | None:
+    """Asked if two YAMLs fit the same folders equally well, and train on different images."""
+    by_root = defaultdict(list)
+    for each in sidecars.yamls_for(rows.images):
+        by_root[each.root].append(each)
+    for rivals in by_root.values():
+        if any(each.training != rivals[0].training for each in rivals):
+            uses = Counter(file.rpartition("/")[2] for file in sidecars.yamls)
+            files = sorted(each.yaml.file for each in rivals)
+            names = [file if "/" in file or uses[file] == 1 else f"./{file}" for file in files]
+            return _question(f"{listed(files)} name different training images.", names, files, excluded)
+    return None
+
+
+def _question(problem: str, options: list[str], preview: list[str], excluded: Collection[str]) -> DatasetQuestion:
+    hint = f"Name those to leave out, such as exclude={options[1:4]}, or give exclude=[] to read them all."
+    question = DatasetQuestion(problem, argument="exclude", hint=hint, options=options, preview=preview)
+    question.excluded = tuple(excluded)
+    return question
+
+
+def _names(groups: Sequence[Sequence[Part]]) -> list[str]:
+    """For each dataset, a name that `exclude` matches with all of its parts and with no other part."""
+    by_name: dict[str, set[int]] = defaultdict(set)
+    by_path: dict[str, set[int]] = defaultdict(set)
+    for i, parts in enumerate(groups):
+        for part in parts:
+            for path in paths.upwards(part.path):
+                by_path[path].add(i)
+                by_name[path.rpartition("/")[2]].add(i)
+
+    def name_of(parts: Sequence[Part]) -> str:
+        in_all = set.intersection(*(set(part.path.split("/")) for part in parts))
+        for name in parts[0].path.split("/"):
+            # Another dataset may keep its images in a `train` folder.
+            is_only_a_split = paths.split_named(name) and not paths.family(name) and not paths.suffix(name)
+            if name and name in in_all and len(by_name[name]) == 1 and not is_only_a_split:
+                return name
+        return AND.join(dict.fromkeys(map(own_path, parts)))
+
+    def own_path(part: Part) -> str:
+        """The highest folder above the part that holds no other dataset."""
+        own = [path for path in paths.upwards(part.path) if len(by_path[path]) == 1]
+        if not own:
+            return part.exclude
+        return own[-1] if "/" in own[-1] else f"{own[-1]}/"
+
+    return list(map(name_of, groups))

@@ -1,0 +1,187 @@
+"""Which parts belong to one dataset, and the question to ask if there are several datasets.
+
+Two parts are in different datasets if they have different classes, hold the same images, or each belong to a
+training set of their own.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from anchorviz.labels.dataset.collector import Collector
+from anchorviz.labels.dataset.parts import Part
+from anchorviz.labels.dataset.sidecars import Sidecars
+from anchorviz.labels.dataset.splits import training_lists
+from anchorviz.labels.dataset.table import Labels
+from anchorviz.labels.files import paths
+from anchorviz.labels.files.paths import Key
+
+_LABEL_FOLDER = re.compile("label|annotation|dota-v", re.IGNORECASE)
+_COPIED_SHARE = 0.1
+_MOST_COPIES = 20
+"""An image name and boxes that more parts share come from a template."""
+_MOST_COMPARED = 200
+
+
+@dataclass
+class _Group:
+    """Parts that belong together."""
+
+    members: list[int]
+    """Positions in `Labels.parts`."""
+    family: Key
+    """The first part's path without the words for splits and kinds of file. `a/train` and `a/val` have the same."""
+    class_list: tuple[str, ...]
+    """From a names file, a YAML or the label files' own list. Empty if there is none."""
+    classes: set[str]
+    """Those that have boxes."""
+    training_sets: set[Key]
+    joined_by: set[Key]
+    """The folders of the YAMLs and image lists that cover these parts."""
+    copies: set[int] = field(default_factory=set)
+    """The parts that hold the same images as a member."""
+
+    def take(self, other: "_Group") -> None:
+        self.members += other.members
+        self.class_list = max(self.class_list, other.class_list, key=len)
+        self.classes |= other.classes
+        self.training_sets |= other.training_sets
+        self.joined_by |= other.joined_by
+        self.copies |= other.copies
+
+
+def find_datasets(labels: Labels, rows: Collector, sidecars: Sidecars) -> tuple[list[list[Part]], bool]:
+    """The parts of each dataset, and whether some of them hold the same images."""
+    parts = labels.parts
+    if len(parts) < 2:
+        return [list(parts)], False
+    located = sidecars.yamls_for(rows.images)
+    covered = {each.top for each in located if each.training} | training_lists(sidecars)
+    groups = list(_one_group_each(labels, rows, sidecars, covered))
+    copies = {*_versions(parts), *_copies(labels, rows, has_yaml=bool(located))}
+    for a, b in copies:
+        groups[a].copies.add(b)
+        groups[b].copies.add(a)
+    numbered = labels.numbered_classes > 0
+    families = defaultdict(list)
+    for group in groups:
+        families[group.family].append(group)
+    groups = [merged for family in families.values() for merged in _merge(family, numbered)]
+    datasets = [[parts[i] for i in sorted(group.members)] for group in _merge(groups, numbered)]
+    return datasets, bool(copies)
+
+
+def _merge(groups: list[_Group], numbered: bool) -> list[_Group]:
+    """Each group joins the nearest one that it fits. Those with the most classes go first."""
+    merged: list[_Group] = []
+    for group in sorted(groups, key=lambda group: (not group.classes, -len(group.class_list), -len(group.classes))):
+        fitting = [other for other in merged[:_MOST_COMPARED] if _fit(group, other, numbered)]
+        if fitting:
+            max(fitting, key=lambda other: paths.common_length(group.family, other.family)).take(group)
+        else:
+            merged.append(group)
+    return merged
+
+
+def _fit(a: _Group, b: _Group, numbered: bool) -> bool:
+    if not b.copies.isdisjoint(a.members):
+        return False
+    if not a.classes or not b.classes:  # only images without objects
+        return True
+    if a.training_sets and b.training_sets and a.training_sets != b.training_sets:
+        return False
+    related = a.family == b.family or not a.joined_by.isdisjoint(b.joined_by)
+    if numbered and (a.class_list or b.class_list):
+        return a.class_list == b.class_list
+    if a.class_list and b.class_list:
+        # Some converters list only the classes that a split has.
+        fewer, more = sorted((set(a.class_list), set(b.class_list)), key=len)
+        return fewer == more or (related and fewer < more)
+    fewest = min(len(a.classes), len(b.classes))
+    return related or 2 * len(a.classes & b.classes) > fewest
+
+
+def _one_group_each(labels: Labels, rows: Collector, sidecars: Sidecars, covered: set[Key]) -> Iterator[_Group]:
+    """`covered` holds the folders whose training images a YAML or a list names."""
+    parts = labels.parts
+    folders = sorted(tuple(part.path.split("/")) for part in parts)
+    top = paths.common_length(folders[0], folders[-1])
+    projects = {image.file for image in rows.images if image.local}
+    for i, part in enumerate(parts):
+        if labels.numbered_classes:
+            names = sidecars.names.own(part.folder)
+            class_list = tuple(f"{number} {name}" for number, name in sorted(names.by_number.items())) if names else ()
+        else:
+            class_list = tuple({name for file in part.files for name in rows.class_lists.get(file, ())})
+        path = part.path
+        is_class_folder = part.classes and part.classes[0].casefold() == path.rpartition("/")[2].casefold()
+        if is_class_folder or part.files[0] in projects:  # `car/` and `bus/`, or one tool's exports in one folder
+            path = paths.folder(path)
+        key = paths.folder_key(part.folder)
+        joined_by = [key[:length] for length in range(len(key) + 1) if key[:length] in covered][-1:]
+        is_unnamed = labels.numbered_classes > 0 and not class_list
+        training = joined_by or _named_training_set(part, top, is_unnamed)
+        yield _Group([i], paths.family(path), class_list, set(part.classes), set(training), set(joined_by))
+
+
+def _named_training_set(part: Part, top: int, is_unnamed: bool) -> list[Key]:
+    """The folder above `train` or `labels`, if the part's path names the training split below the common `top`."""
+    names = part.path.split("/")
+    if paths.split_named(*names[top:]) != "train":
+        return []
+    depth = next(i for i in range(top, len(names)) if paths.is_kind_folder(names[i]) or paths.split_named(names[i]))
+    root = paths.folder_key("/".join(names[:depth]))
+    # Where classes have no names, only the folders tell `chess_training` from `blood_training`.
+    start = re.split("train", names[depth].casefold())[0] if is_unnamed else ""
+    return [(*root, *paths.dataset_words(f"{start} train"))]
+
+
+def _versions(parts: Sequence[Part]) -> Iterator[tuple[int, int]]:
+    """Folders such as `labels` and `labels_old` that have files of the same names."""
+    places: dict[object, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for i, part in enumerate(parts):
+        names = part.folder.split("/")
+        if marked := [depth for depth, name in enumerate(names) if _LABEL_FOLDER.match(name)]:
+            place = *names[: marked[0]], paths.split_named(*names[marked[0] :])
+            places[place][names[marked[-1]]].append(i)
+    for versions in places.values():
+        holders: dict[object, dict[str, int]] = defaultdict(dict)
+        for version, members in versions.items() if len(versions) > 1 else ():
+            for i in members:
+                below = paths.family(parts[i].folder.rpartition(version)[2])
+                for file in parts[i].files:
+                    holders[below, paths.stem(file)][version] = i
+        for sharing in {tuple(each.values()) for each in holders.values()}:
+            yield from _pairs(sharing)
+
+
+def _copies(labels: Labels, rows: Collector, has_yaml: bool) -> Iterator[tuple[int, int]]:
+    """Parts in which many images have the same name and the same boxes, such as a folder and its zip."""
+    part_of_file = {file: i for i, part in enumerate(labels.parts) for file in part.files}
+    images, splits = rows.images, labels.images["split"].tolist()
+    twins = defaultdict(list)
+    is_repeated = pd.Series(rows.image_areas).duplicated(keep=False).to_numpy() & (rows.image_areas > 0)
+    for i in np.flatnonzero(is_repeated).tolist():
+        twins[paths.stem(images[i].path), rows.image_areas[i]].append(i)
+    # Where a YAML decides the splits, images in no split are left out on purpose.
+    whole_splits = {"trainval"} if has_yaml else {"trainval", ""}
+    shared: Counter[tuple[int, int]] = Counter()
+    for same in twins.values():
+        for a, b in _pairs(same):
+            # A table of all boxes may lie beside its splits. With one path in both, the duplicates are dropped.
+            is_whole = not whole_splits.isdisjoint((splits[a], splits[b])) and images[a].path != images[b].path
+            if splits[a] == splits[b] or is_whole:
+                pair = part_of_file[images[a].file], part_of_file[images[b].file]
+                shared[min(pair), max(pair)] += int(rows.image_boxes[a])
+    for (a, b), boxes in shared.items():
+        if a != b and boxes >= max(2, _COPIED_SHARE * min(labels.parts[a].boxes, labels.parts[b].boxes)):
+            yield a, b
+
+
+def _pairs(items: Collection[int]) -> Iterator[tuple[int, int]]:
+    return combinations(items if len(items) <= _MOST_COPIES else (), 2)
