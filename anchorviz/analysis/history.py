@@ -13,6 +13,7 @@ from anchorviz.analysis.details.explain import sample_rows
 from anchorviz.analysis.result import Analysis
 from anchorviz.analysis.settings.resolver import ResolvedSettings
 from anchorviz.core.layout import Layout
+from anchorviz.core.rules.rule import Measure
 from anchorviz.labels import Labels
 from anchorviz.types import Floats
 
@@ -33,10 +34,8 @@ class HistoryEntry:
     verdict: str
     box_count: int
     tiny_share: float
-    current_iou: float
-    learned_iou: float
-    unmatched_share: float
-    """Of the boxes that no learned anchor matches."""
+    current_measures: Mapping[Measure, float]
+    learned_measures: Mapping[Measure, float]
     shown: Floats
     """A sample of the boxes' sizes."""
     rest: Mapping[str, Any]
@@ -53,9 +52,8 @@ class HistoryEntry:
             verdict=result.verdict,
             box_count=len(sizes),
             tiny_share=float(is_tiny(sizes).mean()),
-            current_iou=result.current.fit.mean_iou,
-            learned_iou=result.fit.mean_iou,
-            unmatched_share=float(1 - result.learned.matched.mean()),
+            current_measures=result.current.measures,
+            learned_measures=result.learned.measures,
             shown=sizes[sample_rows(len(sizes), _SHOWN_BOXES)],
             rest={each.name: getattr(result, each.name) for each in fields(result) if each.name not in _GROWING},
         )

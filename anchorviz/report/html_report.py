@@ -1,11 +1,10 @@
-"""One HTML file that opens offline. It gets passed around, so it holds no file or image names."""
+"""One HTML file that opens offline. People pass it on, so it holds no file names and none of the user's images."""
 
 from collections.abc import Sequence
 from datetime import date
 from functools import cache
 
 import jinja2
-import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
@@ -14,12 +13,17 @@ from anchorviz.analysis.history import HistoryEntry
 from anchorviz.analysis.result import Analysis
 from anchorviz.analysis.setups.compare import compare_setups
 from anchorviz.analysis.verdict.cautions import SMALL_PRINT
-from anchorviz.analysis.verdict.decide import HEADLINES
-from anchorviz.core.elbow import Elbow
-from anchorviz.report import data_tables, runs, sentences, setups, tables
-from anchorviz.report.figures import clusters, comparison, elbow, feature_maps
+from anchorviz.report import sentences, setups, summary, tables
+from anchorviz.report.deployment import anchors_json
+from anchorviz.report.figures import clusters, curves, elbow, feature_maps
+from anchorviz.report.figures import comparison as comparison_figures
 from anchorviz.report.figures.style import CONFIG, VERDICTS
 from anchorviz.report.handover import handover_notes, trainer_text
+from anchorviz.report.pictures import drawings, images, objects
+from anchorviz.report.tables import data as data_tables
+from anchorviz.report.tables import history as history_tables
+from anchorviz.text import count_text
+from anchorviz.training.comparison import Comparison
 
 
 def html_report(
@@ -27,21 +31,27 @@ def html_report(
     *,
     title: str = "",
     answers: Sequence[str] = (),
-    kept_runs: Sequence[HistoryEntry] = (),
-    curve: Elbow | None = None,
-    compared: pd.DataFrame | None = None,
+    history: Sequence[HistoryEntry] = (),
+    comparison: Comparison | None = None,
 ) -> str:
-    """`answers` say how the user had the files read. `curve` and `compared`, the setups, save working them out."""
+    """The first page stands alone, and the rest is an appendix.
+
+    `answers` say how the labels were read, `history` holds earlier results on the same set, and `comparison` is the
+    outcome of training runs.
+    """
     return _template().render(
         result=result,
         title=title.strip() or default_title(result),
         date=date.today().isoformat(),
         answers=answers,
-        kept_runs=kept_runs,
-        curve=curve or result.elbow(),
-        compared=compare_setups(result.labels, result.settings) if compared is None else compared,
-        headline=HEADLINES[result.verdict],
+        entries=history,
+        measured=comparison,
+        picture=Markup(objects.html(result, images.example_urls(result.labels, objects.files(result)))),
+        what_an_anchor_is=Markup(drawings.what_an_anchor_is()),
+        curve=result.elbow(),
+        compared=compare_setups(result.labels, result.settings),
         small_print=SMALL_PRINT,
+        anchors_json=anchors_json(result, ""),
         to_paste=trainer_text(result),
         handover_notes=handover_notes(result),
         plotly=Markup(get_plotlyjs()),
@@ -63,12 +73,15 @@ def _template() -> jinja2.Template:
     )
     environment.globals.update(
         chart=_chart,
+        count_text=count_text,
         clusters=clusters,
-        comparison=comparison,
+        comparison=comparison_figures,
+        curves=curves,
         elbow=elbow,
         feature_maps=feature_maps,
         data_tables=data_tables,
-        runs=runs,
+        history=history_tables,
+        summary=summary,
         sentences=sentences,
         setups=setups,
         verdicts=VERDICTS,

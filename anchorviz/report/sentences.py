@@ -1,9 +1,8 @@
-"""What was read and what was learned from, in words."""
+"""Short texts on the labels and the anchors, for the page, the commands and the report."""
 
 from anchorviz.analysis.boxes.selection import Selection
 from anchorviz.analysis.result import Analysis
 from anchorviz.analysis.settings.resolver import ResolvedSettings
-from anchorviz.core.kmeans.search import MASKS
 from anchorviz.labels import Labels
 from anchorviz.labels.formats import TITLES
 from anchorviz.text import count_text, listed, size_text
@@ -24,7 +23,7 @@ def summary(labels: Labels) -> str:
 
 
 def notes(labels: Labels, *, file_names: bool = True) -> list[str]:
-    """What a user must not miss about the reading, such as a whole file that was lost."""
+    """Warnings about how the labels were read, such as a file that could not be read."""
     found = list(labels.notes if file_names else labels.public_notes)
     lost = labels.problems[labels.problems["line"] == 0]
     if lost.empty:
@@ -34,6 +33,7 @@ def notes(labels: Labels, *, file_names: bool = True) -> list[str]:
 
 
 def held_out(result: Analysis) -> str:
+    """The caption of the table of held-out gains."""
     assert result.held_out
     rule = result.model.rule
     intervals = "both intervals start" if result.model.augmentation.changes_boxes else "the interval starts"
@@ -43,29 +43,35 @@ def held_out(result: Analysis) -> str:
     )
 
 
-def why_not_plain(result: Analysis) -> str:
-    """Empty where the anchors are those of plain K-means, whose mean IoU is the highest."""
-    return MASKS["range"].description if result.settings.masks == "range" else ""
+def anchor_list(result: Analysis) -> str:
+    """The anchors, with a line for each feature map. Kept and spare ones are marked."""
+    layout, lines = result.learned.layout, []
+    for i, (stride, mask) in enumerate(zip(layout.strides, layout.masks, strict=True)):
+        origins = [layout.origin(anchor) for anchor in mask]
+        marks = ["" if origin == "learned" else f" ({origin})" for origin in origins]
+        if len(set(marks)) == 1:
+            anchors = layout.map_text(i) + marks[0].replace("(", "(all " if len(mask) > 1 else "(")
+        else:
+            anchors = ", ".join(size_text(size) + mark for size, mark in zip(layout.rows[i], marks, strict=True))
+        lines.append(f"Stride {stride}: {anchors}")
+    return "\n".join(lines)
 
 
 def not_learned(result: Analysis) -> str:
-    """Which of the new anchors did not come from the boxes. Empty if all did."""
+    """How many anchors are kept or spare. Empty if all were learned."""
     layout, parts = result.learned.layout, []
     if layout.kept:
-        parts.append(f"{len(layout.kept)} kept from the {'COCO default' if result.uses_stock else 'current ones'}")
+        parts.append(f"{len(layout.kept)} kept from the {result.current_name if result.uses_stock else 'current ones'}")
     if layout.spare:
         parts.append(f"{len(layout.spare)} spare")
     if not parts:
         return ""
     learned = len(layout) - len(layout.kept) - len(layout.spare)
-    return (
-        f"Of the {len(layout)} anchors, {learned} were learned. The rest ({listed(parts)}) are on feature maps with "
-        "too few boxes to learn from."
-    )
+    return f"Your boxes need only {learned} of the {len(layout)} anchors. The rest: {listed(parts)}."
 
 
 def largest_box(result: Analysis) -> str:
-    """Empty where the rule sets no limit."""
+    """The largest box that the detector can predict. Empty if it has no limit."""
     learned, current = (result.model.rule.largest_box(each.layout) for each in (result.learned, result.current))
     if learned is None or current is None:
         return ""

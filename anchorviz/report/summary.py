@@ -3,23 +3,40 @@
 from anchorviz.analysis.result import Analysis
 from anchorviz.core.rules.best_iou import TOO_COARSE
 from anchorviz.core.rules.rule import ABOVE_HALF, MEAN_IOU, Assessment
+from anchorviz.training.comparison import Comparison
 
+_AFTER_TRAINING = {
+    "switch": "Use the learned anchors from now on.",
+    "keep": "Go on with the anchors that you have.",
+    "tie": "Go on with the anchors that you have. Look for gains in the input size or the data.",
+}
 _SAME = 0.015
 _CLEAR_DIFFERENCE = 0.05
 """A smaller difference between two shares does not explain a verdict."""
 
 
-def finding(result: Analysis) -> tuple[str, str]:
-    """First the anchors that the verdict favours, then the others. It holds no text from the user's files."""
+def finding(result: Analysis, comparison: Comparison | None = None) -> tuple[str, str]:
+    """First the anchors that the verdict favours, then the others. A measured result replaces this forecast.
+
+    It holds no text from the user's files.
+    """
+    if comparison:
+        return _measured(comparison)
     return _for_current(result) if result.verdict == "keep" else _for_learned(result)
 
 
 def finding_help(result: Analysis) -> str:
-    overlap = f"{result.model.rule.good_iou:.0%} or more"
     return (
         "Anchors are the preset box sizes that a detector starts from. "
-        f"An object fits well when its nearest anchor overlaps it by {overlap} (IoU)."
+        f"They fit an object well from an overlap (IoU) of {result.model.rule.good_iou:.0%}."
     )
+
+
+def verdict(result: Analysis, comparison: Comparison | None = None) -> tuple[str, str, str]:
+    """The verdict, its reason and the next step. They come from the training runs where there are some."""
+    if comparison:
+        return comparison.verdict, comparison.sentence, _AFTER_TRAINING[comparison.verdict]
+    return result.verdict, result.reason, result.next_step
 
 
 def percent(share: float) -> str:
@@ -27,6 +44,14 @@ def percent(share: float) -> str:
     if 0 < share <= 0.005:
         return "under 1%"
     return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def _measured(comparison: Comparison) -> tuple[str, str]:
+    points = f"{abs(comparison.gain):.1f} points"
+    if comparison.verdict == "tie":
+        return "In training, both sets of anchors were about as accurate.", f"The gap of {points} may be chance."
+    change = "gained" if comparison.gain > 0 else "lost"
+    return f"In training, the learned anchors {change} {points} of accuracy (mAP).", "That is more than chance."
 
 
 def _for_learned(result: Analysis) -> tuple[str, str]:
@@ -73,7 +98,8 @@ def _for_current(result: Analysis) -> tuple[str, str]:
 
 
 def _share_fitting_well(result: Analysis, which: Assessment) -> float:
-    return which.measures.get(ABOVE_HALF, which.fit.best_possible_recall)
+    """A rule with its own IoU threshold has that share as its objective."""
+    return which.measures[ABOVE_HALF if ABOVE_HALF in which.measures else result.model.rule.objective]
 
 
 def _current_anchors(result: Analysis) -> str:

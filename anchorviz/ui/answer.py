@@ -11,7 +11,6 @@ from anchorviz.report.figures.style import VERDICTS
 from anchorviz.report.html_report import default_title, html_report
 from anchorviz.ui import downloads, widgets
 from anchorviz.ui.session import Session
-from anchorviz.ui.views import setup
 
 _MOST_FIGURES = 3
 _LONGEST_TITLE = 200
@@ -60,14 +59,11 @@ def _figures(result: Analysis) -> None:
 
 def _downloads(session: Session, result: Analysis) -> None:
     def report(result: Analysis) -> str:
-        kept = session.run_with(result.settings)
         return html_report(
             result,
             title=session.report_title,
             answers=session.source.answers,
-            kept_runs=[each.run for each in session.runs_of_the_set()],
-            curve=kept.elbow if kept else None,
-            compared=setup.known(session, result.settings),
+            history=[each.run for each in session.runs_of_the_set()],
         )
 
     main = "secondary" if result.verdict == "keep" else "primary"

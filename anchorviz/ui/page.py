@@ -11,7 +11,7 @@ from anchorviz.analysis.result import Analysis
 from anchorviz.analysis.settings.resolver import ResolvedSettings
 from anchorviz.labels import Labels
 from anchorviz.report import sentences
-from anchorviz.report.figures import drawings
+from anchorviz.report.pictures import drawings
 from anchorviz.ui import answer, control, intake, options, questions, sidebar, widgets
 from anchorviz.ui.privacy import stop_address_lookups
 from anchorviz.ui.request import Request

@@ -5,7 +5,7 @@ import pytest
 
 import anchorviz as av
 from anchorviz.analysis.history import HistoryEntry, fingerprint
-from anchorviz.report import runs
+from anchorviz.report.tables import history as runs
 from tests.datasets import cloud, labels_of
 
 

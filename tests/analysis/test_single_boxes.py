@@ -7,7 +7,7 @@ import anchorviz as av
 from anchorviz.analysis.details import breakdowns
 from anchorviz.analysis.details.pictures import pictures
 from anchorviz.core.measures import iou
-from tests.datasets import cloud, picture, read
+from tests.datasets import cloud, labels_of, picture, read
 
 
 def yolo_set(more=""):
@@ -44,4 +44,5 @@ def test_anchors_are_drawn_in_the_image_s_pixels(options):
 
 
 def test_there_are_no_pictures_without_images(example):
-    assert pictures(av.analyze(example)) == {}
+    assert pictures(av.analyze(labels_of(cloud(50)))) == {}
+    assert len(pictures(av.analyze(example))["typical"]) == 3

@@ -5,7 +5,8 @@ import anchorviz as av
 from anchorviz.report import tables
 from anchorviz.report.figures import clusters
 from anchorviz.report.html_report import html_report
-from tests.datasets import cloud, coco_of, read
+from tests.datasets import cloud, coco_of, picture, read
+from tests.report import small_set
 
 
 def body(report):
@@ -20,7 +21,7 @@ def test_it_carries_what_the_page_says(example):
     for words in ("synthetic example", result.reason, result.next_step, *result.cautions, "Fit by size", "Input size"):
         assert words in report
     for label, value in tables.settings(result).text_rows():
-        assert f"<td>{label}</td><td>{value}</td>" in report
+        assert f"<td>{label}</td><td>{value}</td>" in report.replace(' class="long"', "")
 
 
 def test_its_warnings_hold_no_names():
@@ -34,13 +35,36 @@ def test_its_warnings_hold_no_names():
     assert "synthetic" not in report
 
 
-def test_kept_anchors_are_told_from_learned_ones():
-    result = av.analyze(av.example("industrial"), "yolov3")
+def test_the_first_page_has_the_sentence_the_picture_and_the_verdict(small):
+    page = body(html_report(small)).partition("</main>")[0]
+    for words in ("Your current anchors fit 60%", "<span>bolt</span>", small.reason, small.next_step):
+        assert words in page
+    assert "<table" not in page
+
+
+def test_a_measured_result_replaces_the_forecast(small, compared):
+    comparison = compared([0.3, 0.31], [0.35, 0.356])
+    report = body(html_report(small, comparison=comparison))
+    page = report.partition("</main>")[0]
+    for words in ("gained 4.8 points", comparison.sentence, 'data-verdict="switch"', 'id="curves"'):
+        assert words in page
+    assert small.next_step not in page
+    assert "secret" not in report
+
+
+def test_it_holds_none_of_the_user_s_images():
+    report = body(html_report(small_set.result(files={"secret.png": picture(640, 640, "PNG")})))
+    assert "secret" not in report
+    assert "<image" not in report
+
+
+def test_kept_anchors_are_told_from_learned_ones(with_kept):
+    result = with_kept
     kept = len(result.learned.layout.kept)
     assert kept
     marks = {trace.name: len(trace.x) for trace in clusters.figure(result).data}
     assert (marks["Learned anchors"], marks["Kept anchors"]) == (9 - kept, kept)
     report = body(av.export(result, "html"))
     assert report.count("<td>kept</td>") == kept
-    for words in (f"{kept} kept from the COCO default", "Kept: ", "so they lie off it", result.policy.evidence):
+    for words in (f"{kept} kept from the COCO default", "Kept: ", result.policy.evidence):
         assert words in report

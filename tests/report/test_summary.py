@@ -9,11 +9,6 @@ from anchorviz.report import summary
 from tests.report import small_set
 
 
-@pytest.fixture(scope="module")
-def small():
-    return small_set.result()
-
-
 def test_a_gain_leads_with_the_learned_anchors(small):
     assert summary.finding(replace(small, verdict="trial")) == (
         "The learned anchors fit 100% of your objects well.",
@@ -71,7 +66,7 @@ def test_a_detector_with_a_threshold_is_judged_by_it(example):
         f"The learned anchors fit {shares[0]} of your objects well.",
         f"The COCO default anchors fit {shares[1]}.",
     )
-    assert "by 70% or more" in summary.finding_help(result)
+    assert "of 70%" in summary.finding_help(result)
 
 
 @pytest.mark.parametrize(
@@ -79,3 +74,17 @@ def test_a_detector_with_a_threshold_is_judged_by_it(example):
 )
 def test_rounding_never_claims_all_or_none(share, text):
     assert summary.percent(share) == text
+
+
+@pytest.mark.parametrize(
+    ("learned", "verdict", "words"),
+    [
+        ([0.35, 0.356], "switch", "gained 4.8 points of accuracy (mAP). That is more than chance."),
+        ([0.27, 0.28], "keep", "lost 3.0 points of accuracy (mAP). That is more than chance."),
+        ([0.305, 0.313], "tie", "about as accurate. The gap of 0.4 points may be chance."),
+    ],
+)
+def test_a_measured_result_replaces_the_forecast(small, compared, learned, verdict, words):
+    comparison = compared([0.3, 0.31], learned)
+    assert " ".join(summary.finding(small, comparison)).endswith(words)
+    assert summary.verdict(small, comparison)[:2] == (verdict, comparison.sentence)

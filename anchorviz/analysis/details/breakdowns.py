@@ -1,14 +1,14 @@
-"""A result taken apart: by anchor, class, size and box. `report.tables` gives the columns their titles."""
+"""A result by anchor, class, size and box. `report.tables` gives the columns their titles."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from anchorviz.analysis.result import Findings
-from anchorviz.core.kmeans.search import MASKS
+from anchorviz.core.boxes import Boxes
+from anchorviz.core.measures import box_sides
 from anchorviz.core.rules.rule import Assessment
 from anchorviz.types import Bools, Floats, Ints
 
@@ -17,7 +17,8 @@ TINY_SIDE = 3
 _EDGES = (8, 16, 32, 64, 128, 256)
 BANDS = (f"under {_EDGES[0]}", *(f"{edge} to {2 * edge}" for edge in _EDGES[:-1]), f"{_EDGES[-1]} and over")
 CLEARLY_WORSE = 0.1
-"""The IoU that one box must lose."""
+"""A box fits clearly worse when its IoU falls by this much."""
+_MOST_GROUPS, _SMALLEST_GROUP = 20, 30
 
 
 def is_tiny(sizes: Floats) -> Bools:
@@ -25,7 +26,7 @@ def is_tiny(sizes: Floats) -> Bools:
 
 
 def by_anchor(which: Assessment) -> pd.DataFrame:
-    """An anchor that is in no mask has no feature map or stride."""
+    """A row for each anchor. One that is in no mask has no feature map or stride."""
     layout, best = which.layout, which.matching.best
     boxes = np.bincount(best, minlength=len(layout))
     width, height = layout.anchors.T
@@ -72,7 +73,7 @@ def _by_group(found: Findings, group: Ints, names: Sequence[str]) -> pd.DataFram
 
 
 def concerns(found: Findings) -> dict[str, Bools]:
-    """The boxes worth a look, by what is wrong with them."""
+    """For each kind of problem, the boxes that have it."""
     current, learned = found.current, found.learned
     lost, never, gained = "Loses its match", "No anchor matches", "Only a learned anchor matches"
     return {
@@ -85,7 +86,7 @@ def concerns(found: Findings) -> dict[str, Bools]:
 
 
 def traced(found: Findings, chosen: Bools, most: int | None = None) -> pd.DataFrame:
-    """Where in the files these boxes are. The worst fit comes first."""
+    """The file and line of each chosen box. The worst fit comes first."""
     where = np.flatnonzero(chosen)
     where = where[np.argsort(found.learned.matching.iou[where], kind="stable")[:most]]
     rows = found.labels.boxes.iloc[found.boxes.rows[where]]
@@ -125,14 +126,10 @@ def discarded(found: Findings) -> pd.DataFrame:
     return table.assign(share=table["boxes"] / len(boxes))
 
 
-def by_masks(found: Findings) -> dict[str, Assessment]:
-    """What each value of the setting `masks` gives, of those that this model takes."""
-    model = found.model
-
-    def assess(masks: str) -> Assessment:
-        if masks == found.settings.masks:
-            return found.learned
-        layout = model.search.learn(found.boxes, replace(found.settings.task, masks=masks)).layout
-        return model.assess(found.boxes, layout)[0]
-
-    return {masks: assess(masks) for masks in MASKS}
+def matched_by_size(boxes: Boxes, which: Assessment) -> tuple[Floats, Floats]:
+    """For equally large groups of boxes from small to large: the median size, and the share that is matched."""
+    sizes = box_sides(boxes.sizes)
+    count = min(max(len(sizes) // _SMALLEST_GROUP, 1), _MOST_GROUPS)
+    groups = np.array_split(np.argsort(sizes, kind="stable"), count)
+    medians = np.array([np.median(sizes[rows]) for rows in groups])
+    return medians, np.array([which.matched[rows].mean() for rows in groups])

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anchorviz.analysis.details.explain_grid import best_anchor
 from anchorviz.analysis.result import Findings
 from anchorviz.core.rules.rule import Assessment
 from anchorviz.types import Bools, Floats, Ints
@@ -67,6 +66,9 @@ def typical_rows(found: Findings, rows: Ints) -> list[int]:
     chosen: list[int] = []
     classes, shown = found.boxes.classes, has_image(found)
     for third in np.array_split(by_area, min(_OBJECTS, len(rows))):
+        in_new_image = ~np.isin(found.boxes.images[third], found.boxes.images[chosen])
+        if in_new_image.any():
+            third = third[in_new_image]
         ious = np.array([found.current.matching.iou[third], found.learned.matching.iou[third]])
         distance = np.abs(ious - np.median(ious, axis=1, keepdims=True)).sum(axis=0)
         order = np.argsort(distance, kind="stable")[:_CANDIDATES]
@@ -106,5 +108,5 @@ def _is_crowded(found: Findings, row: int) -> bool:
 
 def _nearest_anchor(found: Findings, which: Assessment, row: int) -> NearestAnchor:
     anchor = int(which.matching.best[row])
-    shift = np.zeros(2) if found.model.search.clusters else best_anchor(found.boxes, which, row).shift
+    shift = which.layout.shift(found.boxes, row, anchor)
     return NearestAnchor(which.anchors[anchor], shift, float(which.matching.iou[row]))

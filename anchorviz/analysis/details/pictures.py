@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from anchorviz.analysis.details.objects import has_image, image_place, typical_rows
 from anchorviz.analysis.result import Findings
 from anchorviz.types import Floats, Ints
 
@@ -18,7 +19,7 @@ class Picture:
     file: str
     size: tuple[float, float]
     box_count: int
-    """Of which only the first `_MOST_BOXES` are given."""
+    """All boxes of the image. The fields below hold at most `_MOST_BOXES` of them."""
     rows: Ints
     """Positions in `result.boxes`."""
     centres: Floats
@@ -29,30 +30,16 @@ class Picture:
 
 
 def pictures(found: Findings) -> dict[str, list[Picture]]:
-    """The images of the boxes that fit worst, and of typical ones. Empty without image files."""
+    """The images of the boxes that fit worst, and of typical ones. Empty if the set has no images."""
     boxes, iou = found.boxes, found.learned.matching.iou
-    has_file = (found.labels.images["image_file"] != "").to_numpy()
-    rows = np.flatnonzero(has_file[boxes.images] & ~np.isnan(boxes.centres[:, 0]))
+    rows = np.flatnonzero(has_image(found))
     if not len(rows):
         return {}
     worst = _first_of_images(boxes.images, rows[np.argsort(iou[rows], kind="stable")])
-    typical = _typical(found, rows, boxes.images[worst].tolist())
-    kinds = {"typical": typical, "worst": worst}
+    others = rows[~np.isin(boxes.images[rows], boxes.images[worst])]
+    typical = typical_rows(found, others) if len(others) else []
+    kinds = {"typical": typical, "worst": worst.tolist()}
     return {kind: [_picture(found, row) for row in chosen] for kind, chosen in kinds.items() if len(chosen)}
-
-
-def _typical(found: Findings, rows: Ints, images_used: list[int]) -> Ints:
-    """Of the small, the medium and the large boxes, the one nearest their median fit, both before and after."""
-    images, chosen = found.boxes.images, []
-    by_area = rows[np.argsort(found.boxes.sizes[rows].prod(axis=1), kind="stable")]
-    for part in np.array_split(by_area, _EACH_KIND):
-        free = ~np.isin(images[part], images_used)
-        if free.any():
-            fits = np.array([found.current.matching.iou[part], found.learned.matching.iou[part]])
-            from_median = np.abs(fits - np.median(fits, axis=1, keepdims=True)).sum(axis=0)
-            chosen.append(part[free][from_median[free].argmin()])
-            images_used = [*images_used, images[chosen[-1]]]
-    return np.array(chosen, int)
 
 
 def _first_of_images(images: Ints, rows: Ints) -> Ints:
@@ -62,24 +49,21 @@ def _first_of_images(images: Ints, rows: Ints) -> Ints:
 
 def _picture(found: Findings, first: int) -> Picture:
     boxes, current, learned = found.boxes, found.current, found.learned
-    image = found.labels.images.iloc[boxes.images[first]]
+    image = image_place(found, first)
     others = np.flatnonzero(boxes.images == boxes.images[first])
     others = others[(others != first) & ~np.isnan(boxes.centres[others, 0])]
     rows = np.array([first, *others[np.argsort(learned.matching.iou[others], kind="stable")]])[:_MOST_BOXES]
 
     labelled = found.labels.boxes.iloc[boxes.rows[rows]]
-    size = float(image["width"]), float(image["height"])
-    to_pixels = np.where(labelled[["normalised"]].to_numpy(), size, 1)
+    to_pixels = np.where(labelled[["normalised"]].to_numpy(), image.size, 1)
     corners, sizes = (labelled[names].to_numpy(float) * to_pixels for names in (["x", "y"], ["width", "height"]))
-    # A box that is larger than a tile was cut to it, so the least ratio is the image's scale.
-    scale = (sizes / boxes.sizes[rows]).min(axis=0)
     return Picture(
-        file=image["image_file"],
-        size=size,
+        file=image.file,
+        size=image.size,
         box_count=len(others) + 1,
         rows=rows,
         centres=corners + sizes / 2,
         sizes=sizes,
-        current=current.anchors[current.matching.best[rows]] * scale,
-        learned=learned.anchors[learned.matching.best[rows]] * scale,
+        current=current.anchors[current.matching.best[rows]] * image.scale,
+        learned=learned.anchors[learned.matching.best[rows]] * image.scale,
     )

@@ -1,1 +1,1 @@
-"""Plotly figures and small drawings, each with the words that go with it. Nothing here knows of Streamlit."""
+"""Plotly figures with their captions. They do not depend on Streamlit."""

@@ -5,7 +5,6 @@ import plotly.graph_objects as go
 from anchorviz.analysis.result import Analysis
 from anchorviz.core.elbow import Elbow
 from anchorviz.core.rules.rule import RESCALED_IOU
-from anchorviz.report import sentences
 from anchorviz.report.figures import style
 
 
@@ -14,7 +13,7 @@ def caption(result: Analysis, curve: Elbow) -> str:
     if k is None:
         return f"These boxes have too few distinct sizes to suggest a K that {result.model.title} takes."
     boxes = " The curve is for the rescaled boxes." if curve.measure == RESCALED_IOU else ""
-    if sentences.why_not_plain(result):
+    if result.settings.masks == "range":
         boxes += " The curve is plain K-means. Your anchors are learned by size range, so they lie off it."
     return curve.advice(maps) + boxes
 
@@ -23,14 +22,14 @@ def figure(result: Analysis, curve: Elbow) -> go.Figure:
     ks, terms, level = curve.k, curve.terms, curve.distance_of(result.current)
     digits = curve.measure.format.strip("{:}")
     value = f"%{{y:{digits}}}"
-    made = style.figure(
+    chart = style.figure(
         420,
-        xaxis={"title": terms.axis, "dtick": 1 + len(ks) // 25, "range": [0.4, ks[-1] + 0.6]},
+        xaxis={"title": terms.axis, "dtick": 1 + len(ks) // 16, "tickangle": 0, "range": [0.4, ks[-1] + 0.6]},
         yaxis={"title": terms.distance, "tickformat": "~%" if digits.endswith("%") else None, "rangemode": "tozero"},
         hovermode="x unified",
         uniformtext={"minsize": 9, "mode": "hide"},
     )
-    made.add_bar(
+    chart.add_bar(
         x=ks[1:],
         y=curve.gain[1:].tolist(),
         name=terms.gain,
@@ -39,7 +38,7 @@ def figure(result: Analysis, curve: Elbow) -> go.Figure:
         textposition="outside",
         hovertemplate=value,
     )
-    made.add_scatter(
+    chart.add_scatter(
         x=[0.4, ks[-1] + 0.6],
         y=[level, level],
         name=f"{result.current_name} ({curve.count_text(result.current.layout.elbow_count)})",
@@ -48,16 +47,16 @@ def figure(result: Analysis, curve: Elbow) -> go.Figure:
         hoverinfo="skip",
     )
     line = {"color": style.LEARNED, "width": 3}
-    made.add_scatter(
+    chart.add_scatter(
         x=ks, y=curve.distance.tolist(), name=terms.line, mode="lines+markers", line=line, hovertemplate=value
     )
     if (k := curve.suggested) is not None:
-        ring = {"symbol": "circle-open", "size": 20, "color": style.LEARNED, "line": {"width": 3}}
-        made.add_scatter(
+        ring = {"symbol": "circle-open", "size": 24, "color": style.LEARNED, "line": {"width": 3}}
+        chart.add_scatter(
             x=[k], y=[curve.distance[k - 1]], name=terms.suggestion, mode="markers", marker=ring, hoverinfo="skip"
         )
-    own = {"symbol": "diamond", "size": 13, "color": style.hue(1), "line": {"color": "black", "width": 1.5}}
-    return made.add_scatter(
+    own = {"symbol": "diamond", "size": 14, "color": style.LEARNED, "line": {"color": "white", "width": 1.5}}
+    return chart.add_scatter(
         x=[result.learned.layout.elbow_count],
         y=[curve.distance_of(result.learned)],
         name="Your learned anchors",

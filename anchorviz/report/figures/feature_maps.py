@@ -1,11 +1,16 @@
-"""One feature map's learned anchors beside its current ones, to scale."""
+"""Each feature map's learned anchors beside its current ones, to scale."""
+
+import math
 
 import plotly.graph_objects as go
 
 from anchorviz.analysis.result import Analysis
 from anchorviz.core.rules.rule import Assessment
 from anchorviz.report.figures import style
+from anchorviz.report.figures.comparison import to_scale
 from anchorviz.text import listed, size_text
+
+_ACROSS = 3
 
 
 def caption(result: Analysis) -> str:
@@ -25,50 +30,34 @@ def map_captions(result: Analysis) -> list[tuple[str, list[str]]]:
         return f"Stride {stride}, grid {size_text([side // stride for side in result.model.input_size])}"
 
     return [
-        (
-            title(stride),
-            [line(_origin(result, i), result.learned, i), line(result.current_name, result.current, i)],
-        )
+        (title(stride), [line(result.current_name, result.current, i), line(_origin(result, i), result.learned, i)])
         for i, stride in enumerate(result.model.strides)
     ]
 
 
+def figure(result: Analysis, feature_map: int) -> go.Figure:
+    return to_scale(result, feature_map, height=240)
+
+
+def all_maps(result: Analysis) -> go.Figure:
+    """The figures of all maps in one, three to a row."""
+    titles = [f"Stride {stride}" for stride in result.model.strides]
+    rows = math.ceil(len(titles) / _ACROSS)
+    chart = style.figure(60 + 200 * rows, legend={"y": -0.03, "yanchor": "top"})
+    chart.set_subplots(rows, min(len(titles), _ACROSS), subplot_titles=titles, horizontal_spacing=0.08)
+    named = set()
+    for i in range(len(titles)):
+        part, place = figure(result, i), {"row": i // _ACROSS + 1, "col": i % _ACROSS + 1}
+        for trace in part.data:
+            chart.add_trace(trace.update(showlegend=trace.name not in named), **place)
+            named.add(trace.name)
+        chart.update_xaxes(part.layout.xaxis, **place)
+        title = None if i % _ACROSS else part.layout.yaxis.title
+        chart.update_yaxes(part.layout.yaxis.update(title=title, scaleanchor=f"x{i + 1}" if i else "x"), **place)
+    return chart
+
+
 def _origin(result: Analysis, feature_map: int) -> str:
+    """Such as "Learned", or "Kept and learned"."""
     layout = result.learned.layout
     return listed(sorted(set(map(layout.origin, layout.masks[feature_map])))).capitalize()
-
-
-def figure(result: Analysis, feature_map: int) -> go.Figure:
-    """Each set shares a corner at the origin, the current one drawn to the left and the learned one to the right."""
-    learned, current = result.learned.layout.rows[feature_map], result.current.layout.rows[feature_map]
-    shades = style.anchor_colours(result.learned.layout)
-    colours = [shades[anchor] for anchor in result.learned.masks[feature_map]]
-    left, right = current[:, 0].max(), learned[:, 0].max()
-    gap = 0.03 * (left + right)
-    made = style.figure(
-        300,
-        xaxis={
-            "tickvals": [-gap - left / 2, gap + right / 2],
-            "ticktext": [result.current_name, _origin(result, feature_map)],
-            "range": [-left - 3 * gap, right + 3 * gap],
-            "tickangle": 0,
-            "showgrid": False,
-            "zeroline": False,
-        },
-        yaxis={"title": "Input pixels", "scaleanchor": "x", "rangemode": "tozero", "constraintoward": "bottom"},
-        showlegend=False,
-        margin={"t": 10},
-    )
-    for anchors, direction, palette in ((learned, 1, colours), (current, -1, [style.CURRENT] * len(current))):
-        for (width, height), colour in zip(anchors.tolist(), palette, strict=True):
-            made.add_scatter(
-                x=[direction * (gap + x) for x in (0, width, width, 0, 0)],
-                y=[0, 0, height, height, 0],
-                name=size_text((width, height)),
-                mode="lines",
-                line={"color": colour, "width": 2.5},
-                fill="toself",
-                fillcolor="rgba({}, {}, {}, 0.1)".format(*bytes.fromhex(colour[1:])),
-                hoverinfo="name",
-            )
-    return made

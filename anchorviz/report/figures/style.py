@@ -1,4 +1,4 @@
-"""One colour means one thing: a hue for each feature map, shades for its anchors, grey for the current anchors."""
+"""The colours, axes and layout that all figures share. One colour means one thing."""
 
 from html import escape
 from typing import Any
@@ -6,51 +6,47 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from anchorviz.core.layout import Layout
 from anchorviz.types import Floats
 
-# Okabe and Ito's palette, which stays distinct with colour blindness and on both light and dark.
-MAP_HUES = ("#1f82c0", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9")
 CURRENT = "#868c98"
+"""The current anchors, or whatever else a result is compared with."""
 LEARNED = "#7c5cd6"
-"""For the user's boxes and the learned anchors as a whole."""
 BOXES = "#d4b72a"
-_LIGHTEST, _DARKEST = 0.45, -0.3  # the way from a hue to white, or below zero to black
-VERDICTS = {"switch": ("!", "#d55e00"), "trial": ("?", LEARNED), "keep": ("✓", "#009e73")}
-"""The sign and the colour of each."""
+"""The user's boxes, where they are not coloured by feature map."""
+# From Okabe and Ito's palette, which colour-blind readers can tell apart, on light and on dark.
+MAP_HUES = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#0072b2")
+VERDICTS = {"switch": ("→", LEARNED), "trial": ("⇄", LEARNED), "keep": ("✓", CURRENT), "tie": ("=", CURRENT)}
+"""A sign for each verdict, and the colour of the anchors that it favours."""
 
 CONFIG = {
     "displaylogo": False,
     "responsive": True,
     "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]],
 }
+_LONGEST_TEXT = 80
+_MOST_TICKS = 8
 
 
-def text(value: object) -> str:
-    """Users' text for a hover, legend or axis, where Plotly would render tags."""
+def text(value: object, longest: int = _LONGEST_TEXT) -> str:
+    """The user's text, shortened in the middle and escaped, because Plotly renders HTML tags."""
     shown = " ".join(str(value).split())
-    return escape(shown if len(shown) <= 80 else f"…{shown[-79:]}", quote=False)
+    if len(shown) > longest:
+        shown = f"{shown[: longest // 2]}…{shown[1 - longest // 2 :]}"
+    return escape(shown, quote=False)
 
 
 def hue(feature_map: int) -> str:
     return MAP_HUES[feature_map % len(MAP_HUES)]
 
 
-def anchor_colours(layout: Layout) -> list[str]:
-    """For each anchor, a shade of its map's hue: the larger, the darker."""
-    colours, areas = [CURRENT] * len(layout), layout.anchors.prod(axis=1)
-    for feature_map, mask in enumerate(layout.masks):
-        base = np.array(list(bytes.fromhex(hue(feature_map)[1:])))
-        shades = np.linspace(_LIGHTEST, _DARKEST, len(mask)) if len(mask) > 1 else np.zeros(1)
-        for anchor, shade in zip(sorted(mask, key=areas.__getitem__), shades, strict=True):
-            room = 255 - base if shade > 0 else base
-            colours[anchor] = "#" + bytes((base + shade * room).astype(int).tolist()).hex()
-    return colours
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red}, {green}, {blue}, {opacity})"
 
 
 def figure(height: int, **layout: Any) -> go.Figure:
-    made = go.Figure()
-    made.update_layout(
+    chart = go.Figure()
+    chart.update_layout(
         height=height,
         margin={"l": 10, "r": 26, "t": 30, "b": 10},
         legend={"orientation": "h", "yanchor": "bottom", "y": 1.01, "x": 0, "title": None},
@@ -61,21 +57,23 @@ def figure(height: int, **layout: Any) -> go.Figure:
         xaxis_automargin=True,
         yaxis_automargin=True,
     )
-    return made.update_layout(**layout)
+    return chart.update_layout(**layout)
 
 
-def log_ticks(low: float, high: float) -> dict[str, Any]:
-    """A log axis from low to high, labelled in plain numbers."""
-    steps = (1, 1.5, 2, 3, 5, 7) if high / low < 12 else (1, 2, 5) if high / low < 3000 else (1,)
-    ticks = [step * 10.0**power for power in range(-9, 8) for step in steps if low <= step * 10.0**power <= high]
+def log_axis(low: float, high: float) -> dict[str, Any]:
+    """A log axis labelled in plain numbers, few enough that they do not overlap on a phone."""
     axis: dict[str, Any] = {"type": "log", "range": np.log10([low, high]).tolist()}
-    return axis | {"tickvals": ticks, "ticktext": [f"{tick:g}" for tick in ticks]} if len(ticks) > 1 else axis
+    for steps in ((1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)):
+        ticks = [step * 10.0**power for power in range(-9, 8) for step in steps if low <= step * 10.0**power <= high]
+        if len(ticks) <= _MOST_TICKS:
+            break
+    return axis | {"tickvals": ticks, "ticktext": [f"{tick:g}" for tick in ticks]}
 
 
 def size_axes(*shown: Floats, log: bool = True) -> dict[str, Any]:
     """Width and height axes that hold all of `shown`."""
     sizes, axes = np.concatenate(shown), {}
     for name, title, sides in (("xaxis", "Width", sizes[:, 0]), ("yaxis", "Height", sizes[:, 1])):
-        scale = log_ticks(sides.min() / 1.2, sides.max() * 1.2) if log else {"range": [0, sides.max() * 1.05]}
+        scale = log_axis(sides.min() / 1.2, sides.max() * 1.2) if log else {"range": [0, sides.max() * 1.05]}
         axes[name] = {"title": f"{title} (input pixels)", "showgrid": True, **scale}
     return axes

@@ -8,6 +8,7 @@ import numpy as np
 from anchorviz.analysis.details.objects import ImagePlace, NearestAnchor, TypicalObject, typical_objects
 from anchorviz.analysis.result import Analysis
 from anchorviz.report.figures import style
+from anchorviz.report.pictures.drawings import position
 from anchorviz.types import Floats
 
 _TILE = np.array([140, 100])
@@ -62,7 +63,7 @@ def _tile(shown: TypicalObject, urls: Mapping[str, str | None], synthetic: bool)
     parts = []
     if shown.image and shown.image.file in urls:
         parts.append(_image(shown.image, urls[shown.image.file], centre, zoom))
-    box = _rectangle(centre, zoom * shown.size)
+    box = position(centre, zoom * shown.size)
     parts.append(f'<rect class="object" {box} stroke="currentColor" stroke-width="1.5" fill="{style.BOXES}66"/>')
     parts += [_anchor(anchor, kind, centre, zoom) for kind, anchor in anchors.items()]
     if synthetic:
@@ -90,13 +91,8 @@ def _image(place: ImagePlace, url: str | None, centre: Floats, zoom: float) -> s
 
 def _anchor(anchor: NearestAnchor, kind: str, centre: Floats, zoom: float) -> str:
     """On an image, the line lies on a white one, so that it shows on any background."""
-    box = _rectangle(centre + zoom * anchor.shift, zoom * anchor.size)
+    box = position(centre + zoom * anchor.shift, zoom * anchor.size)
     return (
         f'<rect class="on-image" {box} fill="none" stroke="#fff" stroke-width="3.4" opacity=".85"/>'
         f'<rect class="{kind}" {box} fill="none" stroke="currentColor" stroke-width="2.4"/>'
     )
-
-
-def _rectangle(centre: Floats, size: Floats) -> str:
-    (x, y), (width, height) = centre - size / 2, size
-    return f'x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}"'

@@ -11,6 +11,7 @@ from anchorviz.ui.session import Session
 
 def render(session: Session, result: Analysis) -> None:
     st.markdown(comparison.caption(result))
+    widgets.chart(comparison.to_scale(result), "to-scale")
     widgets.table(tables.measures(result))
     for column, (name, which) in zip(st.columns(2), result.assessments.items(), strict=True):
         with column:

@@ -7,10 +7,10 @@ from anchorviz.analysis.boxes.selection import Selection
 from anchorviz.analysis.details.breakdowns import TINY_SIDE, is_tiny
 from anchorviz.analysis.result import Analysis
 from anchorviz.labels import Labels
-from anchorviz.report import data_tables
 from anchorviz.report.figures import data
 from anchorviz.report.spreadsheet import text_csv
 from anchorviz.report.tables import Table
+from anchorviz.report.tables import data as data_tables
 from anchorviz.text import count_text
 from anchorviz.ui import downloads, widgets
 from anchorviz.ui.session import Session

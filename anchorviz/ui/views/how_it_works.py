@@ -3,9 +3,11 @@
 import numpy as np
 import streamlit as st
 
-from anchorviz.analysis.details.explain import Explanation, equally_distant_pairs, example_fits, explain, typical_boxes
+from anchorviz.analysis.details.explain import Explanation, equally_distant_pairs, example_fits, explain
 from anchorviz.analysis.result import Analysis
-from anchorviz.report.figures import drawings, method, style
+from anchorviz.report.figures import method, style
+from anchorviz.report.pictures import drawings
+from anchorviz.report.pictures.steps import steps
 from anchorviz.text import size_text
 from anchorviz.trainers import coco_defaults
 from anchorviz.ui import widgets
@@ -32,16 +34,12 @@ def render(session: Session, result: Analysis) -> None:
     st.markdown(
         "A detector does not draw a box from nothing: it adjusts the closest of a few preset sizes, its anchors."
     )
-    widgets.steps(session.memo("steps", lambda: drawings.steps(result)))
+    widgets.steps(session.memo("steps", lambda: steps(result)))
     explanation = _explanation(session, result)
     st.subheader("K-means, round by round", anchor=False)
-    st.markdown(
-        "The anchors start on random boxes. Each round, every box joins its best anchor, and every anchor moves to the "
-        "mean of its boxes. The mean is not the best fit, so the last frame shows what the refined search finds."
-    )
-    widgets.chart(session.memo("animation", lambda: method.animation(explanation)), "animation")
+    st.markdown(method.animation_caption(result))
+    widgets.chart(session.memo("animation", lambda: method.animation(result)), "animation")
     _why_iou(explanation)
-    _before_and_after(session, result)
     _examples()
 
 
@@ -52,36 +50,16 @@ def _why_iou(explanation: Explanation) -> None:
     )
     with st.container(horizontal=True):
         for pair, iou in equally_distant_pairs():
-            drawing = drawings.centred(pair, [style.LEARNED, style.CURRENT], span=110, filled=1)
+            drawing = drawings.centred(pair, [style.BOXES, style.LEARNED], span=110, filled=1)
             widgets.tile(drawing, f"IoU {iou:.2f}", " and ".join(map(size_text, pair.tolist())))
     st.markdown("Euclidean distance spends its anchors on large boxes, where the pixel differences are. On this set:")
     for column, found in zip(st.columns(2), explanation.by_distance, strict=True):
         with column:
             name = found.name
             st.markdown(f"**K-means on {name}**")
-            widgets.chart(method.clustering(explanation.shown, found, method.cluster_colours(explanation)), name)
+            widgets.chart(method.clustering(explanation.shown, found), name)
             fits = ", ".join(f"{third.lower()} **{value:.2f}**" for third, value in explanation.by_size[name].items())
             st.markdown(f"Mean IoU: {fits}", help="Small, medium and large are the thirds of this set by area.")
-
-
-def _before_and_after(session: Session, result: Analysis) -> None:
-    st.subheader("Before and after", anchor=False)
-    st.markdown(
-        "Typical boxes of this set (shaded), from small to large, each with its best current anchor (grey) and its "
-        "best learned anchor (coloured). Each drawing has its own scale."
-    )
-    current, learned = result.current.matching, result.learned.matching
-    colours = style.anchor_colours(result.learned.layout)
-    with st.container(horizontal=True, gap="xsmall"):
-        for i in session.memo("typical", lambda: typical_boxes(result.boxes.sizes)):
-            box = result.boxes.sizes[i]
-            shapes = np.array([box, result.current.anchors[current.best[i]], result.anchors[learned.best[i]]])
-            drawing = drawings.centred(shapes, [style.LEARNED, style.CURRENT, colours[learned.best[i]]], filled=1)
-            widgets.tile(
-                drawing,
-                f"IoU {current.iou[i]:.2f} → {learned.iou[i]:.2f}",
-                f"A box of {size_text(tuple(box.round(1)))}",
-            )
 
 
 def _examples() -> None:

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from anchorviz.analysis.result import Analysis
-from anchorviz.report import runs
-from anchorviz.report.figures import runs as scatter
+from anchorviz.report.figures import history as scatter
 from anchorviz.report.spreadsheet import text_csv
+from anchorviz.report.tables import history as runs
 from anchorviz.ui import downloads, widgets
 from anchorviz.ui.session import KeptRun, Session
 

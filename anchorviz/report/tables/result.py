@@ -1,7 +1,4 @@
-"""A result as tables with titles and number formats, for the page and the report."""
-
-from collections.abc import Mapping
-from dataclasses import dataclass
+"""A result as tables."""
 
 import numpy as np
 import pandas as pd
@@ -9,50 +6,22 @@ import pandas as pd
 from anchorviz.analysis.details import breakdowns
 from anchorviz.analysis.result import Analysis
 from anchorviz.analysis.settings.table import SETTINGS
-from anchorviz.core.kmeans.search import MASKS
 from anchorviz.core.rules.rule import MEAN_IOU, RESCALED_IOU, Assessment
+from anchorviz.report.tables.table import COUNT, IOU, RECALL, SHARE, SIDE, Column, Table
 from anchorviz.types import Bools
 
 WORSE = "▼ gets worse"
-STRIDE_MEANING = "Input pixels to one cell of the feature map."
+STRIDE_MEANING = "The width of one cell of the feature map, in input pixels."
 _NOTICEABLE = 0.0005
-
-SHARE, RECALL, IOU, COUNT, SIDE = "{:.1%}", "{:.2%}", "{:.3f}", "{:,.0f}", "{:.5g}"
-
-
-@dataclass(frozen=True)
-class Column:
-    title: str
-    format: str | None = None
-    meaning: str = ""
-
-
-@dataclass(frozen=True, eq=False)
-class Table:
-    rows: pd.DataFrame
-    """Under the columns' titles."""
-    columns: tuple[Column, ...] = ()
-    """Those that have a format or a meaning."""
-
-    @staticmethod
-    def of(rows: pd.DataFrame, columns: Mapping[str, Column]) -> "Table":
-        """These columns of the rows, in this order."""
-        titled = rows[list(columns)].set_axis([column.title for column in columns.values()], axis="columns")
-        return Table(titled.reset_index(drop=True), tuple(columns.values()))
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    @property
-    def formats(self) -> dict[str, str]:
-        return {column.title: column.format for column in self.columns if column.format}
-
-    def text_rows(self, most: int | None = None, missing: str = "none") -> list[list[str]]:
-        formats = [self.formats.get(title, "{}") for title in self.rows]
-        return [
-            [missing if pd.isna(value) else form.format(value) for form, value in zip(formats, row, strict=True)]
-            for row in self.rows.iloc[:most].itertuples(index=False)
-        ]
+_LAYOUT_COLUMNS = {
+    "size": Column("Size", "{:.4g}", "The square root of the area."),
+    "height_over_width": Column("Aspect ratio", "{:.3g}", "Height divided by width."),
+}
+"""For a layout that describes its anchors in these terms."""
+_SHAPE_COLUMNS = {
+    "area": Column("Area", COUNT),
+    "aspect_ratio": Column("Aspect ratio", "{:.2f}", "Width divided by height."),
+}
 
 
 def settings(result: Analysis) -> Table:
@@ -65,28 +34,18 @@ def settings(result: Analysis) -> Table:
 def anchors(which: Assessment) -> Table:
     layout = which.layout
     rows = breakdowns.by_anchor(which).assign(**layout.columns)
-    sides = {"width": Column("Width", SIDE), "height": Column("Height", SIDE)}
-    if "size" in rows:
-        shape = {
-            "size": Column("Size", "{:.4g}", "The square root of the area."),
-            "height_over_width": Column("Aspect ratio", "{:.3g}", "Height divided by width."),
-            **sides,
-        }
-    else:
-        shape = {
-            **sides,
-            "area": Column("Area", COUNT),
-            "aspect_ratio": Column("Aspect ratio", "{:.2f}", "Width divided by height."),
-        }
+    shape = {name: column for name, column in _LAYOUT_COLUMNS.items() if name in layout.columns}
     columns = {
         "stride": Column("Stride", SIDE, STRIDE_MEANING),
-        **shape,
+        "width": Column("Width", SIDE),
+        "height": Column("Height", SIDE),
+        **(shape or _SHAPE_COLUMNS),
         "share_of_boxes": Column("Share of boxes", SHARE, "The share of boxes for which this is the best anchor."),
         "mean_iou": Column(MEAN_IOU.name, IOU, MEAN_IOU.meaning),
     }
     if layout.kept or layout.spare:
         rows["origin"] = [layout.origin(i) for i in range(len(layout))]
-        about = "A map with too few boxes keeps its current anchors or, where those do not suit, gets spare ones."
+        about = "Where there are too few boxes to learn from, a current anchor is kept, or a spare one is added."
         columns = {"origin": Column("Origin", meaning=about), **columns}
     return Table.of(rows, columns)
 
@@ -111,16 +70,16 @@ def held_out(result: Analysis) -> Table:
     if result.model.augmentation.changes_boxes:
         how = "With jitter" if low == high == 1 else f"Rescaled by {low:.2g} to {high:.2g}"
         gains[f"{how}, as in training"] = result.held_out.rescaled
-    aim = result.model.rule.objective
-    signed = aim.signed_format
+    objective = result.model.rule.objective
+    signed = objective.signed_format
     rows = [
         (name, g.current, g.learned, g.value, f"{signed.format(g.low)} to {signed.format(g.high)}")
         for name, g in gains.items()
     ]
     columns = {
         "boxes": Column("Held-out boxes"),
-        "current": Column(result.current_name, aim.format, aim.meaning),
-        "learned": Column("Learned", aim.format, aim.meaning),
+        "current": Column(result.current_name, objective.format, objective.meaning),
+        "learned": Column("Learned", objective.format, objective.meaning),
         "change": Column("Change", signed),
         "interval": Column("95% interval"),
     }
@@ -182,15 +141,3 @@ def discarded(result: Analysis) -> Table:
         "setting": Column("Setting"),
     }
     return Table.of(breakdowns.discarded(result), columns)
-
-
-def mask_options(result: Analysis) -> Table:
-    """Each way of giving the feature maps their anchors, beside the current anchors."""
-    options = {f"Learned, {MASKS[masks].title}": which for masks, which in breakdowns.by_masks(result).items()}
-    shown = [measure for measure in result.model.rule.key_measures if measure in result.learned.measures]
-    rows = [
-        (name, " / ".join(map(str, which.layout.counts)), *(which.measures[measure] for measure in shown))
-        for name, which in {result.current_name: result.current, **options}.items()
-    ]
-    columns = (Column("Anchors"), Column("On each map"), *(Column(m.name, m.format, m.meaning) for m in shown))
-    return Table(pd.DataFrame(rows, columns=[column.title for column in columns]), columns)

@@ -4,7 +4,7 @@ import pandas as pd
 
 from anchorviz.labels import Labels
 from anchorviz.labels.formats import TITLES
-from anchorviz.report.tables import COUNT, SHARE, Column, Table
+from anchorviz.report.tables.table import COUNT, SHARE, Column, Table
 from anchorviz.text import size_text
 from anchorviz.types import Size
 
@@ -29,7 +29,7 @@ def facts(labels: Labels, given_size: Size | None) -> Table:
 
 
 def resolutions(labels: Labels, given_size: Size | None) -> Table:
-    """The most common first."""
+    """The image sizes, the most common first."""
     counts = labels.images[["width", "height"]].value_counts(dropna=False)
     unknown = f"{size_text(given_size)}, as you gave it" if given_size else "unknown"
     names = [unknown if pd.isna(size[0]) else size_text(size) for size in counts.index]
@@ -52,13 +52,13 @@ def classes(labels: Labels) -> Table:
 
 
 def reasons(rows: pd.DataFrame) -> Table:
-    """Of problems or skipped files."""
+    """How many problems or skipped files there are for each reason."""
     counts = rows["reason"].value_counts()
     return Table(pd.DataFrame({"Reason": counts.index, "Count": counts.array}), (Column("Count", COUNT),))
 
 
 def by_reason(rows: pd.DataFrame) -> Table:
-    """The same, with the first place of each."""
+    """Like `reasons`, with the file and line where each first occurs."""
     first = rows.drop_duplicates("reason").set_index("reason")
     place = first["file"]
     if "line" in first:

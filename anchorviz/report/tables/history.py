@@ -1,0 +1,73 @@
+"""Earlier results as tables."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from anchorviz.analysis.history import HistoryEntry
+from anchorviz.analysis.settings.table import SETTINGS
+from anchorviz.core.rules.rule import RECALL
+from anchorviz.report.tables.table import Column, Table
+from anchorviz.text import count_text
+
+_VERDICTS = {"switch": "Switch", "trial": "Worth a run", "keep": "Keep"}
+_ALWAYS_SHOWN = ("detector", "input_size", "k", "ratio_count")
+
+
+def table(entries: Sequence[HistoryEntry], *, with_sets: bool) -> Table:
+    """Each result in a few words, with the figures that its verdict rests on."""
+    rows = [
+        (entry.number, entry.dataset, describe(entry), _VERDICTS[entry.verdict], _figures(entry)) for entry in entries
+    ]
+    columns = {
+        "number": Column("No."),
+        "set": Column("Set"),
+        "settings": Column("Settings"),
+        "verdict": Column("Verdict"),
+        "fit": Column("Current → learned", meaning="The fit of the anchors. It cannot rank input sizes or detectors."),
+    }
+    shown = {name: column for name, column in columns.items() if with_sets or name != "set"}
+    return Table.of(pd.DataFrame(rows, columns=list(columns)), shown)
+
+
+def full_table(entries: Sequence[HistoryEntry]) -> pd.DataFrame:
+    """For a download: a column for each setting, the figures, and the anchors."""
+    rows = []
+    for entry in entries:
+        objective = entry.settings.model.rule.objective
+        rows.append(
+            {"result": entry.number, "dataset": entry.dataset}
+            | {name: SETTINGS[name].kind.text(value) for name, value in entry.settings.in_effect.items()}
+            | {
+                "verdict": entry.verdict,
+                "box_count": entry.box_count,
+                "measure": objective.name,
+                "current": round(entry.current_measures[objective], 6),
+                "learned": round(entry.learned_measures[objective], 6),
+                "anchors": " ".join(entry.layout.in_map_order().text.split()),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def describe(entry: HistoryEntry) -> str:
+    """The detector, the input size, the number of anchors or ratios, and each setting that is not at its default."""
+    settings, model = entry.settings, entry.settings.model
+    parts = [f"{model.title} at {model.resize.size_text}"]
+    if settings.k:
+        parts.append(count_text(settings.k, "anchor"))
+    if settings.ratio_count:
+        parts.append(count_text(settings.ratio_count, "aspect ratio"))
+    for name, value in settings.non_default.items():
+        if name not in _ALWAYS_SHOWN:
+            parts.append(f"{SETTINGS[name].label.lower()}: {SETTINGS[name].shown(value, model)}")
+    return "; ".join(parts)
+
+
+def _figures(entry: HistoryEntry) -> str:
+    """The rule's objective. A switch rests on the boxes that no anchor matches, so it shows the recall too."""
+    measures = [entry.settings.model.rule.objective, *([RECALL] if entry.verdict == "switch" else [])]
+    return "; ".join(
+        f"{each.name}: {each.text(entry.current_measures[each])} → {each.text(entry.learned_measures[each])}"
+        for each in measures
+    )
