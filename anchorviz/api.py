@@ -2,11 +2,12 @@
 
 import inspect
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
 import pandas as pd
+import plotly.graph_objects as go
 
 from anchorviz.analysis.analyze import run_analysis
 from anchorviz.analysis.result import Analysis
@@ -15,14 +16,36 @@ from anchorviz.analysis.settings.table import Settings
 from anchorviz.analysis.setups.compare import compare_setups
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels, read_labels
+from anchorviz.report import notebook
+from anchorviz.report.figures import clusters, comparison, elbow, feature_maps
 from anchorviz.types import Progress, Size, no_progress
 
 LabelsOrPath = Labels | str | os.PathLike[str]
 
 
-@dataclass(frozen=True, eq=False)
+_PLOTS: dict[str, Callable[[Analysis], go.Figure]] = {
+    "clusters": clusters.figure,
+    "elbow": lambda result: elbow.figure(result, result.elbow()),
+    "comparison": comparison.to_scale,
+    "feature_maps": feature_maps.all_maps,
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Result(Analysis):
-    """What `analyze` returns."""
+    """What `analyze` returns. In a notebook it shows its summary and the clusters."""
+
+    def plot(self, name: str = "clusters") -> go.Figure:
+        """A Plotly figure: "clusters", "elbow", "comparison" or "feature_maps"."""
+        if name not in _PLOTS:
+            raise InputError(f"There is no plot named {name!r}. Choose one of: {', '.join(_PLOTS)}.")
+        return _PLOTS[name](self)
+
+    def __repr__(self) -> str:
+        return notebook.as_text(self)
+
+    def _repr_html_(self) -> str:
+        return notebook.as_html(self)
 
 
 def analyze(
