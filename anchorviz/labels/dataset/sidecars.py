@@ -172,5 +172,5 @@ def class_numbers(fields: Fields, column: int) -> tuple[Ints, Bools]:
 
 def listed_images(file: TextFile) -> list[str]:
     """The image paths or bare names in a list, one a line."""
-    lines = [line for line in map(str.strip, file.data.decode().replace("\\", "/").split("\n")) if line]
+    lines = [line.replace("\\", "/") for line in map(str.strip, file.lines()) if line]
     return [match[0] if (match := _IMAGE_PATH.match(line)) else line for line in lines]

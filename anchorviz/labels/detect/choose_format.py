@@ -116,7 +116,7 @@ def _cannot_read(labels: Labels, files: Sequence[TextFile]) -> InputError:
 
 
 def _collector(files: Sequence[TextFile], progress: Progress) -> Collector:
-    lines = sum(file.data.count(b"\n") for file in files)
+    lines = sum(file.line_count for file in files)
     limits.check_boxes(lines - 1)  # one line may be a header
     share = (_READ_SHARE - SCAN_SHARE) / lines
     rows = Collector(lambda count: progress(min(SCAN_SHARE + share * count, _READ_SHARE), f"Read {count:,} boxes"))

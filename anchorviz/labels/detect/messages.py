@@ -78,7 +78,7 @@ def _column_questions(scan: Scan) -> list[InputError]:
     """Text files are taken for one set. Any other table may be the labels, or something beside them."""
     questions = []
     for kind, verdict in _VERDICTS.items():
-        files = [file for file in scan.tables.get(kind, []) if file.data.strip()]
+        files = [file for file in scan.tables.get(kind, []) if not file.is_blank]
         texts = [file for file in files if paths.suffix(file.name) == "txt"]
         others = [[file] for file in files if paths.suffix(file.name) != "txt"]
         for group in filter(None, [texts, *others[:_TRIED_TABLES]]):

@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import IO
@@ -21,7 +20,8 @@ from anchorviz.labels.dataset.splits import in_image_sets
 from anchorviz.labels.detect import table_kinds
 from anchorviz.labels.detect.exclude import Exclude
 from anchorviz.labels.detect.table_kinds import EMPTY, PROSE
-from anchorviz.labels.files import blocks, limits, paths, to_csv
+from anchorviz.labels.files import blocks, limits, paths, table_files
+from anchorviz.labels.files.batches import Batch
 from anchorviz.labels.files.blocks import HEAD_BYTES
 from anchorviz.labels.files.documents import Json, Unreadable, Xml, open_declared_xml, open_json, open_xml
 from anchorviz.labels.files.entries import (
@@ -34,6 +34,7 @@ from anchorviz.labels.files.entries import (
     is_hidden,
 )
 from anchorviz.labels.files.images import measure
+from anchorviz.labels.files.parsed_table import ParsedTable
 from anchorviz.labels.files.rows import TextFile
 from anchorviz.labels.files.text import SetDecoder, unicode_to_utf8
 from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, coco, keras, mot
@@ -51,6 +52,7 @@ _OTHER_LABEL_SUFFIXES = ("tfrecord", "tfrecords", "record", "mat", "xls", "ods",
 _BOX_WORDS = re.compile(rb"""["<]\w{0,12}(box|boxes|x_?min|points|polygon|regions|coordinates|xy)[" >]""", re.I)
 _LONE_NUMBER = re.compile(r"(?<![^\s,;(\[])-?\d[\d.]*+(?![^\s,;)\]])")
 _BOX_WORD_BYTES = 1 << 16
+_FIRST_BATCHES = 2  # a header and enough rows to tell that a table holds no labels
 _DOCUMENTATION = re.compile(
     r"read_?me\b(?!.*\d)|(licen[cs]e|notes|requirements|changelog|results)\.txt$", re.IGNORECASE
 )
@@ -229,27 +231,36 @@ class Scan:
             self.sidecars.add_names(document.name, names)
         elif not _BOX_WORDS.search(data, 0, _BOX_WORD_BYTES) or coco.is_other_task(document):
             self.skipped.append((document.name, NOT_LABELS))
-        elif isinstance(document, Json) and _is_table(to_csv.record_columns(document)):
-            self._take_made_table(document.name, to_csv.records_text(document), first_line=0)
+        elif isinstance(document, Json) and _is_table(table_files.json_columns(document)):
+            self._take_parsed_table(document.name, table_files.json_batches(document))
         else:
             self.skipped.append((document.name, UNKNOWN_FORMAT))
 
     def _take_binary_table(self, name: str, ending: str, stream: IO[bytes]) -> None:
         if ending == "parquet":
-            self._take_made_table(name, to_csv.parquet_text(name, stream), first_line=0)
+            self._take_parsed_table(name, table_files.parquet_batches(name, stream))
         elif name.rpartition("/")[2].startswith("~$"):  # Excel's mark of an open workbook
             self.skipped.append((name, "system file"))
         else:
-            for sheet, text in to_csv.sheet_texts(name, stream):
+            for sheet, batches in table_files.sheets(name, stream):
                 if self._is_excluded(sheet):
                     self._skip_excluded(sheet)
                 else:
-                    self._take_made_table(sheet, text, first_line=1)
+                    self._take_parsed_table(sheet, batches)
 
-    def _take_made_table(self, name: str, text: Iterator[bytes], first_line: int) -> None:
-        self._take_table(name, next(text), text, first_line)
+    def _take_parsed_table(self, name: str, batches: Iterator[Batch]) -> None:
+        taken: list[Batch] = []
+        for batch in batches:
+            self._lines += len(batch.line)
+            self._bytes += batch.rows.nbytes
+            limits.check_boxes(self._lines - 1)  # one row may be a header
+            limits.check_unpacked(self._bytes)
+            taken.append(batch)
+            if len(taken) == _FIRST_BATCHES and _table_kind(ParsedTable.from_batches(name, taken)) == (PROSE, False):
+                break
+        self._sort_table(ParsedTable.from_batches(name, taken))
 
-    def _take_table(self, name: str, head: bytes, rest: Iterator[bytes], first_line: int = 1) -> None:
+    def _take_table(self, name: str, head: bytes, rest: Iterator[bytes]) -> None:
         if _DOCUMENTATION.match(name, name.rfind("/") + 1):
             self.skipped.append((name, NOT_LABELS))
             return
@@ -262,9 +273,7 @@ class Scan:
                 return
             content = blocks.checked_lines(name, chain([head], rest))
             data = self._whole(content if may_list else self._count_lines(content))
-        self._decoder.add(
-            name, data, lambda utf8: self._sort_table(replace(TextFile.of(name, utf8), first_line=first_line))
-        )
+        self._decoder.add(name, data, lambda utf8: self._sort_table(TextFile.of(name, utf8)))
 
     def _sort_table(self, file: TextFile) -> None:
         name = file.name

@@ -1,7 +1,5 @@
-"""Rows of many text files as arrays, a batch at a time, so that no reader loops over rows."""
+"""The rows of many tables as arrays, a batch at a time, so that no reader loops over rows."""
 
-import csv
-import io
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,23 +11,32 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from anchorviz.errors import InputError
-from anchorviz.labels.files import limits
+from anchorviz.labels.files.batches import (
+    ROW,
+    Batch,
+    Piece,
+    as_bools,
+    merge_small,
+    pieces_by_batch,
+    without_empty_ends,
+)
+from anchorviz.labels.files.cell_numbers import AmbiguousNumber, NumberParser
+from anchorviz.labels.files.csv_text import csv_batches
+from anchorviz.labels.files.parsed_table import ParsedTable
 from anchorviz.labels.files.rows import TextFile
 from anchorviz.types import Bools, Floats, Ints
 
-_BATCH_BYTES = 2 << 20
-_BATCH_ROWS = 50_000
 _WORKERS = 2
-csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_BYTES))  # a cell may hold all of an image's boxes
-_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+_EXPANDED_ROWS = 20_000
+_PADDING = ' \t\n"'
 
-_Piece = tuple[int, int, bytes]
-"""A file's index, the number of a line in it, and whole lines from there on."""
+Expand = Callable[[list[str]], Iterable[list[str]]]
+"""Makes several rows of one."""
 
 
 @dataclass
 class Places:
-    """Where each row of a batch stands."""
+    """The file and line of each row of a batch."""
 
     names: Sequence[str]
     file: Ints
@@ -38,30 +45,53 @@ class Places:
 
 
 class Fields(Places):
-    """A batch of rows, without blank rows and `#` comments. Arrays have one entry a row, unless they say not."""
+    """A batch of rows, without blank rows and `#` comments. Arrays have one entry a row, unless stated otherwise."""
 
-    def __init__(self, files: Sequence[TextFile], file: Ints, line: Ints, rows: pa.Array) -> None:
+    def __init__(self, files: Sequence[TextFile], batch: Batch) -> None:
+        file, line, rows = batch
         self.files = files[file[0] : file[-1] + 1] if len(file) else files[:1]
         super().__init__([each.name for each in self.files], file - file[:1], line)
         offsets = rows.offsets.to_numpy().astype(np.int64)
         self.start: Ints = offsets[:-1] - offsets[0]
         """Where each row starts in `cells` and `numbers`."""
         self.count: Ints = np.diff(offsets)
-        self.cells = rows.flatten()
-        separator = self.files[0].separator
-        if separator != " ":
-            self.cells = pc.utf8_trim(self.cells, ' \t"')
-        self.numbers: Floats = self._numbers(separator)
+        self._padded_cells = rows.flatten()
+        self._parser = NumberParser(self._padded_cells, self.files[0].separator)
+        self._columns: dict[int, tuple[Ints, pa.Array]] = {}
+        self._numbers: Floats | None = None
+
+    @property
+    def cells(self) -> pa.Array:
+        """The texts of all cells, row after row."""
+        return self._padded_cells if self._parser.separator == " " else pc.utf8_trim(self._padded_cells, _PADDING)
+
+    @property
+    def numbers(self) -> Floats:
         """One entry a cell, NaN where it is not a number."""
+        if self._numbers is None:
+            self._numbers = self._parse(self.cells)
+        return self._numbers
 
     def number(self, column: int | Ints) -> Floats:
         """A column's values, NaN in rows that are too short. The column may differ from row to row."""
+        if self._numbers is None and isinstance(column, int):
+            codes, texts = self._column(column)
+            return self._parse(texts)[codes]
         return np.where(self.count > column, self.numbers.take(self.start + column, mode="clip"), np.nan)
 
     def text(self, column: int) -> tuple[Ints, list[str]]:
         """A column as indices into its distinct texts. Rows that are too short have an empty text."""
-        cells = self.cells.take(pa.array(self.start + column, mask=self.count <= column))
-        return _distinct(pc.fill_null(cells, ""))
+        codes, texts = self._column(column)
+        return codes, texts.to_pylist()
+
+    def matches(self, column: int, pattern: str) -> Bools:
+        """The rows whose cell starts with this regular expression, in upper or lower case."""
+        codes, texts = self._column(column)
+        return as_bools(pc.match_substring_regex(texts, f"^(?:{pattern})", ignore_case=True))[codes]
+
+    def is_empty(self, column: int) -> Bools:
+        codes, texts = self._column(column)
+        return (pc.binary_length(texts).to_numpy() == 0)[codes]
 
     def name(self, column: int) -> tuple[Ints, list[str], Ints]:
         """As `text`, for a name that may be several words: the cells up to the next number. Also gives that column."""
@@ -71,127 +101,105 @@ class Fields(Places):
         spans = pa.ListArray.from_arrays(
             np.stack([start, stop], axis=1).ravel().astype(np.int32), self.cells.cast(pa.string())
         )
-        return *_distinct(pc.binary_join(spans.take(np.arange(0, len(spans), 2)), " ")), stop - self.start
+        codes, names = _distinct(pc.binary_join(spans.take(np.arange(0, len(spans), 2)), " "))
+        return codes, names.to_pylist(), stop - self.start
 
     def starts_with(self, *prefixes: str) -> Bools:
-        codes, texts = self.text(0)
-        return np.array([text.lower().startswith(prefixes) for text in texts], bool)[codes]
+        return self.matches(0, "|".join(rf"\Q{prefix}\E" for prefix in prefixes))
 
-    def _numbers(self, separator: str) -> Floats:
-        cells = self.cells
+    def _column(self, column: int) -> tuple[Ints, pa.Array]:
+        if column not in self._columns:
+            cells = self._padded_cells.take(pa.array(self.start + column, mask=self.count <= column))
+            codes, padded = _distinct(pc.fill_null(cells, ""))
+            texts = pc.utf8_trim(padded, _PADDING)
+            if not texts.equals(padded):
+                merged, texts = _distinct(texts)
+                codes = merged[codes]
+            self._columns[column] = codes, texts
+        return self._columns[column]
+
+    def _parse(self, cells: pa.Array) -> Floats:
         try:
-            # In a file with semicolons, even 1.234 may not mean what it says.
-            values = None if separator == ";" else cells.cast(pa.float64())
-        except pa.ArrowInvalid:
-            values = None
-        if values is None:
-            if separator == ";" or pc.any(pc.match_substring(cells, ",")).as_py():
-                cells = self._with_decimal_points(separator)
-            values = pc.if_else(pc.match_substring_regex(cells, _NUMBER), cells, None).cast(pa.float64())
-        numbers = values.to_numpy(zero_copy_only=False)
-        return np.where(np.isfinite(numbers), numbers, np.nan)
-
-    def _with_decimal_points(self, separator: str) -> pa.Array:
-        """`0,5`, `1.234,5` and `1,234.5` as plain numbers. The other cells show which mark is the decimal one."""
-        cells = self.cells
-        grouped, decimal = {}, {}
-        for mark, other in (",.", ".,"):
-            grouped[mark] = pc.match_substring_regex(cells, rf"^-?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([{other}]\d*)?$")
-            fraction = pc.match_substring_regex(cells, rf"^[+-]?[\d{other}]*[{mark}]\d+([eE][+-]?\d+)?$")
-            decimal[mark] = pc.any(pc.and_not(fraction, grouped[mark])).as_py()
-        for mark, other in (",.", ".,"):
-            if decimal[mark] or not pc.any(grouped[mark]).as_py():
-                continue
-            if decimal[other]:
-                cells = pc.if_else(grouped[mark], pc.replace_substring(cells, mark, ""), cells)
-            elif mark == "," or separator == ";":
-                cell = pc.index(grouped[mark], True).as_py()
-                row = np.searchsorted(self.start, cell, "right") - 1
-                raise InputError(
-                    f"{self.names[self.file[row]]}, line {self.line[row]}: in {cells[cell].as_py()} the "
-                    f"'{mark}' may mark thousands or decimals. Save the file without thousands separators."
-                )
-        return pc.replace_substring(cells, ",", ".")
-
-
-def _distinct(cells: pa.Array) -> tuple[Ints, list[str]]:
-    encoded = cells.dictionary_encode()
-    return encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
+            return self._parser.parse(cells)
+        except AmbiguousNumber as found:
+            row = np.searchsorted(self.start, pc.index(self.cells, found.text).as_py(), "right") - 1
+            raise InputError(
+                f"{self.names[self.file[row]]}, line {self.line[row]}: in {found.text} the '{found.mark}' may mark "
+                "thousands or decimals. Save the file without thousands separators."
+            ) from None
 
 
 def split_rows(files: Sequence[TextFile]) -> Iterator[Fields]:
-    """The rows of files in which no cell holds the separator."""
-    batches = _batches(files)
+    """The rows of files in which no cell holds the separator. Empty cells at the end of a row do not count."""
+    for is_parsed, group in groupby(files, lambda file: isinstance(file, ParsedTable)):
+        alike = list(group)
+        if is_parsed:
+            yield from (Fields(alike, without_empty_ends(batch)) for batch in merge_small(_batches(alike)))
+        else:
+            yield from _split_texts(alike)
+
+
+def quoted_rows(files: Sequence[TextFile], expand: Expand | None = None) -> Iterator[Fields]:
+    """The rows of tables whose cells may be quoted."""
+    for (_, separator), group in groupby(files, lambda file: (type(file), file.separator)):
+        alike = list(group)
+        if separator == " " and not expand:
+            yield from _split_texts(alike)
+            continue
+        batches = merge_small(_batches(alike))
+        for batch in _expanded(batches, expand) if expand else batches:
+            yield Fields(alike, batch)
+
+
+def csv_rows(file: TextFile) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line and cells, for a format that is read row by row."""
+    for batch in _batches([file]):
+        for line, cells in zip(batch.line.tolist(), batch.rows.to_pylist(), strict=True):
+            yield line, [cell.strip() for cell in cells]
+
+
+def _batches(files: Sequence[TextFile]) -> Iterator[Batch]:
+    """The files are all parsed, or all text with the same separator."""
+    parsed = [file for file in files if isinstance(file, ParsedTable)]
+    if parsed:
+        return (batch for i, file in enumerate(parsed) for batch in file.batches(i))
+    return csv_batches(files)
+
+
+def _expanded(batches: Iterable[Batch], expand: Expand) -> Iterator[Batch]:
+    for batch in batches:
+        parts = ((i, part) for i, row in enumerate(batch.rows.to_pylist()) for part in expand(row))
+        while some := list(islice(parts, _EXPANDED_ROWS)):
+            source = [i for i, _ in some]
+            yield Batch(batch.file[source], batch.line[source], pa.array([part for _, part in some], ROW))
+
+
+def _split_texts(files: Sequence[TextFile]) -> Iterator[Fields]:
+    batches = pieces_by_batch(files)
     with ThreadPoolExecutor(_WORKERS) as pool:  # Arrow releases the interpreter lock
         ahead = deque(pool.submit(_split, files, pieces) for pieces in islice(batches, 2 * _WORKERS))
         while ahead:
             ahead.extend(pool.submit(_split, files, pieces) for pieces in islice(batches, 1))
-            if len((fields := ahead.popleft().result()).line):
+            if fields := ahead.popleft().result():
                 yield fields
 
 
-def quoted_rows(
-    files: Sequence[TextFile], expand: Callable[[list[str]], Iterable[list[str]]] | None = None
-) -> Iterator[Fields]:
-    """The rows of CSV files, whose cells may be quoted. `expand` makes several rows of one."""
-    for separator, group in groupby(files, lambda file: file.separator):
-        alike = list(group)
-        if separator == " " and not expand:
-            yield from split_rows(alike)
-            continue
-        records = ((i, line, row) for i, file in enumerate(alike) for line, row in csv_rows(file))
-        if expand:
-            records = ((i, line, part) for i, line, row in records for part in expand(row))
-        while batch := list(islice(records, _BATCH_ROWS)):
-            file, line, rows = zip(*batch, strict=True)
-            yield Fields(alike, np.array(file), np.array(line), pa.array(rows, pa.list_(pa.string())))
-
-
-def csv_rows(file: TextFile) -> Iterator[tuple[int, list[str]]]:
-    """Each row's line and cells."""
-    lines = io.TextIOWrapper(io.BytesIO(file.data), "utf-8", newline="")
-    reader = csv.reader(lines, delimiter=file.separator, skipinitialspace=True)
-    line = file.first_line
-    try:
-        for row in reader:
-            next_line = file.first_line + reader.line_num
-            if next_line > line + 1 and any(cell.partition("\n")[2].count(file.separator) > 2 for cell in row):
-                raise csv.Error  # a cell may hold a line break, but this one has swallowed whole rows
-            if "".join(row).strip() and not (row[0].startswith("#") and len(row) == 1):
-                yield line, row
-            line = next_line
-    except csv.Error as error:
-        raise InputError(f"{file.name}, line {line}: a quote is never closed, or a cell is far too long.") from error
-
-
-def _batches(files: Sequence[TextFile]) -> Iterator[list[_Piece]]:
-    pieces: list[_Piece] = []
-    size = 0
-    for i, file in enumerate(files):
-        start, line = 0, 1
-        while start < len(file.data):
-            if pieces and (size >= _BATCH_BYTES or files[pieces[0][0]].separator != file.separator):
-                yield pieces
-                pieces, size = [], 0
-            stop = file.data.find(b"\n", start + _BATCH_BYTES) + 1 or len(file.data)
-            pieces.append((i, line, file.data[start:stop]))
-            if stop < len(file.data):
-                line += file.data.count(b"\n", start, stop)
-            size += stop - start
-            start = stop
-    if pieces:
-        yield pieces
-
-
-def _split(files: Sequence[TextFile], pieces: list[_Piece]) -> Fields:
-    file, first_line, texts = zip(*pieces, strict=True)
+def _split(files: Sequence[TextFile], pieces: list[Piece]) -> Fields | None:
+    """None if there are no rows."""
+    file, first_line, texts, _ = zip(*pieces, strict=True)
     separator = files[file[0]].separator
     by_piece = pc.split_pattern(pa.array(texts, pa.large_binary()).view(pa.large_string()), "\n")
     offsets = by_piece.offsets.to_numpy()
     lines = pc.ascii_rtrim(pc.ascii_trim_whitespace(by_piece.flatten()), ',; \t"')
     keep = pc.and_not(pc.not_equal(lines, ""), pc.starts_with(lines, "#"))
-    index = np.flatnonzero(keep.to_numpy(zero_copy_only=False))
+    index = np.flatnonzero(as_bools(keep))
     piece = np.repeat(np.arange(len(pieces)), np.diff(offsets))[index]
     lines = lines.filter(keep)
     rows = pc.ascii_split_whitespace(lines) if separator == " " else pc.split_pattern(lines, separator)
-    return Fields(files, np.array(file)[piece], np.array(first_line)[piece] + index - offsets[piece], rows)
+    fields = Fields(files, Batch(np.array(file)[piece], np.array(first_line)[piece] + index - offsets[piece], rows))
+    return fields if len(fields.numbers) else None  # this also parses the numbers on the worker's thread
+
+
+def _distinct(cells: pa.Array) -> tuple[Ints, pa.Array]:
+    encoded = cells.dictionary_encode()
+    return encoded.indices.to_numpy(), encoded.dictionary

@@ -1,21 +1,27 @@
 """Text files of rows, and a look at their first rows. `fields.py` reads them whole."""
 
+import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Self
+
+FIRST_ROWS = 30
+OPENING_BYTES = 1 << 16
+LONGEST_ROW = 1 << 17
+"""How much of a first row is looked at. It is the csv module's default limit for a cell."""
 
 _LINE = re.compile(rb"[^\s,;][^\n]*")
 _LOOKALIKES = {
-    ord("\N{NO-BREAK SPACE}"): " ",
-    ord("\N{MINUS SIGN}"): "-",
-    ord("\N{FULLWIDTH FULL STOP}"): ".",
-    ord("\N{ZERO WIDTH NO-BREAK SPACE}"): "",  # the mark at the top of each file that was joined into this one
-    **{ord("\N{FULLWIDTH DIGIT ZERO}") + digit: str(digit) for digit in range(10)},
+    "\N{NO-BREAK SPACE}": " ",
+    "\N{NARROW NO-BREAK SPACE}": " ",
+    "\N{THIN SPACE}": " ",
+    "\N{MINUS SIGN}": "-",
+    "\N{FULLWIDTH FULL STOP}": ".",
+    "\N{ZERO WIDTH NO-BREAK SPACE}": "",  # the byte order mark of each file that was joined into this one
+    **{chr(ord("\N{FULLWIDTH DIGIT ZERO}") + digit): str(digit) for digit in range(10)},
 }
-_FIRST_ROWS = 30
-_OPENING_BYTES = 1 << 16
-_LONGEST_ROW = 1 << 18
 
 
 @dataclass(slots=True)
@@ -27,13 +33,33 @@ class Row:
     cells: list[str]
     numbers: list[float | None]
     end: int
-    """Where the line ends in its file."""
+    """Where the row ends in its file."""
+    columns: list[str] | None = None
+    """All cells, empty ones too, if the file itself keeps them apart."""
 
     @classmethod
-    def parse(cls, text: str, end: int) -> "Row":
+    def parse(cls, text: str, end: int) -> Self:
         separator = _separator(text)
         cells = text.split() if separator == " " else [c.strip(' \t"') for c in text.rstrip(';, "').split(separator)]
         return cls(text, separator, cells, [_number(cell) for cell in cells], end)
+
+    @classmethod
+    def from_columns(cls, columns: list[str], end: int) -> Self:
+        columns = [cell[:LONGEST_ROW].strip() for cell in columns]
+        cells = columns[: max((i + 1 for i, cell in enumerate(columns) if cell), default=1)]
+        numbers = [None if "," in cell else _number(cell) for cell in cells]
+        return cls(shown_as_line(columns), ",", cells, numbers, end, columns)
+
+    def split(self, separator: str) -> list[str]:
+        """The cells, if this is the separator. Unlike in `cells`, a quoted cell may hold the separator."""
+        if self.columns is not None:
+            return self.columns if separator == self.separator else []
+        if separator == " ":
+            return self.text.split()
+        try:
+            return [cell.strip() for cell in next(csv.reader([self.text], delimiter=separator, skipinitialspace=True))]
+        except csv.Error:
+            return []
 
     def floats(self, start: int = 0, stop: int | None = None) -> list[float]:
         """The values of a run of cells, or nothing unless all of them are numbers."""
@@ -42,7 +68,7 @@ class Row:
 
     @property
     def is_numeric(self) -> bool:
-        """Whether this could be a box in some layout."""
+        """Whether the row has enough numbers to be a box."""
         count = len(self.numbers) - self.numbers.count(None)
         return count >= 2 and 2 * count >= min(len(self.cells), 8) and not self.cells[0].endswith(":")
 
@@ -54,38 +80,64 @@ class TextFile:
     """UTF-8, with a line feed after each line."""
     separator: str = " "
     """Between cells. A space stands for any run of blanks."""
-    first_line: int = 1
-    """0 for a table made from records, whose header is not in their file."""
 
     @classmethod
-    def of(cls, name: str, data: bytes) -> "TextFile":
-        """`data` is UTF-8."""
+    def of(cls, name: str, data: bytes) -> Self:
+        """`data` is UTF-8, with any line ends."""
         if not data.isascii():
-            for lookalike, plain in _LOOKALIKES.items():
-                data = data.replace(chr(lookalike).encode(), plain.encode())
+            data = replace_lookalikes(data.decode(errors="replace")).encode()
         data = data.replace(b"\0", b"")
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         return cls(name, data if data.endswith(b"\n") else data + b"\n")
 
+    @property
+    def line_count(self) -> int:
+        return self.data.count(b"\n")
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.data or self.data.isspace()
+
+    def lines(self) -> list[str]:
+        return self.data.decode().split("\n")
+
+    def start(self) -> bytes:
+        """The first lines as text, comments included."""
+        return self.data[:OPENING_BYTES]
+
     def first_rows(self) -> Iterator[Row]:
         """The first rows that are neither blank nor comments."""
         lines = (match for match in _LINE.finditer(self.data) if self.data[match.start()] != ord("#"))
-        for match in islice(lines, _FIRST_ROWS):
+        for match in islice(lines, FIRST_ROWS):
             start = self.data.rfind(b"\n", 0, match.start()) + 1
-            line = self.data[start : min(match.end(), start + _LONGEST_ROW)]
+            line = self.data[start : min(match.end(), start + LONGEST_ROW)]
             yield Row.parse(line.decode(errors="replace").strip(), match.end())
 
     def blank_through(self, header: Row) -> None:
         """Empty the header's line and any title above it. The other lines keep their numbers."""
         self.data = b"\n" * self.data.count(b"\n", 0, header.end) + self.data[header.end :]
 
-    def opening(self) -> "TextFile":
-        """A copy of the first lines, to try a reading on."""
-        return replace(self, data=self.data[: self.data.find(b"\n", _OPENING_BYTES) + 1 or None])
+    def opening(self, size: int = OPENING_BYTES) -> Self:
+        """A copy of the lines in about the first `size` bytes, to try a layout on."""
+        return replace(self, data=self.data[: self.data.find(b"\n", size) + 1 or None])
+
+    def without_lines(self, test: Callable[[str], bool]) -> Self:
+        return replace(self, data="\n".join(line for line in self.lines() if not test(line)).encode())
 
     def preview(self) -> list[str]:
         return [self.name, *(row.text[:200] for row in islice(self.first_rows(), 5))]
+
+
+def replace_lookalikes(text: str) -> str:
+    """The text with ASCII digits, signs and spaces for those that only look like them."""
+    for lookalike, plain in _LOOKALIKES.items():
+        text = text.replace(lookalike, plain)
+    return text
+
+
+def shown_as_line(cells: list[str]) -> str:
+    return ",".join(f'"{cell}"' if "," in cell else cell for cell in cells).replace("\n", " ")
 
 
 def _separator(text: str) -> str:

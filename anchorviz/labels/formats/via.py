@@ -38,13 +38,13 @@ def read(document: Json, into: Collector) -> None:
 
 
 def recognise_csv(file: TextFile) -> bool:
-    opening = file.data[:_OPENING_BYTES]
+    opening = file.start()[:_OPENING_BYTES]
     return b"shape" in opening.lower() and _CSV_HEADER.search(opening) is not None
 
 
 def read_csv(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None:
     for file in files:
-        header = _CSV_HEADER.search(file.data)
+        header = _CSV_HEADER.search(file.start())
         assert header is not None
         file.separator = header[1].decode()
         rows = dropwhile(lambda row: "regionshapeattributes" not in map(spelling, row[1]), csv_rows(file))

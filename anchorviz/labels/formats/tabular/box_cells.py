@@ -1,14 +1,13 @@
 """Tables with whole boxes in one cell: `[10, 20, 40, 30]`, `10 20 50 50;60 70 80 90` or `[{'x': 10, ...}]`."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Collection, Iterator
 
 import msgspec
 
 from anchorviz.labels.files import limits
 from anchorviz.labels.files.rows import Row, TextFile
-from anchorviz.labels.formats.tabular.header import ROLES, cells, spelling
+from anchorviz.labels.formats.tabular.header import ROLES, spelling
 
 CONVENTIONS = {
     "xywh": ("xmin", "ymin", "w", "h"),
@@ -22,7 +21,7 @@ _IS_NUMBER = re.compile(_NUMBER)
 _KEYED = re.compile(rf"""["'](\w{{1,20}})["']\s*:\s*["']?({_NUMBER})""")
 _PLACES = ({"x", "xmin", "cx"}, {"y", "ymin", "cy"}, {"w", "xmax"}, {"h", "ymax"})
 _NO_BOXES = ("", "[]", "no_box", "nan", "none", "null")
-_BRACKETED_NUMBER = re.compile(rb"[\[:] ?[-\d]")
+_BRACKETED_NUMBER = re.compile(r"[\[:] ?[-\d]")
 _START_BYTES = 1 << 20
 _NOT_A_BOX = ["?"] * 4
 
@@ -45,17 +44,14 @@ def boxes(cell: str) -> list[list[str]]:
 
 def without_empty_rows(file: TextFile) -> TextFile:
     """The start of a table without the rows whose cell is `[]`, since a video may open with thousands of them."""
-    start = file.data[: file.data.find(b"\n", _START_BYTES) + 1 or None]
-    lines = start.splitlines(keepends=True)
-    kept = [line for line in lines if b"[]" not in line or _BRACKETED_NUMBER.search(line)]
-    return replace(file, data=b"".join(kept))
+    return file.opening(_START_BYTES).without_lines(lambda line: "[]" in line and not _BRACKETED_NUMBER.search(line))
 
 
 def find(file: TextFile, column: int | None = None) -> tuple[str, int, Row | None] | None:
     """The separator, the column that holds boxes and the header, if the first rows have such a column."""
     rows = list(without_empty_rows(file).first_rows())
     for separator in ",\t;|":
-        table = [cells(row, separator) for row in rows]
+        table = [row.split(separator) for row in rows]
         wanted = range(min(max(map(len, table), default=0), limits.MAX_COLUMNS)) if column is None else [column]
         for place in sorted(wanted, key=lambda place: _naming_row(table, place) is None):
             found = [boxes(row[place]) if place < len(row) else [_NOT_A_BOX] for row in table]
@@ -73,13 +69,15 @@ def find(file: TextFile, column: int | None = None) -> tuple[str, int, Row | Non
     return None
 
 
-def expand(row: list[str], column: int, label_column: int | None) -> Iterator[list[str]]:
+def expand(row: list[str], column: int, label_column: int | None, used: Collection[int]) -> Iterator[list[str]]:
     """A row for each box, with the box's four numbers in front. A row without boxes has four empty cells there."""
     if column >= len(row):
         yield _NOT_A_BOX + row
         return
     found = boxes(row[column]) or [[""] * 4]
-    row = [*row[:column], "-", *row[column + 1 :]]
+    # Other cells may be long lists too, which must not be copied for each box.
+    row = [cell if i in used else cell.strip()[:1] for i, cell in enumerate(row)]
+    row[column] = "-"
     labels = _labels(row[label_column], len(found)) if label_column is not None and label_column < len(row) else []
     for i, box in enumerate(found):
         if labels and label_column is not None:

@@ -14,7 +14,7 @@ from anchorviz.labels.files.values import number
 from anchorviz.labels.formats import yolo
 from anchorviz.labels.formats.tabular import box_cells, column_table
 from anchorviz.labels.formats.tabular.column_table import BOXES, WORDS, Columns, parse_columns
-from anchorviz.labels.formats.tabular.header import Layout, cells, layout_of, parse_header
+from anchorviz.labels.formats.tabular.header import Layout, layout_of, parse_header
 
 WAY_OUT = "To use other labels, save them as a CSV with the columns filename,width,height,class,xmin,ymin,xmax,ymax."
 
@@ -70,10 +70,10 @@ def box_cell_answers(file: TextFile) -> dict[str, str]:
         return {}
     separator, column, header = found
     if header:
-        names = cells(header, separator)
+        names = header.split(separator)
         layout = _beside_a_box(layout_of(names))
     else:
-        names = cells(next(file.first_rows()), separator)
+        names = next(file.first_rows()).split(separator)
         layout = {"image": 0}
     roles = {role: place for role, place in layout.items() if place != column}
     return {word: _in_words(roles | {word: column}, max(len(names), column + 1)) for word in box_cells.CONVENTIONS}
@@ -84,7 +84,7 @@ def _candidates(file: TextFile) -> Iterator[str]:
     body = next((row for row in rows if row.is_numeric), None)
     header = next(filter(None, map(parse_header, rows)), None)
     if header and set(header[1]) & {"x", "xmin", "cx"} and "other" not in header[1]:
-        yield from _by_header(header[1], next(len(cells(row, header[0])) for row in rows if parse_header(row)))
+        yield from _by_header(header[1], next(len(row.split(header[0])) for row in rows if parse_header(row)))
     elif answers := box_cell_answers(file):
         yield from answers.values()
     elif body:
@@ -104,9 +104,9 @@ def _by_header(layout: Layout, count: int) -> Iterator[str]:
 
 
 def _by_values(file: TextFile, header: Row | None, row: Row) -> Iterator[str]:
-    values = cells(row, file.separator)
+    values = row.split(file.separator)
     boxes = [" ".join(roles) for roles in BOXES[:3]]
-    layout = layout_of(cells(header, file.separator)) if header else {}
+    layout = layout_of(header.split(file.separator)) if header else {}
     taken = set(_beside_a_box(layout).values())
     free = [i for i, value in enumerate(values) if i not in taken and not math.isnan(number(value))]
     if layout and len(free) == 4:

@@ -1,10 +1,11 @@
 """Any table of boxes, once a header or the user has said what its columns are."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,7 @@ WORDS = (
 )
 _IMAGE_SIDES = {"w": "image_width", "width": "image_width", "h": "image_height", "height": "image_height"}
 """What these mean beside a cell that holds the box."""
-_TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
+_TOTAL = "(totals?|grand total|sum|average|mean):*$"
 
 
 @dataclass(frozen=True)
@@ -114,12 +115,13 @@ def add_tables(files: Sequence[TextFile], columns: Columns, sidecars: Sidecars, 
     expand = None
     if columns.box_cell is not None:
         label_column = layout["label"] - len(roles) if "label" in layout else None
-        expand = partial(box_cells.expand, column=columns.box_cell, label_column=label_column)
+        used = {column - len(roles) for column in layout.values()}
+        expand = partial(box_cells.expand, column=columns.box_cell, label_column=label_column, used=used)
     for fields in quoted_rows(files, expand):
         values = np.array([fields.number(layout[role]) for role in roles])
         box = _box(roles, values)
         empty = _without_objects(fields, layout, roles) & ("image" in layout or expand is not None)
-        total = _totals(fields, layout)
+        total = fields.matches(layout.get("image", 0), _TOTAL)
         no_numbers = np.isnan(values).all(axis=0)
         _check_later_headers(fields, layout, roles, no_numbers & ~empty)
         image = _images(fields, layout, (empty | ~no_numbers) & ~total, into)
@@ -128,8 +130,7 @@ def add_tables(files: Sequence[TextFile], columns: Columns, sidecars: Sidecars, 
         # Spreadsheets pad rows with empty cells, and some writers leave out the empty cells at the end.
         wrong_count = fields.count <= max(layout[role] for role in (*roles, "image", "label") if role in layout)
         if columns.count is not None:
-            codes, texts = fields.text(columns.count)
-            wrong_count |= np.array([text != "" for text in texts])[codes]
+            wrong_count |= ~fields.is_empty(columns.count)
         flags, words = fields.text(layout["ignored"]) if "ignored" in layout else (np.zeros_like(image), [""])
         radians = _radians(fields, layout)
         into.add_rows(
@@ -162,8 +163,7 @@ def _radians(fields: Fields, layout: Layout) -> Floats:
     """Each box's rotation about its centre. An empty cell means none."""
     for unit, factor in (("degrees", np.pi / 180), ("radians", 1)):
         if unit in layout:
-            codes, texts = fields.text(layout[unit])
-            return np.where(np.array([text == "" for text in texts])[codes], 0, fields.number(layout[unit]) * factor)
+            return np.where(fields.is_empty(layout[unit]), 0, fields.number(layout[unit]) * factor)
     return np.zeros(len(fields.line))
 
 
@@ -180,17 +180,9 @@ def _check_later_headers(fields: Fields, layout: Layout, roles: tuple[str, ...],
                 )
 
 
-def _totals(fields: Fields, layout: Layout) -> Bools:
-    codes, texts = fields.text(layout.get("image", 0))
-    return np.array([text.lower().rstrip(":") in _TOTALS for text in texts])[codes]
-
-
 def _without_objects(fields: Fields, layout: Layout, roles: tuple[str, ...]) -> Bools:
     """Rows such as RetinaNet's `path,,,,,`."""
-    empty = np.full(len(fields.line), True)
-    for codes, texts in (fields.text(layout[role]) for role in roles):
-        empty &= (codes == texts.index("")) if "" in texts else False
-    return empty & (fields.count > 1)
+    return np.all([fields.is_empty(layout[role]) for role in roles], axis=0) & (fields.count > 1)
 
 
 def _images(fields: Fields, layout: Layout, rows: Bools, into: Collector) -> Ints:
@@ -224,7 +216,7 @@ def _describe_images(fields: Fields, layout: Layout, image: Ints, box: Sequence[
             names = [f"{size.real:g}x{size.imag:g}" for size in sizes]
             image[known] = into.named_images(fields.names, fields.file[known], codes, names)
             into.per_image = False
-        for i, w, h in set(zip(image[known].tolist(), width[known].tolist(), height[known].tolist(), strict=True)):
+        for i, w, h in _without_repeats(image[known], width[known], height[known]):
             found = into.images[i]
             if found.width > 0 and (found.width, found.height) != (w, h):
                 raise InputError(
@@ -236,8 +228,15 @@ def _describe_images(fields: Fields, layout: Layout, image: Ints, box: Sequence[
             found.width, found.height = w, h
     if "split" in layout and "image" in layout:
         codes, names = fields.text(layout["split"])
-        for i, code in set(zip(image[image >= 0].tolist(), codes[image >= 0].tolist(), strict=True)):
+        for i, code in _without_repeats(image[image >= 0], codes[image >= 0]):
             into.images[i].split = names[code]
+
+
+def _without_repeats(*columns: Ints | Floats) -> Iterator[tuple[Any, ...]]:
+    """The rows of these columns that differ from the row above. An image's rows mostly follow each other."""
+    differs = np.ones(len(columns[0]), bool)
+    differs[1:] = np.any([column[1:] != column[:-1] for column in columns], axis=0)
+    return zip(*(column[differs].tolist() for column in columns), strict=True)
 
 
 def _unknown_classes(fields: Fields, layout: Layout, sidecars: Sidecars) -> Bools:

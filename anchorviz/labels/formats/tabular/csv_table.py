@@ -17,7 +17,7 @@ from anchorviz.labels.files.rows import Row, TextFile
 from anchorviz.labels.files.values import number
 from anchorviz.labels.formats.tabular.column_question import question
 from anchorviz.labels.formats.tabular.column_table import Columns, add_tables
-from anchorviz.labels.formats.tabular.header import ROLES, Layout, cells, parse_header, spelling
+from anchorviz.labels.formats.tabular.header import ROLES, Layout, parse_header, spelling
 from anchorviz.labels.formats.tabular.size_table import is_size_layout
 from anchorviz.types import Bools, Floats
 
@@ -49,7 +49,7 @@ def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None
     alike: dict[tuple[tuple[tuple[str, int], ...], int], list[TextFile]] = defaultdict(list)
     for file in files:
         row, file.separator, layout = _first_layout(file)
-        names = cells(row, file.separator)
+        names = row.split(file.separator)
         whole = replace(file)
         if layout is not _RETINANET:
             file.blank_through(row)
@@ -94,7 +94,7 @@ def _layout(row: Row) -> tuple[str, Layout] | None:
         above_yolo_rows = separator in " \t" and sorted(layout, key=layout.__getitem__) in _YOLO_HEADERS
         return None if above_yolo_rows or is_size_layout(row, separator, layout) else header
     for separator in ",;\t":
-        found = cells(row, separator)
+        found = row.split(separator)
         while len(found) > 6 and not found[-1]:
             found.pop()
         if len(found) == 6 and paths.suffix(found[0]) in paths.IMAGE_SUFFIXES:

@@ -1,6 +1,5 @@
 """What the names of a table's columns mean."""
 
-import csv
 import re
 from collections.abc import Sequence
 
@@ -46,15 +45,6 @@ def spelling(name: str) -> str:
     return re.sub(r"^(b?box|bb|roi)(?=[xy](min|max|1|2)$)", "", plain)
 
 
-def cells(row: Row, separator: str) -> list[str]:
-    if separator == " ":
-        return row.text.split()
-    try:
-        return [cell.strip() for cell in next(csv.reader([row.text], delimiter=separator, skipinitialspace=True))]
-    except csv.Error:
-        return []
-
-
 def layout_of(header: Sequence[str]) -> Layout:
     names = [spelling(cell) for cell in header]
     known = sorted((name for name in names if name in ROLES), key=_RANK.__getitem__, reverse=True)
@@ -75,7 +65,7 @@ def parse_header(row: Row) -> tuple[str, Layout] | None:
     if len(row.text) > 2000:
         return None
     for separator in ",;\t| ":
-        names = cells(row, separator)
+        names = row.split(separator)
         layout = layout_of(names)
         sides = ({"xmin", "ymin", "xmax", "ymax"}, {"w", "h"}, {"image", "image_width", "image_height"})
         if any(roles <= layout.keys() for roles in sides) and (

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from anchorviz.labels.dataset.collector import Collector
 from anchorviz.labels.dataset.sidecars import Sidecars
 from anchorviz.labels.files.rows import TextFile
-from anchorviz.labels.formats.tabular import column_table
+from anchorviz.labels.formats.tabular import box_cells, column_table
 from anchorviz.labels.formats.tabular.column_question import box_cell_answers, question, rejected_share
 from anchorviz.labels.formats.tabular.column_table import parse_columns
 
-_BOX_IN_PIXELS = re.compile(rb'\[\[(?:[^\]]{0,200},)?[ "]*(?:\d\d|[2-9])')
+_BOX_IN_PIXELS = re.compile(r'\[\[(?:[^\]]{0,200},)?[ "]*(?:\d\d|[2-9])')
 _SOME_REJECTED = 0.1
 
 
@@ -27,9 +27,9 @@ def has_scores(file: TextFile) -> bool:
 
 def check_unambiguous(files: Sequence[TextFile], sidecars: Sidecars) -> None:
     """Ask unless the boxes are in pixels and cannot be corners."""
-    largest = max(files, key=lambda file: len(file.data))
+    largest = max(files, key=lambda file: file.line_count)
     answers = box_cell_answers(largest)
-    if answers and _BOX_IN_PIXELS.search(largest.data):
+    if answers and any(map(_BOX_IN_PIXELS.search, box_cells.without_empty_rows(largest).lines())):
         shares = {word: rejected_share([largest], parse_columns(answers[word])) for word in ("xywh", "xyxy")}
         if shares["xyxy"] > shares["xywh"] + _SOME_REJECTED:
             return
@@ -45,4 +45,4 @@ def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None
 
 
 def _header(file: TextFile) -> bytes:
-    return file.data[: file.data.find(b"\n")]
+    return file.start().partition(b"\n")[0]

@@ -5,14 +5,14 @@ from anchorviz.labels.dataset.sidecars import ImageFile, Sidecars
 from anchorviz.labels.files import paths
 from anchorviz.labels.files.fields import quoted_rows
 from anchorviz.labels.files.rows import Row, TextFile
-from anchorviz.labels.formats.tabular.header import Layout, cells, parse_header, take_header
+from anchorviz.labels.formats.tabular.header import Layout, parse_header, take_header
 
 
 def is_size_layout(row: Row, separator: str, layout: Layout) -> bool:
     """With four more columns, the header may hold a box under unknown names."""
     roles = layout.keys() - {"split"}
     sizes_only = roles in ({"image", "w", "h"}, {"image", "image_width", "image_height"})
-    return sizes_only and len(cells(row, separator)) < len(layout) + 4
+    return sizes_only and len(row.split(separator)) < len(layout) + 4
 
 
 def recognise(row: Row) -> bool:

@@ -1,0 +1,73 @@
+"""Cells as numbers, with decimal commas and thousands separators as spreadsheets write them."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from anchorviz.types import Floats
+
+_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+_SPACE = "[ '\N{RIGHT SINGLE QUOTATION MARK}]"  # Swiss spreadsheets write 1'280
+_GROUPED_BY_SPACES = rf"^[+-]?[1-9]\d{{0,2}}({_SPACE}\d{{3}})+([.,]\d*)?$"
+_OTHER_MARK = {",": ".", ".": ","}
+
+
+class AmbiguousNumber(Exception):
+    """A number such as `1,234`, where no other cell shows what the mark means."""
+
+    def __init__(self, text: str, mark: str) -> None:
+        self.text, self.mark = text, mark
+
+
+@dataclass
+class NumberParser:
+    all_cells: pa.Array
+    """They show which mark is the decimal one."""
+    separator: str
+    _is_decimal: dict[str, bool] = field(default_factory=dict)
+
+    def parse(self, cells: pa.Array) -> Floats:
+        """NaN for a cell that is not a finite number."""
+        try:
+            # In a file with semicolons, even 1.234 may be a thousand.
+            values = None if self.separator == ";" else cells.cast(pa.float64())
+        except pa.ArrowInvalid:
+            values = None
+        if values is None:
+            cells = self._in_plain_notation(cells)
+            values = pc.if_else(pc.match_substring_regex(cells, _NUMBER), cells, None).cast(pa.float64())
+        numbers = values.to_numpy(zero_copy_only=False)
+        return np.where(np.isfinite(numbers), numbers, np.nan)
+
+    def _in_plain_notation(self, cells: pa.Array) -> pa.Array:
+        """`0,5`, `1.234,5`, `1,234.5` and `1 234,5` with a decimal point and no other mark."""
+        if self.separator == ";" or pc.any(pc.match_substring(cells, ",")).as_py():
+            for mark in ",.":
+                cells = self._without_thousands(cells, mark)
+            cells = pc.replace_substring(cells, ",", ".")
+        if self.separator != " " and pc.any(spaced := pc.match_substring_regex(cells, _GROUPED_BY_SPACES)).as_py():
+            cells = pc.if_else(spaced, pc.replace_substring_regex(cells, _SPACE, ""), cells)
+        return cells
+
+    def _without_thousands(self, cells: pa.Array, mark: str) -> pa.Array:
+        grouped = _may_be_grouped(cells, mark)
+        if not pc.any(grouped).as_py() or self._marks_decimals(mark):
+            return cells
+        if self._marks_decimals(_OTHER_MARK[mark]):
+            return pc.if_else(grouped, pc.replace_substring(cells, mark, ""), cells)
+        if mark == "," or self.separator == ";":
+            raise AmbiguousNumber(cells.filter(grouped)[0].as_py(), mark)
+        return cells
+
+    def _marks_decimals(self, mark: str) -> bool:
+        if mark not in self._is_decimal:
+            cells = pc.utf8_trim(self.all_cells.filter(pc.match_substring(self.all_cells, mark)), ' \t"')
+            fraction = pc.match_substring_regex(cells, rf"^[+-]?[\d{_OTHER_MARK[mark]}]*[{mark}]\d+([eE][+-]?\d+)?$")
+            self._is_decimal[mark] = bool(pc.any(pc.and_not(fraction, _may_be_grouped(cells, mark))).as_py())
+        return self._is_decimal[mark]
+
+
+def _may_be_grouped(cells: pa.Array, mark: str) -> pa.Array:
+    return pc.match_substring_regex(cells, rf"^-?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([{_OTHER_MARK[mark]}]\d*)?$")
