@@ -111,6 +111,8 @@ def _matches(index: ImageIndex[ImageFile], images: Sequence[Image], splits: Sequ
     if not index:
         return [[]] * len(images)
     found = index.find([image.path for image in images], splits, [image.width > 0 for image in images])
+    if all(found):
+        return found
     aliases = [_other_path(image) for image in images]
     uses = Counter(aliases)  # a <filename> that several label files give is a copied one
     retry = {i: alias for i, alias in enumerate(aliases) if alias and not found[i] and uses[alias] == 1}

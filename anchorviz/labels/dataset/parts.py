@@ -73,8 +73,8 @@ def _is_one_image(file: str, image_counts: dict[str, int], rows: Collector) -> b
 def _counts(part_of_box: Ints, column: "pd.Series[str]") -> dict[int, Counter[str]]:
     """For each part, how many of its boxes have each value."""
     names = list(column.cat.categories)
-    codes, pairs = pd.factorize(part_of_box * len(names) + column.cat.codes.to_numpy())
+    pairs = pd.Series(part_of_box * len(names) + column.cat.codes.to_numpy(), copy=False).value_counts().sort_index()
     counts: dict[int, Counter[str]] = defaultdict(Counter)
-    for pair, count in sorted(zip(pairs.tolist(), np.bincount(codes).tolist(), strict=True)):
+    for pair, count in zip(pairs.index.tolist(), pairs.tolist(), strict=True):
         counts[pair // len(names)][names[pair % len(names)]] = count
     return counts

@@ -1,6 +1,7 @@
 """Zip and tar archives, and the pack that the page's picker sends. Nothing is unpacked to disk."""
 
 import io
+import re
 import tarfile
 import zipfile
 from functools import partial
@@ -13,6 +14,7 @@ from anchorviz.labels.files import limits, paths
 from anchorviz.labels.files.entries import DAMAGE, LINK_IN_ARCHIVE, Entry, Source, is_hidden, printable
 from anchorviz.types import Size
 
+_ODD_PATH = re.compile(r"/\.{0,2}/|\\")
 _ZIP_END_BYTES = 70_000
 _TAR_END_BYTES = 1 << 20
 _TAR_IMAGE_BYTES = 256 << 20
@@ -47,6 +49,9 @@ def from_pack(stream: IO[bytes]) -> Source:
 
 
 def _member_name(name: str) -> str:
+    """With forward slashes, and nothing that leads out of the archive."""
+    if name.isascii() and not _ODD_PATH.search(f"/{name}/"):
+        return name
     return "/".join(part for part in printable(name).replace("\\", "/").split("/") if part not in ("", ".", ".."))
 
 
@@ -69,9 +74,11 @@ def _from_zip(name: str, stream: IO[bytes], size: int) -> Source:
 
 def _open_zip_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
     try:
-        return archive.open(member)
+        stream = archive.open(member)
     except (ValueError, RuntimeError) as error:
         raise zipfile.BadZipFile(error) from error
+    # Image readers ask for a few bytes at a time, which is slow without a buffer.
+    return io.BufferedReader(stream) if paths.suffix(member.filename) in paths.IMAGE_SUFFIXES else stream  # type: ignore[type-var]
 
 
 def _from_tar(stream: IO[bytes], size: int) -> Source:

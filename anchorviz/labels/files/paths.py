@@ -38,15 +38,16 @@ _FEW_NAMESAKES, _MOST_NAMESAKES = 8, 256
 
 
 def suffix(path: str) -> str:
-    _, dot, ending = path.rpartition("/")[2].rpartition(".")
-    return ending.lower() if dot else ""
+    _, dot, ending = path.rpartition(".")
+    return ending.lower() if dot and "/" not in ending else ""
 
 
 def is_archive(path: str) -> bool:
     """Unlike `a.csv.gz` and `run.log.gz`, which are one file each."""
-    if suffix(path) in ("gz", "bz2", "xz"):
+    ending = suffix(path)
+    if ending in ("gz", "bz2", "xz"):
         return suffix(path.rpartition(".")[0]) == "tar"
-    return suffix(path) in ARCHIVE_SUFFIXES
+    return ending in ARCHIVE_SUFFIXES
 
 
 def is_gzipped_labels(path: str) -> bool:
@@ -139,6 +140,7 @@ class ImageIndex(Generic[T]):
         self.values: list[T] = []
         self._by_stem: dict[str, dict[Key, list[T]]] = defaultdict(dict)
         self._by_part: dict[str, set[Key]] = defaultdict(set)
+        self._keys: set[Key] = set()
         self._key = cache(folder_key)
         self._closeness = cache(_closeness)
 
@@ -149,8 +151,10 @@ class ImageIndex(Generic[T]):
         self.values.append(value)
         key = self._key(folder(path))
         self._by_stem[stem(path)].setdefault(key, []).append(value)
-        for part in key:
-            self._by_part[part].add(key)
+        if key not in self._keys:
+            self._keys.add(key)
+            for part in key:
+                self._by_part[part].add(key)
 
     def find(
         self, paths: Sequence[str], splits: Sequence[str] = (), require_folder_match: Sequence[bool] = ()

@@ -13,6 +13,8 @@ def number(value: object) -> float:
 
 
 def flag(value: object) -> bool:
+    if value is None:
+        return False
     return number(value) > 0 or (isinstance(value, str) and value.strip().lower() in ("true", "yes"))
 
 

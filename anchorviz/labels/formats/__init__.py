@@ -77,7 +77,7 @@ TABLES = {
     ),
     "visdrone": Table("VisDrone", visdrone.read, visdrone.recognise, traits=_ONE_IMAGE),
     "mot": Table("MOT", mot.read, mot.recognise),
-    "kitti": Table("KITTI", kitti.read, kitti.recognise, traits=_ONE_IMAGE),
+    "kitti": Table("KITTI", kitti.read, kitti.recognise, kitti.recognise_file, traits=_ONE_IMAGE),
     "dota": Table("DOTA", dota.read, dota.recognise, traits=_ONE_IMAGE),
     "keras": Table("keras-yolo3", keras.read, keras.recognise, traits=_NUMBERED),
     "csv": Table("CSV", csv_table.read, csv_table.recognise, traits=_NUMBERED),

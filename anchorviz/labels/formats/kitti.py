@@ -1,5 +1,6 @@
 """KITTI: a class name and 14 numbers, of which the fourth to seventh are the box's corners in pixels."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +13,13 @@ from anchorviz.labels.files.rows import Row, TextFile
 
 _VALUES = 14
 _MOST_WORDS = 4
+
+_PLAIN_ROW = re.compile(rb"[A-Za-z_]+(?: -?\d+(?:\.\d+)?){14}\n")
+
+
+def recognise_file(file: TextFile) -> bool:
+    """Most files open with a plain row, which is much quicker to check than with `recognise`."""
+    return _PLAIN_ROW.match(file.data) is not None
 
 
 def recognise(row: Row) -> bool:

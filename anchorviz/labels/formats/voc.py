@@ -24,8 +24,10 @@ def recognise(document: Xml) -> bool:
 
 def read(document: Xml, into: Collector) -> None:
     root = document.root
-    width = number(root.findtext("size/width") or root.findtext("imagesize/ncols"))
-    height = number(root.findtext("size/height") or root.findtext("imagesize/nrows"))
+    size = root.find("size")
+    width, height = (math.nan, math.nan) if size is None else _values(size, "width", "height")
+    if math.isnan(width):  # the web version of LabelMe
+        width, height = _values(root, "imagesize/ncols", "imagesize/nrows")
     # <filename> is often wrong or copied, so the XML file's own name comes first.
     image = into.add_image(Image(document.name, None, width, height, alias=root.findtext("filename", "").strip()))
     for item in root.iter("object"):
@@ -54,7 +56,7 @@ def _boxes(item: Element) -> list[Box]:
 
 
 def _values(parent: Element, *tags: str) -> list[float]:
-    return [number(parent.findtext(tag)) for tag in tags]
+    return list(map(number, map(parent.findtext, tags)))
 
 
 def _polygon(parent: Element) -> Box:
