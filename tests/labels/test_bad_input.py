@@ -5,7 +5,6 @@ import io
 import random
 import re
 import struct
-import subprocess
 import sys
 import tarfile
 import zipfile
@@ -18,6 +17,7 @@ from anchorviz.labels import read_source
 from anchorviz.labels.files import limits
 from anchorviz.labels.files.sources import from_uploads
 from tests.datasets import SAMPLES, as_bytes, packed, picture, read, zipped
+from tests.labels.capped import refusal_under_a_cap
 from tests.labels.test_geometry import SHAPES
 from tests.labels.test_tables import CONTAINERS
 
@@ -88,16 +88,6 @@ REFUSED = {
     "entities.xml": (LAUGHS.encode, "entities"),
     "deep.json": (lambda: b"[" * 200_000 + b"]" * 200_000, "too deep"),
 }
-UNDER_A_CAP = """
-import resource, sys
-import anchorviz as av
-held = next(int(line.split()[1]) for line in open("/proc/self/status") if line.startswith("VmData")) << 10
-resource.setrlimit(resource.RLIMIT_DATA, (held + (1 << 30),) * 2)
-try:
-    av.read_labels(sys.argv[1])
-except av.InputError as error:
-    print(error)
-"""
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
@@ -105,8 +95,7 @@ except av.InputError as error:
 def test_refused_under_a_cap_on_memory(name, tmp_path):
     make, message = REFUSED[name]
     (tmp_path / name).write_bytes(make())
-    done = subprocess.run([sys.executable, "-c", UNDER_A_CAP, tmp_path / name], capture_output=True, text=True)
-    assert message in done.stdout, done.stderr
+    assert message in refusal_under_a_cap(tmp_path / name)
 
 
 def test_the_limit_on_records_that_cannot_be_used(monkeypatch):
