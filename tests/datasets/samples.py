@@ -1,20 +1,7 @@
-"""One small dataset written in every format, and helpers to put sets on disk."""
+"""One small dataset, written in every format."""
 
-import io
 import json
-import zipfile
-from pathlib import Path
 
-import numpy as np
-from PIL import Image
-
-import anchorviz as av
-from anchorviz.labels import read_source
-from anchorviz.labels.files import paths
-from anchorviz.labels.files.images import image_size
-from anchorviz.labels.files.sources import PACK_SUFFIX, from_uploads
-
-SHARED = Path(__file__).parents[2] / "shared" / "data"
 W, H = 800, 400
 NAMES = ["car", "van"]
 # Class, left, top, width and height.
@@ -271,83 +258,3 @@ SAMPLES |= {
         )
     },
 }
-
-
-def as_bytes(content):
-    return (
-        content
-        if isinstance(content, bytes)
-        else (content if isinstance(content, str) else json.dumps(content)).encode()
-    )
-
-
-def write(folder, files):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(as_bytes(content))
-    return folder
-
-
-def zipped(files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, as_bytes(content))
-    return data.getvalue()
-
-
-def packed(files):
-    """An upload as the page's picker makes it: of other files than label files, only the names and images' sizes."""
-    index, content = [], b""
-    for name, value in files.items():
-        data = as_bytes(value) if paths.suffix(name) in paths.TEXT_SUFFIXES else b""
-        size = image_size(io.BytesIO(value)) if paths.suffix(name) in paths.IMAGE_SUFFIXES else None
-        index.append([name, len(data), size])
-        content += data
-    return f"{next(iter(files)).split('/')[0]}.{PACK_SUFFIX}", json.dumps(index).encode() + b"\n" + content
-
-
-def read(files, **answers):
-    return read_source(from_uploads([("set.zip", zipped(files))]), **answers)
-
-
-def pixels(labels):
-    """Each box's width and height on an 800x400 image, sorted."""
-    return sorted(av.input_sizes(labels, (W, H), image_size=(W, H)).round(4).tolist())
-
-
-def corners(labels):
-    """Each box's left, top, right and bottom on an 800x400 image, in the order of the files."""
-    boxes = labels.boxes
-    values = boxes[["x", "y", "width", "height"]].to_numpy() * np.where(boxes[["normalised"]], [W, H, W, H], 1)
-    return np.hstack([values[:, :2], values[:, :2] + values[:, 2:]]).round(3).tolist()
-
-
-def picture(width, height, format="JPEG", orientation=None, **options):
-    data, exif = io.BytesIO(), Image.Exif()
-    if orientation:
-        exif[0x0112] = orientation
-        options["exif"] = exif
-    Image.new("RGB", (width, height)).save(data, format, **options)
-    return data.getvalue()
-
-
-def cloud(count, typical=(30, 34), spread=0.1, seed=0):
-    return np.minimum(np.random.default_rng(seed).lognormal(np.log(typical), spread, (count, 2)), 640)
-
-
-def coco_of(sizes, classes=None, names=NAMES, images=200):
-    """Boxes of these sizes, at random places in 640x640 images."""
-    sizes = np.asarray(sizes, float)
-    corners = np.random.default_rng(0).random(sizes.shape) * (640 - sizes)
-    classes = [0] * len(sizes) if classes is None else list(map(int, classes))
-    boxes = np.hstack([corners, sizes]).tolist()
-    return coco(
-        [(f"photo_{i % images}", c, *box) for i, (c, box) in enumerate(zip(classes, boxes, strict=True))],
-        names,
-        (640, 640),
-    )
-
-
-def labels_of(*args, **options):
-    return read({"set.json": coco_of(*args, **options)})

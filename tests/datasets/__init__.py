@@ -1,0 +1,56 @@
+"""Datasets for the tests."""
+
+from tests.datasets.files import SHARED, as_bytes, packed, picture, write, zipped
+from tests.datasets.random_boxes import cloud, coco_of, labels_of
+from tests.datasets.reading import corners, pixels, read
+from tests.datasets.samples import (
+    BOXES,
+    NAMES,
+    NASTY,
+    ROWS,
+    SAMPLES,
+    VOC_FILE,
+    H,
+    W,
+    coco,
+    json_lines,
+    records,
+    sagemaker_record,
+    studio_region,
+    table,
+    via_region,
+    voc_object,
+    yolo_box,
+)
+
+__all__ = [
+    "BOXES",
+    "NAMES",
+    "NASTY",
+    "ROWS",
+    "SAMPLES",
+    "SHARED",
+    "VOC_FILE",
+    "H",
+    "W",
+    "as_bytes",
+    "cloud",
+    "coco",
+    "coco_of",
+    "corners",
+    "json_lines",
+    "labels_of",
+    "packed",
+    "picture",
+    "pixels",
+    "read",
+    "records",
+    "sagemaker_record",
+    "studio_region",
+    "table",
+    "via_region",
+    "voc_object",
+    "write",
+    "yolo_box",
+    "zipped",
+]  # fmt: skip
