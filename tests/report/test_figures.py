@@ -9,7 +9,18 @@ import anchorviz as av
 from anchorviz.analysis.details.explain import explain
 from anchorviz.analysis.details.rounds import kmeans_rounds
 from anchorviz.analysis.history import HistoryEntry
-from anchorviz.report.figures import clusters, comparison, curves, data, elbow, feature_maps, history, method, style
+from anchorviz.report.figures import (
+    clusters,
+    comparison,
+    curves,
+    data,
+    elbow,
+    feature_maps,
+    history,
+    method,
+    setups,
+    style,
+)
 from anchorviz.report.pictures.steps import steps
 from tests.datasets import cloud, labels_of
 from tests.report import small_set
@@ -165,3 +176,15 @@ def test_learning_curves(compared):
     learned = figure.data[-1]
     assert learned.y[:3] == pytest.approx([4, 8, 12])
     assert np.flatnonzero(learned.marker.size).tolist() == [8]
+
+
+def test_setups(small):
+    """At 640, one cell of stride 8 has an area of 64. At 320, the four bolts have less: 20 and 25."""
+    table = av.setups(small.labels, k=3, current=small.settings.current)
+    traces = named(setups.figure(table))
+    assert points(traces["YOLOv5"])[0] == pytest.approx([0.25, 0.4])
+    assert points(traces["In use"]) == [[1, 0]]
+    assert (
+        points(traces["Recommended"]) == table.loc[table["recommended"], ["cost", "under_cell_share"]].values.tolist()
+    )
+    assert traces["In use"].hovertext == ("YOLOv5 at 640",)
