@@ -5,6 +5,7 @@ from anchorviz.api import Result, analyze, setups
 from anchorviz.core.kmeans.clustering import elbow, learn_anchors
 from anchorviz.core.measures import evaluate
 from anchorviz.errors import InputError
+from anchorviz.kit import write_kit
 from anchorviz.labels import Labels, read_labels
 from anchorviz.labels.examples import example
 from anchorviz.report.exports import export
@@ -32,4 +33,5 @@ __all__ = [
     "read_labels",
     "read_run",
     "setups",
+    "write_kit",
 ]

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from argparse import Namespace
 from contextlib import suppress
 from importlib import import_module
 
@@ -45,10 +46,9 @@ def _run(words: list[str]) -> int:
         return serve.main(words, COMMANDS)
     from anchorviz.cli import parsers
 
-    args = getattr(parsers, words[0])().parse_args(words[1:])
+    args = getattr(parsers, words[0])().parse_args(words[1:], Namespace(command=words[0]))
     from anchorviz.cli import terminal
 
-    args.words = words
     try:
         return import_module(f"anchorviz.cli.{words[0]}").run(args)
     except InputError as error:

@@ -1,6 +1,7 @@
 """`anchorviz compare`: whether the learned anchors gained mAP in training."""
 
 import argparse
+import os
 import sys
 
 import numpy as np
@@ -31,9 +32,11 @@ def _curves(found: Comparison) -> list[str]:
     places = np.ceil(np.arange(1, _CURVE_POINTS + 1) * len(all_steps) / _CURVE_POINTS).astype(int) - 1
     steps = np.unique(all_steps[places])
     rows = [[f"{found.metric_name} at {found.step_name}", *map(str, steps), "Best"]]
+    folder = os.path.commonprefix([each.name for each in (*found.baseline, *found.learned)]).rpartition("/")[0]
     for side, runs in found.sides.items():
         for each in runs:
             scores = each.table.set_index("step")[found.metric].reindex(steps)
             cells = ["" if np.isnan(score) else f"{score * 100:.1f}" for score in scores]
-            rows.append([f"{side.capitalize()}: {each.name}", *cells, f"{found.best(each):.1f}"])
+            name = each.name.removeprefix(f"{folder}/")
+            rows.append([f"{side.capitalize()}: {name}", *cells, f"{found.best(each):.1f}"])
     return terminal.table(rows)

@@ -1,7 +1,8 @@
 """The flags that the commands share: where the labels are, and one flag for each setting."""
 
 import argparse
-from collections.abc import Collection
+import shlex
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -82,8 +83,25 @@ def names(args: argparse.Namespace, labels: "Labels") -> dict[str, list[str]]:
     return chosen
 
 
+def command_with(args: argparse.Namespace, changes: Mapping[str, Any]) -> str:
+    """The command that the user ran, with these settings in place of theirs. None takes a setting out."""
+    values = dict(vars(args))
+    for name, value in changes.items():
+        values["config" if name == "current" else name] = None if value is None else SETTINGS[name].kind.text(value)
+    path = str(values.pop("path"))
+    words = ["anchorviz", values.pop("command"), f"./{path}" if path.startswith("-") else path]
+    for name, value in values.items():
+        if value is True:
+            words.append(flag(name))
+        elif value is False:
+            words += [flag(f"no_{name}")] if name in SETTINGS else []
+        elif value is not None:
+            for text in map(str, value if isinstance(value, list) else [value]):
+                words += [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
+    return shlex.join(words)
+
+
 def labels(args: argparse.Namespace, progress: Progress) -> "Labels":
     from anchorviz.labels import read_labels  # not above, where --help would wait for it
 
-    exclude = None if args.exclude is None else [name for name in args.exclude if name]
-    return read_labels(args.path, format=args.format, columns=args.columns, exclude=exclude, progress=progress)
+    return read_labels(args.path, format=args.format, columns=args.columns, exclude=args.exclude, progress=progress)

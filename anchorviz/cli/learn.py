@@ -10,6 +10,7 @@ from anchorviz.analysis.result import Analysis
 from anchorviz.analysis.settings.resolver import resolve
 from anchorviz.cli import flags, terminal
 from anchorviz.errors import InputError
+from anchorviz.kit import check_has_kit, check_kit_folder, kit_steps, write_kit
 from anchorviz.report.exports import EXPORTS, export
 from anchorviz.report.handover import handover_notes, patch_config
 from anchorviz.saving import save
@@ -27,6 +28,9 @@ def run(args: argparse.Namespace) -> int:
     settings = resolve(flags.options(args) | {"current": args.config and read_config(args.config)})
     if args.export == _PATCHED and not settings.config.trainer:
         raise InputError(f"--export {_PATCHED} needs --config, with a model YAML or a Darknet cfg.")
+    if args.kit:
+        check_has_kit(settings.model)
+        check_kit_folder(args.kit, args.force)
     with terminal.progress_line() as progress:
         labels = flags.labels(args, progress)
         result = run_analysis(labels, settings.changed(**flags.names(args, labels)), progress)
@@ -35,6 +39,10 @@ def run(args: argparse.Namespace) -> int:
     dataset = args.path.resolve().name
     content = patch_config(result) if name == _PATCHED else export(result, name, dataset=dataset).encode()
     summary = _summary(result, name)
+    if args.kit:
+        write_kit(result, args.kit, force=args.force)
+        steps = kit_steps(result, os.path.abspath(args.kit))
+        summary += ["", f"Wrote the kit to {args.kit}.", *(f"{n}. {step}" for n, step in enumerate(steps, 1))]
     if args.output:
         save(args.output, content)
         terminal.say([*summary, "", f"Wrote {args.output}."], sys.stdout)

@@ -35,7 +35,15 @@ def learn() -> ArgumentParser:
         help="write the export to a file; without --export, a .csv, .json, .h or .html file gets that format, and "
         "any other gets your patched config or the trainer's text",
     )
-    parser.add_argument("--force", action="store_true", help="let --output replace a file, even your config")
+    parser.add_argument(
+        "--kit",
+        type=Path,
+        metavar="FOLDER",
+        help="write configs and a script that train with your current anchors and with the learned ones",
+    )
+    parser.add_argument(
+        "--force", action="store_true", help="replace the --output file, even your config, or a kit that was never run"
+    )
     flags.add_settings(parser)
     flags.add_labels(parser)
     return parser

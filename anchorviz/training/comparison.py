@@ -101,13 +101,13 @@ class Comparison:
     @property
     def sentence(self) -> str:
         change = (
-            f"the learned anchors {'lost' if self.gain < 0 else 'gained'} {abs(self.gain):.1f} points of "
+            f"the learned anchors {'lost' if self.gain <= -0.05 else 'gained'} {abs(self.gain):.1f} points of "
             f"{self.metric_name} ({self.mean_best(BASELINE):.1f} to {self.mean_best(LEARNED):.1f})"
         )
         if not self.has_seeds and self.spread == BENCHMARK_SPREAD:
             chance = f"with one seed on a side, the spread of our benchmark is used, {self.spread:.1f} points"
         elif self.spread == MIN_SPREAD:
-            chance = f"seeds differ by up to {self.spread:.1f} points"
+            chance = f"seeds differ by {self.spread:.1f} points or less"
         else:
             chance = f"seeds differ by {self.spread:.1f} points"
         return {

@@ -17,7 +17,7 @@ def test_a_folder_and_named_runs_give_the_curves_and_one_sentence(capsys):
     out = capsys.readouterr().out
     header, first, *_, sentence = out.splitlines()
     assert header.split() == ["mAP@0.5:0.95", "at", "epoch", "1", "3", "4", "6", "8", "9", "Best"]
-    assert first.split() == ["Baseline:", "runs/baseline-0", "6.7", "13.3", "16.7", "23.3", "30.0", "27.0", "30.0"]
+    assert first.split() == ["Baseline:", "baseline-0", "6.7", "13.3", "16.7", "23.3", "30.0", "27.0", "30.0"]
     assert sentence.startswith("Switch: the learned anchors gained 4.8 points")
     sides = "--baseline runs/baseline-0 runs/baseline-1 --learned runs/learned-0 --learned runs/learned-1"
     assert (main(["compare", *sides.split()]), capsys.readouterr().out) == (0, out)
