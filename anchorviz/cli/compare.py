@@ -32,11 +32,11 @@ def _curves(found: Comparison) -> list[str]:
     places = np.ceil(np.arange(1, _CURVE_POINTS + 1) * len(all_steps) / _CURVE_POINTS).astype(int) - 1
     steps = np.unique(all_steps[places])
     rows = [[f"{found.metric_name} at {found.step_name}", *map(str, steps), "Best"]]
-    folder = os.path.commonprefix([each.name for each in (*found.baseline, *found.learned)]).rpartition("/")[0]
+    folders = {os.path.dirname(each.name) for each in (*found.baseline, *found.learned)}
     for side, runs in found.sides.items():
         for each in runs:
             scores = each.table.set_index("step")[found.metric].reindex(steps)
             cells = ["" if np.isnan(score) else f"{score * 100:.1f}" for score in scores]
-            name = each.name.removeprefix(f"{folder}/")
+            name = os.path.basename(each.name) if len(folders) == 1 else each.name
             rows.append([f"{side.capitalize()}: {name}", *cells, f"{found.best(each):.1f}"])
     return terminal.table(rows)
