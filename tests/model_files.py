@@ -1,5 +1,7 @@
 """Small model configs with the layouts of the real ones."""
 
+import re
+
 NINE = "11,12,  20,31,  35,22,  33,60,  64,48,  61,120,  110,95,  150,200,  370,320"
 SIX = "11,12,  20,31,  35,60,  80,85,  130,170,  340,320"
 
@@ -45,3 +47,10 @@ def model_yaml(anchors=THREE_ROWS, inputs=(2, 3, 4), module="Conv"):
     head = "  [[-1, 1, nn.Upsample, [None, 2, 'nearest']],\n   [[-1, 4], 1, Concat, [1]],\n"
     head += f"   [{list(inputs)}, 1, Detect, [nc, anchors]]]"
     return f"# anchors: see below\nnc: 2\nanchors: {anchors}\n\nbackbone:\n  [\n{layers}  ]\nhead:\n{head}\n"
+
+
+def run_over_base(text, base):
+    """The variables of an OpenMMLab config. As in MMEngine, `_base_` stands for the base's content."""
+    names = {"_base_": base}
+    exec(re.sub("(?m)^_base_ = .*", "", text), names)
+    return names

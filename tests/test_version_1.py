@@ -19,9 +19,9 @@ def test_an_export_is_read_back(name, right):
     config = av.read_config(FOLDER / name)
     layout = resolve({"detector": right["detector"], "current": config}).model.layout
     assert [row.tolist() for row in layout.rows] == right["rows"]
-    stated = dict(config.stated)
+    stated = dict(config.header)
     assert name == "keras.txt" or stated["input_size"] == "{}x{}".format(*right["input_size"])
-    assert name == "anchors.csv" or config.syntax_of == right["detector"]
+    assert config.detector == right["detector"]
 
 
 @pytest.mark.parametrize(("link", "rows"), EXPECTED["links"].items(), ids=EXPECTED["links"])

@@ -117,7 +117,7 @@ class Findings:
 
     @property
     def uses_stock(self) -> bool:
-        return self.model.anchors == DETECTORS[self.model.name].anchors
+        return self.model.has_default_anchors
 
     @property
     def current_name(self) -> str:

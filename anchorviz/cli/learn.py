@@ -12,9 +12,9 @@ from anchorviz.cli import flags, terminal
 from anchorviz.errors import InputError
 from anchorviz.kit import check_has_kit, check_kit_folder, kit_steps, write_kit
 from anchorviz.report.exports import EXPORTS, export
-from anchorviz.report.handover import handover_notes, patch_config
+from anchorviz.report.trainer_export import export_notes, patch_config
 from anchorviz.saving import save
-from anchorviz.trainers import find_trainer, read_config, trainers
+from anchorviz.trainers import read_config
 
 _PATCHED = "patched"
 _BY_SUFFIX = {".csv": "csv", ".json": "json", ".h": "c", ".html": "html"}
@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
     if args.output and os.path.isfile(args.output) and not args.force:
         raise InputError(f"{args.output} exists. Give --force to replace it, or another --output.")
     settings = resolve(flags.options(args) | {"current": args.config and read_config(args.config)})
-    if args.export == _PATCHED and not settings.config.trainer:
+    if args.export == _PATCHED and not settings.config.file:
         raise InputError(f"--export {_PATCHED} needs --config, with a model YAML or a Darknet cfg.")
     if args.kit:
         check_has_kit(settings.model)
@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
 def _export_for(output: Path | None, result: Analysis) -> str:
     if output and output.suffix.lower() in _BY_SUFFIX:
         return _BY_SUFFIX[output.suffix.lower()]
-    return _PATCHED if output and result.settings.config.trainer else result.model.trainer.name
+    return _PATCHED if output and result.settings.config.file else result.model.trainer.name
 
 
 def _summary(result: Analysis, export_name: str) -> list[str]:
@@ -74,7 +74,4 @@ def _summary(result: Analysis, export_name: str) -> list[str]:
         *terminal.table([["", *result.assessments], *figures]),
         "",
     ]
-    if export_name not in (trainer.name for trainer in trainers()):
-        return [*lines, *handover_notes(result)]
-    trainer = find_trainer(export_name, result.model)
-    return [*lines, *handover_notes(result, trainer), trainer.advice]
+    return [*lines, *export_notes(result, export_name)]

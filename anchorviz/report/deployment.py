@@ -1,4 +1,4 @@
-"""Exports for programs: a JSON object, and arrays for a decoder in C. `docs/exports.md` describes both."""
+"""Exports for programs: a JSON object, and arrays for a decoder in C. `docs/trainers.md` describes both."""
 
 from dataclasses import asdict
 from typing import Any
@@ -8,11 +8,10 @@ import msgspec
 from anchorviz.analysis.result import Analysis
 from anchorviz.analysis.settings.kinds import Config
 from anchorviz.analysis.settings.table import SETTINGS
-from anchorviz.report.handover import handover_of, stated
-from anchorviz.trainers import header
+from anchorviz.report.trainer_export import export_context, export_header
 from anchorviz.trainers.detector import Detector
+from anchorviz.trainers.formatting import lines
 from anchorviz.trainers.own_exports import FORMAT_VERSION
-from anchorviz.trainers.syntax import lines
 
 
 def anchors_json(result: Analysis, dataset: str = "") -> str:
@@ -22,6 +21,12 @@ def anchors_json(result: Analysis, dataset: str = "") -> str:
         for name, setting in SETTINGS.items()
         if result.settings.applies(name) and not isinstance(setting.kind, Config)
     }
+    resize = result.model.resize
+    size: dict[str, Any] = (
+        {"input_size": resize.size}
+        if resize.has_fixed_shape
+        else {"input_size": resize.size[0], "max_size": resize.max_size}
+    )
     content: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "dataset": dataset,
@@ -30,8 +35,8 @@ def anchors_json(result: Analysis, dataset: str = "") -> str:
         "masks": layout.masks,
         "strides": layout.strides,
         **layout.parameters,
-        "input_size": result.model.input_size,
-        "settings": settings,
+        **size,
+        "settings": settings | size,
         "figures": {
             "boxes": len(result.boxes),
             "learned": asdict(result.fit),
@@ -42,7 +47,7 @@ def anchors_json(result: Analysis, dataset: str = "") -> str:
         "reason": result.reason,
         "next_step": result.next_step,
         "cautions": result.cautions,
-        "summary": header.encode(stated(result, dataset)),
+        "summary": export_header(result, dataset).encode(),
     }
     members = (f'  "{key}": {_json(value)}' for key, value in content.items())
     return lines("{", ",\n".join(members), "}")
@@ -60,7 +65,7 @@ def anchors_c(result: Analysis, dataset: str = "") -> str:
         for row, stride in zip(layout.rows, layout.strides, strict=True)
     )
     return lines(
-        handover_of(result, dataset).comment("//"),
+        export_context(result, dataset).comment("//"),
         "#pragma once",
         "",
         *_input_in_c(result.model),

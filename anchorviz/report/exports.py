@@ -5,10 +5,10 @@ from collections.abc import Callable
 from anchorviz.analysis.result import Analysis
 from anchorviz.errors import InputError
 from anchorviz.report.deployment import anchors_c, anchors_json
-from anchorviz.report.handover import trainer_text
 from anchorviz.report.html_report import html_report
 from anchorviz.report.spreadsheet import anchors_csv
-from anchorviz.trainers import trainers
+from anchorviz.report.trainer_export import trainer_text
+from anchorviz.trainers import TRAINER_EXPORTS
 
 _OWN_FORMATS: dict[str, Callable[[Analysis, str], str]] = {
     "csv": anchors_csv,
@@ -16,11 +16,11 @@ _OWN_FORMATS: dict[str, Callable[[Analysis, str], str]] = {
     "c": anchors_c,
     "html": lambda result, dataset: html_report(result),
 }
-EXPORTS = tuple(dict.fromkeys([*_OWN_FORMATS, *(trainer.name for trainer in trainers())]))
+EXPORTS = tuple(dict.fromkeys([*_OWN_FORMATS, *(each.name for each in TRAINER_EXPORTS)]))
 
 
 def export(result: Analysis, name: str, *, dataset: str = "") -> str:
     """The result as "csv", "json", "c", "html", or in a trainer's syntax. `dataset` names the set in its header."""
     if name not in EXPORTS:
-        raise InputError(f"The export must be one of {', '.join(EXPORTS)}; got {name!r}.")
+        raise InputError(f"The export must be one of {', '.join(EXPORTS)}, not {name!r}.")
     return _OWN_FORMATS[name](result, dataset) if name in _OWN_FORMATS else trainer_text(result, name, dataset)

@@ -18,10 +18,10 @@ from anchorviz.report.deployment import anchors_json
 from anchorviz.report.figures import clusters, curves, elbow, feature_maps
 from anchorviz.report.figures import comparison as comparison_figures
 from anchorviz.report.figures.style import CONFIG, VERDICTS
-from anchorviz.report.handover import handover_notes, trainer_text
 from anchorviz.report.pictures import drawings, images, objects
 from anchorviz.report.tables import data as data_tables
 from anchorviz.report.tables import history as history_tables
+from anchorviz.report.trainer_export import export_notes, trainer_text
 from anchorviz.text import count_text
 from anchorviz.training.comparison import Comparison
 
@@ -53,7 +53,7 @@ def html_report(
         small_print=SMALL_PRINT,
         anchors_json=anchors_json(result, ""),
         to_paste=trainer_text(result),
-        handover_notes=handover_notes(result),
+        export_notes=export_notes(result),
         plotly=Markup(get_plotlyjs()),
     )
 

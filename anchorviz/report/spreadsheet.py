@@ -4,20 +4,20 @@ import pandas as pd
 
 from anchorviz.analysis.details.breakdowns import by_anchor
 from anchorviz.analysis.result import Analysis
-from anchorviz.report.handover import stated
-from anchorviz.trainers import header
+from anchorviz.report.trainer_export import export_header
 
 
 def anchors_csv(result: Analysis, dataset: str = "") -> str:
-    rows, (width, height) = by_anchor(result.learned), result.model.input_size
-    table = rows[["feature_map", "stride", "width", "height"]].assign(**result.learned.layout.columns)
+    layout, rows, (width, height) = result.learned.layout, by_anchor(result.learned), result.model.input_size
+    table = rows[["feature_map", "stride", "width", "height"]].assign(**layout.columns)
     if result.model.resize.has_fixed_shape:
         table["width_normalised"] = (rows["width"] / width).round(6)
         table["height_normalised"] = (rows["height"] / height).round(6)
     table = table.assign(
         share_of_boxes=rows["share_of_boxes"].round(6),
         mean_iou=rows["mean_iou"].fillna(0).round(4),
-        settings=header.encode(stated(result, dataset)),
+        origin=[layout.origin(i) for i in range(len(layout))],
+        settings=export_header(result, dataset).encode(),
     )
     return table.to_csv(index=False, lineterminator="\n", float_format="%.10g")
 

@@ -1,236 +1,124 @@
-"""What pasted anchors or a model config say, and the ways in which a syntax can say it."""
+"""Anchors and settings parsed from a model config or from pasted text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from pathlib import Path
+from typing import Any, ClassVar, Self
 
-from anchorviz.core.grid.layout import MAX_RATIOS, Rows
-from anchorviz.core.kmeans.climb import MAX_K
-from anchorviz.core.layout import consecutive_masks
+from anchorviz.core.layout import Layout
 from anchorviz.core.rules.rule import Rule
 from anchorviz.errors import InputError
-from anchorviz.trainers.header import Stated
-from anchorviz.trainers.syntax import inner_lists, numbers
-from anchorviz.types import Masks, Pairs, Size
+from anchorviz.text import count_text
+from anchorviz.trainers.detector import Detector
+from anchorviz.trainers.export import AnyExport, ConfigFile
+from anchorviz.trainers.header import ExportHeader
 
-_LONGEST_SIDE = 1e6
-_MOST_CELLS = 20
-_LONGEST_ROW = MAX_RATIOS
-
-
-@dataclass(frozen=True)
-class Generator:
-    """An anchor generator, as far as its source states it. A single row serves every feature map."""
-
-    sizes: Rows = ()
-    scales: tuple[float, ...] = ()
-    """In place of `sizes`: multiples of each map's stride."""
-    ratios: Rows = ()
-    offset: float = 0
+MAX_NUMBER = 1e6
+"""No size, stride or ratio is this large."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ModelConfig:
-    """Anchors in input pixels, and whatever else their source states."""
+    """By itself, a config that states no anchors. A subclass adds each kind: a list, a count, or a generator."""
 
-    anchors: Pairs = ()
-    masks: Masks | None = None
-    strides: tuple[int, ...] | None = None
+    has_anchors: ClassVar[bool] = False
+
+    model: Detector | None = field(default=None, repr=False)
+    """If the text defines the model: the preset that is most like it."""
+    likely_model: Detector | None = field(default=None, repr=False)
+    """Otherwise: the preset that its syntax suggests. The header and the user can overrule it."""
+    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """What its own lines state, by the name of the setting."""
+    header: ExportHeader = field(default_factory=ExportHeader)
     maps: int = 0
-    """How many feature maps; 0 if the source does not say."""
-    generator: Generator | None = None
-    """In place of `anchors`, for RetinaNet and Faster R-CNN."""
-    per_map: int = 0
-    """Set where a model YAML gives a count in place of anchors."""
-    detector: str | None = None
-    """For a whole model config, the detector that is most like it."""
-    input_size: Size | None = None
-    max_size: int | None = None
-    resize: str | None = None
+    """How many feature maps; 0 if the text does not say."""
+    needs_strides: bool = False
+    """Whether the model has layers of its own, from which the strides could not be worked out."""
     rule: Rule | None = None
-    scale_range: tuple[float, float] | None = None
-    jitter: float | None = None
     max_boxes: int | None = None
-    classes: int | None = None
-    head: str = "yolo"
-    """The name of a Darknet cfg's detection sections."""
-    coarsest_first: bool | None = None
-    """The order in which a whole model config lists its feature maps."""
-    trainer: str | None = None
-    """The name of the trainer that patches `data`, if it can be patched."""
-    stated: Stated = ()
-    """What an export's header says that it was made for."""
-    syntax_of: str | None = None
-    """For a part of a config, the first detector whose trainer has this syntax."""
-    data: bytes = field(default=b"", repr=False)
+    export: AnyExport | None = None
+    """Its trainer's export, adjusted to this config."""
+    file: ConfigFile | None = None
+    """Set if it can be patched."""
+    data: bytes = field(default=b"", repr=False, compare=False)
+    path: Path | None = field(default=None, repr=False, compare=False)
 
     @property
-    def header(self) -> Stated:
-        return self.stated
+    def detector(self) -> str | None:
+        """The name of the detector that it is for. A bare list of numbers names none."""
+        if self.model:
+            return self.model.name
+        return self.header.get("detector") or (self.likely_model.name if self.likely_model else None)
 
     @property
-    def named_detector(self) -> str | None:
-        """The detector that it is for, by its own lines, its header or its syntax. Plain numbers name none."""
-        by_syntax = None if self.syntax_of in ("keras", "keras-tiny") else self.syntax_of
-        return self.detector or dict(self.stated).get("detector") or by_syntax
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        """What its own lines state, by the name of the setting."""
-        names = ("input_size", "max_size", "resize", "strides", "scale_range", "jitter")
-        return {name: value for name in names if (value := getattr(self, name)) is not None}
-
-    @property
-    def has_anchors(self) -> bool:
-        return bool(self.anchors or self.generator)
+    def strides(self) -> tuple[int, ...] | None:
+        return self.settings.get("strides")
 
     @property
     def description(self) -> str:
-        on_maps = f" on {self.maps} feature maps" if self.maps else ""
-        if self.generator:
-            return f"an anchor generator{on_maps}"
-        if self.per_map:
-            return f"a count of {self.per_map} anchors each{on_maps}"
-        return f"{len(self.anchors)} anchors{on_maps}"
+        return f"{self._contents} on {count_text(self.maps, 'feature map')}" if self.maps else self._contents
 
-    def anchor_count(self, preset: Any, maps: int) -> int:
+    @property
+    def _contents(self) -> str:
+        return "no anchors"
+
+    def with_settings(self, **settings: Any) -> Self:
+        """A value of None is left out."""
+        stated = {name: value for name, value in settings.items() if value is not None}
+        return replace(self, settings={**self.settings, **stated})
+
+    def anchor_count(self, preset: Detector, maps: int) -> int:
         """The K that the model has on this many feature maps."""
-        return len(self.anchors) or (self.per_map or preset.layout.counts[0]) * maps
+        return preset.layout.counts[0] * maps
 
-    def check_suits(self, preset: Any) -> None:
+    def check_suits(self, preset: Detector) -> None:
         """Raise InputError if this config is for another kind of model."""
-        preset.trainer.check_config(self, preset)
+        if not preset.has_anchors and self != ModelConfig():
+            raise InputError(f"{preset.title} is anchor-free. Remove the current anchors, or choose another detector.")
+        own = self.model
+        if own and (own.architecture or own.trainer.name) != (preset.architecture or preset.trainer.name):
+            raise InputError(
+                f"This config is for {own.title}, but the detector is {preset.title}. Choose {own.title} again, or "
+                "remove the config from the current anchors."
+            )
 
-    def apply(self, preset: Any, strides: tuple[int, ...]) -> Any:
-        """The preset with this config's anchors, on these strides, and its rule and limits."""
+    def check_unit(self) -> None:
+        """Raise InputError if the anchors seem not to be in input pixels."""
+
+    def apply(self, preset: Detector, strides: tuple[int, ...]) -> Detector:
+        """The preset with this config's anchors on these strides, and with its matching rule and limits."""
+        layout = self._layout(preset, strides)
         return replace(
             preset,
-            layout=preset.trainer.current_layout(self, preset, strides),
+            layout=layout,
             rule=self.rule or preset.rule,
             max_boxes=self.max_boxes or preset.max_boxes,
+            has_default_anchors=layout.pairs == preset.anchors or self._is_shipped(layout),
         )
 
+    def _layout(self, preset: Detector, strides: tuple[int, ...]) -> Layout:
+        return preset.layout if strides == preset.strides else preset.trainer.on_strides(preset.layout, strides)
 
-def pairs(values: Sequence[float]) -> Pairs:
-    if not values or len(values) % 2:
-        raise InputError(f"Anchors are pairs of a width and a height, but there are {len(values)} numbers here.")
-    if len(values) > 2 * MAX_K:
-        raise InputError(f"There are more than {MAX_K} anchors here, which is the limit.")
-    if not all(0 < value < _LONGEST_SIDE for value in values):
-        raise InputError("Every anchor's width and height must be a number of pixels above zero.")
-    if max(values) <= 1:
-        raise InputError("These anchors are all 1 or less, so they look normalised. Give them in input pixels.")
-    return tuple(zip(values[::2], values[1::2], strict=True))
-
-
-def from_list(values: Sequence[float]) -> ModelConfig:
-    """Anchors with no word on feature maps."""
-    return ModelConfig(anchors=tuple(sorted(pairs(values), key=lambda anchor: anchor[0] * anchor[1])))
-
-
-def from_rows(rows: Sequence[Sequence[float]], strides: Sequence[int] | None) -> ModelConfig:
-    """One flat row for each feature map. Without strides, the rows run from small to large or the other way round."""
-    pairs([value for row in rows for value in row])
-    groups = [pairs(row) for row in rows]
-    if strides is not None and len(strides) != len(groups):
-        raise InputError(f"There are {len(groups)} rows of anchors but {len(strides)} strides.")
-    if strides is not None:
-        groups = [group for _, group in sorted(zip(strides, groups, strict=True))]
-    elif mean_area(groups[0]) > mean_area(groups[-1]):
-        groups.reverse()
-    return ModelConfig(
-        anchors=tuple(anchor for group in groups for anchor in group),
-        masks=consecutive_masks(map(len, groups)),
-        strides=None if strides is None else tuple(sorted(strides)),
-        maps=len(groups),
-    )
-
-
-def from_nested(text: str, strides: Sequence[int] | None) -> ModelConfig:
-    """A list with a list for each feature map; or a list of pairs or of numbers, which says nothing of maps."""
-    rows = inner_lists(text)
-    if strides or (len(rows) > 1 and min(map(len, rows)) > 2):
-        return from_rows(rows or [[]], strides)
-    return from_list(numbers(text))
-
-
-def from_masks(values: Sequence[float], masks: Sequence[Sequence[float]], strides: Sequence[float]) -> ModelConfig:
-    """One list of anchors, and masks that name them. The mask with the smallest anchors is the finest map's."""
-    if not masks:
-        return from_list(values)
-    anchors = pairs(values)
-    rising = sorted(checked_masks(masks, anchors), key=lambda mask: mean_area(anchors[i] for i in mask))
-    return ModelConfig(anchors, tuple(rising), tuple(sorted(map(int, strides))) or None, len(rising))
-
-
-def look_like_grid_cells(anchors: Pairs) -> bool:
-    """A trained YOLOv5 or v7 keeps its anchors divided by their strides.
-
-    Those are all small and have fractions. Unlike small anchors in pixels, they have more than one decimal, or do not
-    grow from one feature map to the next.
-    """
-    sides, areas = [side for anchor in anchors for side in anchor], [w * h for w, h in anchors]
-    if max(sides) >= _MOST_CELLS or all(side % 1 == 0 for side in sides):
+    def _is_shipped(self, layout: Layout) -> bool:
+        """Whether these are the default anchors of a model that has no preset here."""
         return False
-    return areas != sorted(areas) or any(round(side, 1) != side for side in sides)
 
 
-def from_generator(
-    *,
-    sizes: Any,
-    ratios: Any,
-    scales: Any = None,
-    offset: Any = None,
-    strides: Any = None,
-    one_row_is_one_map: bool = False,
-) -> ModelConfig:
-    """From values as they were read, where None is one that is not stated. A flat list is a single row."""
-    if offset is not None and not (isinstance(offset, int | float) and 0 <= offset < 1):
-        raise InputError("The anchors' offset must be a number from 0 to below 1.")
-    generator = Generator(
-        sizes=_number_rows(sizes, "The sizes"),
-        scales=() if scales is None else number_row(scales, "The scales"),
-        ratios=_number_rows(ratios, "The aspect ratios"),
-        offset=offset or 0,
-    )
-    if generator.sizes and max(map(max, generator.sizes)) <= 1:
-        raise InputError("These sizes are all 1 or less, so they look normalised. Give them in input pixels.")
-    if strides is not None:
-        whole = tuple(map(int, number_row(strides, "The strides")))
-        return ModelConfig(generator=generator, strides=whole, maps=len(whole))
-    rows = max(len(generator.sizes), len(generator.ratios))
-    return ModelConfig(generator=generator, maps=rows if rows > 1 or one_row_is_one_map else 0)
-
-
-def number_row(values: Any, what: str) -> tuple[float, ...]:
-    is_row = isinstance(values, list) and 0 < len(values) <= _LONGEST_ROW
-    if not (is_row and all(isinstance(value, int | float) and 1e-6 < value < _LONGEST_SIDE for value in values)):
-        raise InputError(f"{what} must be a list of 1 to {_LONGEST_ROW} numbers above zero.")
+def positive_numbers(values: Any, what: str) -> tuple[float, ...]:
+    is_row = isinstance(values, list | tuple) and len(values) > 0
+    if not (is_row and all(isinstance(value, int | float) and 1e-6 < value < MAX_NUMBER for value in values)):
+        raise InputError(f"{what} must be a list of numbers above zero and below a million.")
     return tuple(map(float, values))
 
 
-def _number_rows(values: Any, what: str) -> Rows:
-    if values is None:
-        return ()
-    is_nested = isinstance(values, list) and values and isinstance(values[0], list)
-    if is_nested and len(values) > _LONGEST_ROW:
-        raise InputError(f"{what} are on more than {_LONGEST_ROW} feature maps, which is the limit.")
-    return tuple(number_row(row, what) for row in (values if is_nested else [values]))
-
-
-def checked_masks(masks: Iterable[Sequence[float]], anchors: Pairs) -> list[tuple[int, ...]]:
-    found = [tuple(map(int, mask)) for mask in masks]
-    if not all(mask and min(mask) >= 0 and max(mask) < len(anchors) for mask in found):
-        raise InputError(f"A mask is empty or names an anchor that is not among the {len(anchors)} in the list.")
-    return found
-
-
-def mean_area(anchors: Iterable[tuple[float, float]]) -> float:
-    areas = [w * h for w, h in anchors]
-    return sum(areas) / len(areas)
+def whole_strides(values: Any) -> tuple[int, ...]:
+    strides = positive_numbers(values, "The strides")
+    if any(stride % 1 for stride in strides):
+        raise InputError("The strides must be whole numbers.")
+    return tuple(map(int, strides))
 
 
 def plausible_strides(strides: Sequence[float | None]) -> list[int] | None:
-    """The strides that walking a model's layers gave, if they can be right."""
-    whole = [int(stride) for stride in strides if stride and 2 <= stride <= _LONGEST_SIDE and stride % 1 == 0]
-    return whole if len(set(whole)) == len(strides) else None
+    """The strides that were worked out from a model's layers, if they can be right."""
+    whole = [int(stride) for stride in strides if stride and 2 <= stride <= MAX_NUMBER and stride % 1 == 0]
+    return whole if whole and len(set(whole)) == len(strides) else None

@@ -1,23 +1,20 @@
-"""A detector: what it ships with, and how its trainer treats boxes. `docs/trainers.md` gives the sources."""
+"""A detector: what it ships with, and what its trainer accepts. `docs/trainers.md` gives the sources."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, Generic
 
 import numpy as np
 
 from anchorviz.core.augmentation import Augmentation
 from anchorviz.core.boxes import Boxes
+from anchorviz.core.kmeans.climb import MAX_K
 from anchorviz.core.kmeans.search import KMeansSearch
-from anchorviz.core.layout import Layout, even_masks
-from anchorviz.core.measures import Fit
+from anchorviz.core.layout import AnyLayout, Layout
 from anchorviz.core.resize import Resize
 from anchorviz.core.rules.rule import Assessment, Rule
 from anchorviz.core.search import AnchorSearch
 from anchorviz.errors import InputError
-from anchorviz.trainers import header
-from anchorviz.trainers.config import ModelConfig
+from anchorviz.trainers.export import ExportFormat
 from anchorviz.types import Bools, Floats, Pairs, Size
 
 
@@ -25,7 +22,7 @@ from anchorviz.types import Bools, Floats, Pairs, Size
 class Detector:
     name: str
     title: str
-    trainer: "Trainer"
+    trainer: "Trainer[Any]"
     rule: Rule
     layout: Layout
     """In a preset, the COCO default. In a result, the current anchors on the strides that were used."""
@@ -46,6 +43,8 @@ class Detector:
     ships_anchors: bool = True
     """False where the model's config holds only a count. `layout` is then ours, and not a COCO default."""
     search: AnchorSearch[Any] = field(default_factory=KMeansSearch)
+    has_default_anchors: bool = True
+    """Whether `layout` holds a model's default anchors, and not the user's own."""
 
     @property
     def anchors(self) -> Pairs:
@@ -79,73 +78,39 @@ class Detector:
 
 
 @dataclass(frozen=True)
-class Handover:
-    """What a trainer is given to write."""
+class Trainer(Generic[AnyLayout]):
+    """A training code base, and the settings that it accepts. The defaults are those of a YOLO."""
 
-    model: Detector
-    """The detector that the anchors were learned for."""
-    layout: Layout
-    classes: int
-    """How many classes the labels need."""
-    current_fit: Fit
-    config: ModelConfig
-    """The user's own, or an empty one."""
-    stated: header.Stated
-    """The set, the settings and the fit, for the header."""
-
-    def comment(self, mark: str = "#") -> str:
-        return header.write(self.model.resize.text, self.stated, mark)
-
-
-class Trainer(ABC):
-    """A training code base: its constraints, and how its config is read, written and patched."""
-
-    name: ClassVar[str]
-    """The name of its export."""
-    title: ClassVar[str]
-    file_name: ClassVar[str]
-    language: ClassVar[str]
-    advice: ClassVar[str]
-    """Where the text goes, and what would silently override it."""
-    layout_type: ClassVar[type[Layout]] = Layout
-    """The kind of anchors that its syntax holds."""
-    resizes: ClassVar[tuple[str, ...]] = ("letterbox", "stretch")
-    other_exports: ClassVar[tuple[str, ...]] = ()
-    """The syntaxes that the page offers beside its own."""
-    decimals: ClassVar[int] = 1
-    takes_uneven_masks: ClassVar[bool] = False
-    one_input_side: ClassVar[bool] = False
+    export: ExportFormat[AnyLayout]
+    resizes: tuple[str, ...] = ("letterbox", "stretch")
+    decimals: int = 1
+    """Anchors are rounded to this many."""
+    takes_uneven_masks: bool = False
+    one_input_side: bool = False
     """Whether the input size is one number."""
-    max_boxes_setting: ClassVar[str] = ""
-    config_suffix: ClassVar[str | None] = None
-    """How the name of a model config ends, if `patch` takes one."""
+    max_boxes_setting: str = ""
+    """The trainer's name for `Detector.max_boxes`."""
+
+    @property
+    def name(self) -> str:
+        return self.export.name
 
     def preset_for(self, preset: Detector, k: int) -> Detector:
         """The model that the trainer builds when it is given K anchors."""
         return preset
 
-    def current_layout(self, config: ModelConfig, preset: Detector, strides: tuple[int, ...]) -> Layout:
-        """The config's anchors, or else the preset's, on these strides."""
-        if not config.anchors and strides == preset.strides:
-            return preset.layout
-        anchors = config.anchors or preset.anchors
-        if len(anchors) < len(strides):
-            raise InputError(f"There are {len(anchors)} current anchors, too few for {len(strides)} feature maps.")
-        return Layout(anchors, config.masks or even_masks(len(anchors), len(strides)), strides)
-
-    def check_config(self, config: ModelConfig, preset: Detector) -> None:
-        """Raise InputError if the current anchors are of another kind than this trainer's."""
-        if config.generator:
-            raise InputError(
-                f"The current anchors are sizes and aspect ratios, which {preset.title} does not take. "
-                "Choose a RetinaNet or a Faster R-CNN as the detector."
-            )
+    def on_strides(self, default: AnyLayout, strides: tuple[int, ...]) -> Layout:
+        """A preset's anchors, for a model with other feature maps."""
+        return split_evenly(default.pairs, strides)
 
     def check_model(self, model: Detector) -> None:
-        """Raise InputError unless the trainer can train at this input size and resize."""
+        """Raise InputError unless the trainer can train at this input size."""
         width, height = model.input_size
         if self.one_input_side and width != height:
-            raise InputError(f"{model.title} trains on one input size, the long side; got {width}x{height}.")
+            raise InputError(
+                f"{model.title} takes one input size, the long side. In place of {width}x{height}, "
+                f"use {max(width, height)}."
+            )
         stride = model.strides[-1]
         for side in (width, height):
             if side % stride:
@@ -164,32 +129,14 @@ class Trainer(ABC):
                 f"K = {k} leaves one of the {maps} feature maps without an anchor. K must be at least {maps}."
             )
         if k % maps and not self.takes_uneven_masks:
+            nearest = [str(each) for each in (k - k % maps, k - k % maps + maps) if each <= MAX_K]
             raise InputError(
                 f"{model.title} needs the same number of anchors on each of its {maps} feature maps, so K must be a "
-                f"multiple of {maps}, such as {k - k % maps} or {k - k % maps + maps}; got {k}."
+                f"multiple of {maps}. In place of {k}, use {' or '.join(nearest)}."
             )
 
-    def check_layout(self, layout: Layout) -> None:
-        """Raise InputError unless this trainer's syntax can hold the layout, which may be another trainer's."""
-        if len(set(layout.counts)) > 1 and not self.takes_uneven_masks:
-            raise InputError(
-                f"{self.title} takes the same number of anchors on each feature map, not "
-                f"{' / '.join(map(str, layout.counts))}. "
-                f"Use the even split and a K that is a multiple of {len(layout.counts)}."
-            )
 
-    def notes(self, handover: Handover) -> Iterator[str]:
-        """What to know, beyond `advice`, when this config is handed over."""
-        return iter(())
-
-    def read(self, text: str, data: bytes) -> ModelConfig | None:
-        """What a config says, or None if the text is not in this trainer's syntax. `data` is the file as saved."""
-        return None
-
-    @abstractmethod
-    def write(self, handover: Handover) -> str:
-        """The text to paste."""
-
-    def patch(self, handover: Handover) -> bytes:
-        """The user's config with the new layout in it, and every other byte as it was."""
-        raise InputError(f"A config of {self.title} cannot be patched. Paste the anchors in by hand.")
+def split_evenly(anchors: Pairs, strides: tuple[int, ...]) -> Layout:
+    if len(anchors) < len(strides):
+        raise InputError(f"There are too few current anchors for {len(strides)} feature maps: only {len(anchors)}.")
+    return Layout.even(anchors, strides)

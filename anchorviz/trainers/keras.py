@@ -8,69 +8,64 @@ from anchorviz.core.layout import Layout
 from anchorviz.core.resize import Stretch
 from anchorviz.core.rules.best_iou import BestIouRule
 from anchorviz.errors import InputError
+from anchorviz.text import count_text
 from anchorviz.trainers import coco_defaults
-from anchorviz.trainers.config import ModelConfig, from_list, mean_area, pairs
-from anchorviz.trainers.detector import Detector, Handover, Trainer
-from anchorviz.trainers.syntax import flat, lines, numbers
-
-_PER_MAP = 3
+from anchorviz.trainers.config import ModelConfig
+from anchorviz.trainers.detector import Detector, Trainer
+from anchorviz.trainers.export import ExportContext, ExportFormat
+from anchorviz.trainers.formatting import flat, lines
 
 
 @dataclass(frozen=True)
-class Keras(Trainer):
+class KerasExport(ExportFormat[Layout]):
     name = "keras"
     title = "keras-yolo3"
     file_name = "yolo_anchors.txt"
     language = "text"
     advice = (
-        "Save this as the file that anchors_path names, in both train.py and yolo.py. Only its first line is read. "
-        "With six anchors, change the mask [1,2,3] to [0,1,2] in three places in yolo3/model.py."
+        "Save this as the file that anchors_path names, in both train.py and yolo.py, and set input_shape to the input "
+        "size. With six anchors, change the mask [1,2,3] to [0,1,2] in three places in yolo3/model.py."
     )
-    max_boxes_setting = "max_boxes"
 
+    def write(self, context: ExportContext[Layout]) -> str:
+        _check_shape(len(context.layout), context.layout.strides)
+        self.check_even_masks(context.layout)
+        return lines(flat(context.layout.in_map_order().anchors))
+
+
+class KerasTrainer(Trainer[Layout]):
     def preset_for(self, preset: Detector, k: int) -> Detector:
         return next((each for each in PRESETS if len(each.layout) == k), preset)
 
     def check_k(self, model: Detector, k: int) -> None:
         _check_shape(k, model.strides)
 
-    def check_layout(self, layout: Layout) -> None:
-        _check_shape(len(layout), layout.strides)
-        super().check_layout(layout)
 
-    def read(self, text: str, data: bytes) -> ModelConfig | None:
-        """One line of numbers and commas, as many as one of its models takes, finest map first."""
-        if not re.fullmatch(r"[\d., ]++", text.strip()):
-            return None
-        sides = numbers(text)
-        if len(sides) != text.count(",") + 1 or len(sides) not in [2 * len(preset.layout) for preset in PRESETS]:
-            return None
-        rows = [pairs(sides)[start : start + _PER_MAP] for start in range(0, len(sides) // 2, _PER_MAP)]
-        if rows != sorted(rows, key=mean_area):  # no one trains that, so it is a list in no order
-            return from_list(sides)
-        return ModelConfig(anchors=pairs(sides))
+def is_anchor_file(file_name: str, text: str) -> bool:
+    """The file is a bare line of numbers with no room for a comment, so only its name tells the trainer."""
+    return bool(re.search("yolo_anchors|keras", file_name) and re.fullmatch(r"[\d., ]++", text.strip()))
 
-    def write(self, handover: Handover) -> str:
-        return lines(flat(handover.layout.in_map_order().anchors))
+
+def with_model(config: ModelConfig) -> ModelConfig:
+    return replace(config, likely_model=_KERAS.trainer.preset_for(_KERAS, config.anchor_count(_KERAS, 0)))
 
 
 def _check_shape(k: int, strides: tuple[int, ...]) -> None:
     if (k, strides) not in ((len(preset.layout), preset.strides) for preset in PRESETS):
         raise InputError(
-            "keras-yolo3 takes 9 anchors on strides 8, 16 and 32, or 6 on strides 16 and 32 for its tiny model; "
-            f"this is K = {k} on {len(strides)} feature maps."
+            "keras-yolo3 takes 9 anchors on strides 8, 16 and 32, or 6 on strides 16 and 32 for its tiny model. "
+            f"This is K = {k} on {count_text(len(strides), 'feature map')}."
         )
 
 
 _KERAS = Detector(
     name="keras",
     title="keras-yolo3",
-    trainer=Keras(),
+    trainer=KerasTrainer(KerasExport(), max_boxes_setting="max_boxes"),
     rule=BestIouRule(),
     layout=coco_defaults.YOLOV3,
     resize=Stretch((416, 416)),  # it letterboxes only when it predicts
     augmentation=Augmentation((0.25, 2.0), min_side=1, jitter=AspectJitter(0.3)),
     max_boxes=20,
 )
-_TINY = replace(_KERAS, name="keras-tiny", title="keras-yolo3 tiny", layout=coco_defaults.TINY)
-PRESETS = (_KERAS, _TINY)
+PRESETS = (_KERAS, replace(_KERAS, name="keras-tiny", title="keras-yolo3 tiny", layout=coco_defaults.TINY))

@@ -1,4 +1,4 @@
-"""Reads back the exports that are in no trainer's syntax: CSV, JSON, C, and the report."""
+"""Reads the exports that belong to no trainer: CSV, JSON, C, and the report."""
 
 import csv
 import html
@@ -8,12 +8,14 @@ from dataclasses import replace
 import msgspec
 
 from anchorviz.errors import InputError
-from anchorviz.trainers import header
-from anchorviz.trainers.config import ModelConfig, checked_masks, from_generator, from_rows, pairs
-from anchorviz.trainers.syntax import numbers
+from anchorviz.trainers import darknet, yolov5
+from anchorviz.trainers.anchor_list import AnchorList, checked_masks, from_rows, pairs
+from anchorviz.trainers.config import ModelConfig
+from anchorviz.trainers.grid.generator import from_generator
+from anchorviz.trainers.header import ExportHeader
+from anchorviz.trainers.parsing.number_list import NUMBER
 
 FORMAT_VERSION = 2
-REPORT_START = b"<!doctype html>"
 _GENERATOR_COLUMNS = ("size", "height_over_width", "offset")
 
 
@@ -42,10 +44,16 @@ def read(text: str) -> ModelConfig | None:
     return None
 
 
+def is_html(data: bytes) -> bool:
+    return b"<!doctype html>" in data[:30].lower()
+
+
 def text_in_report(report: str) -> str:
-    """The text to paste, which is the last preformatted block."""
-    _, found, block = report.rpartition("<pre>")
-    if not found or "anchorviz" not in block:
+    """The JSON export in its head. A report of release 0.2.0 has only the text to paste, in its last <pre> block."""
+    if found := re.search(r'<meta name="anchorviz" content="([^"]*+)"', report):
+        return html.unescape(found[1])
+    _, found_block, block = report.rpartition("<pre>")
+    if not found_block or "anchorviz" not in block:
         raise InputError("This HTML file is not a report of anchorviz.")
     return html.unescape(block.partition("</pre>")[0])
 
@@ -58,14 +66,22 @@ def _from_csv(text: str) -> ModelConfig:
         rows = list(csv.DictReader(lines, delimiter=delimiter))
         for row in rows:
             by_stride.setdefault(int(row["stride"]), []).extend(_number(row[side]) for side in ("width", "height"))
-        stated = _stated_in_csv(rows)
+        header = _csv_header(rows)
         names = ("stride", *_GENERATOR_COLUMNS) if _GENERATOR_COLUMNS[1] in rows[0] else ()
         columns = [[_number(row[name]) for row in rows] for name in names]
     except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, csv.Error) as error:
         raise InputError("A CSV of anchors needs a number under stride, width and height in every row.") from error
     if columns:
-        return replace(_from_columns(*columns), stated=stated)
-    return replace(from_rows(list(by_stride.values()), list(by_stride)), stated=stated)
+        return replace(_from_columns(*columns), header=header)
+    config = replace(from_rows(list(by_stride.values()), list(by_stride)), header=header)
+    return config if header.get("detector") or not header else _with_likely_model(config)
+
+
+def _with_likely_model(config: AnchorList) -> AnchorList:
+    """A CSV of format version 1 names no detector. YOLOv5 takes neither uneven masks nor an oblong input."""
+    is_square = len(set(str(config.header.get("input_size")).split("x"))) == 1
+    is_even = len(set(map(len, config.masks or ()))) == 1
+    return config.most_like(yolov5.PRESETS if is_square and is_even and config.maps > 2 else darknet.PRESETS)
 
 
 def _from_columns(strides: list[float], sizes: list[float], ratios: list[float], offsets: list[float]) -> ModelConfig:
@@ -81,14 +97,14 @@ def _from_columns(strides: list[float], sizes: list[float], ratios: list[float],
     return from_generator(sizes=size_rows, ratios=ratio_rows, offset=offsets[0], strides=list(on_maps))
 
 
-def _stated_in_csv(rows: list[dict[str, str]]) -> header.Stated:
+def _csv_header(rows: list[dict[str, str]]) -> ExportHeader:
     if settings := rows[-1].get("settings"):
-        return header.decode(settings)
+        return ExportHeader.decode(settings)
     if not (rows[-1].get("width_normalised") and rows[-1].get("height_normalised")):
-        return ()
+        return ExportHeader()
     # Format version 1 has no settings, but its largest anchor, in pixels and normalised, gives the input size.
     sides = (_number(rows[-1][side]) / _number(rows[-1][f"{side}_normalised"]) for side in ("width", "height"))
-    return (("input_size", "x".join(str(round(side)) for side in sides)),)
+    return ExportHeader((("input_size", "x".join(str(round(side)) for side in sides)),))
 
 
 def _number(cell: str) -> float:
@@ -101,21 +117,21 @@ def _from_json(text: str) -> ModelConfig:
             raise InputError(f"This export has format version {version}. Upgrade anchorviz to read it.")
         content = msgspec.json.decode(text, type=_Json)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"This JSON export cannot be read: {error}.") from error
+        raise InputError(f"This JSON export is damaged or was edited, and cannot be read: {error}.") from error
     if content.sizes is not None:
         config = from_generator(
             sizes=content.sizes, ratios=content.aspect_ratios, offset=content.offset, strides=content.strides
         )
-        return replace(config, stated=header.decode(content.summary))
+        return replace(config, header=ExportHeader.decode(content.summary))
     anchors = pairs([side for anchor in content.anchors for side in anchor])
     rows = [[side for i in mask for side in anchors[i]] for mask in checked_masks(content.masks, anchors)]
-    return replace(from_rows(rows, content.strides), stated=header.decode(content.summary))
+    return replace(from_rows(rows, content.strides), header=ExportHeader.decode(content.summary))
 
 
 def _from_c(text: str) -> ModelConfig:
     def array(name: str) -> list[float]:
         found = re.search(rf"^static const \w++ {name}\[[^=\n]*+=([^;]*+)", code, re.MULTILINE)
-        return numbers(found[1]) if found else []
+        return [float(each) for each in re.findall(NUMBER, found[1])] if found else []
 
     code = re.sub("//.*", "", text)
     sides, counts, rows = array("anchors"), array("anchor_counts"), []
@@ -129,4 +145,4 @@ def _from_c(text: str) -> ModelConfig:
     for count in map(int, counts):
         rows.append(sides[: 2 * count])
         sides = sides[2 * count :]
-    return from_rows(rows, [int(stride) for stride in array("anchor_strides")])
+    return from_rows(rows, array("anchor_strides"))

@@ -8,8 +8,8 @@ from anchorviz.core.layout import Layout
 from anchorviz.core.resize import Letterbox
 from anchorviz.core.rules.anchor_free import AnchorFreeRule
 from anchorviz.errors import InputError
-from anchorviz.trainers.config import ModelConfig
-from anchorviz.trainers.detector import Detector, Handover, Trainer
+from anchorviz.trainers.detector import Detector, Trainer
+from anchorviz.trainers.export import ExportContext, ExportFormat
 
 _HEADS = {"": (8, 16, 32), "p2": (4, 8, 16, 32), "p6": (8, 16, 32, 64)}
 
@@ -22,24 +22,20 @@ def no_anchors(title: str) -> InputError:
 
 
 @dataclass(frozen=True)
-class Ultralytics(Trainer):
+class _NoExport(ExportFormat[Layout]):
     name = "ultralytics"
     title = "Ultralytics"
-    resizes = ("letterbox",)
-    one_input_side = True
 
-    def current_layout(self, config: ModelConfig, preset: Detector, strides: tuple[int, ...]) -> Layout:
-        return preset.layout
+    def write(self, context: ExportContext[Layout]) -> NoReturn:
+        raise no_anchors("This model")
 
-    def check_config(self, config: ModelConfig, preset: Detector) -> None:
-        if config != ModelConfig():
-            raise InputError(f"{preset.title} is anchor-free. Remove the current anchors, or choose another detector.")
+
+class Ultralytics(Trainer[Layout]):
+    def on_strides(self, default: Layout, strides: tuple[int, ...]) -> Layout:
+        return default
 
     def check_k(self, model: Detector, k: int) -> None:
         """There is no K."""
-
-    def write(self, handover: Handover) -> NoReturn:
-        raise no_anchors(handover.model.title)
 
 
 def _family(name: str, title: str, rule: AnchorFreeRule, gflops: dict[str, float]) -> list[Detector]:
@@ -48,7 +44,7 @@ def _family(name: str, title: str, rule: AnchorFreeRule, gflops: dict[str, float
         Detector(
             name=f"{name}-{head}".rstrip("-"),
             title=f"{title} {head.upper()}".strip(),
-            trainer=Ultralytics(),
+            trainer=Ultralytics(_NoExport(), resizes=("letterbox",), one_input_side=True),
             rule=rule,
             layout=Layout((), ((),) * len(_HEADS[head]), _HEADS[head]),
             resize=Letterbox((1280, 1280) if head == "p6" else (640, 640)),

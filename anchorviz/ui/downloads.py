@@ -10,8 +10,7 @@ from anchorviz.analysis.result import Analysis
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
 from anchorviz.report.exports import export
-from anchorviz.report.handover import patch_config
-from anchorviz.trainers import find_trainer
+from anchorviz.report.trainer_export import patch_config
 from anchorviz.ui.session import Session
 
 T = TypeVar("T")
@@ -48,7 +47,7 @@ def exported(session: Session, label: str, name: str, ending: str, **options: An
 
 
 def for_trainer(session: Session, result: Analysis, **options: Any) -> None:
-    trainer = result.model.trainer
+    trainer = result.model.trainer.export
     exported(session, trainer.title, trainer.name, f"-{trainer.file_name}", **options)
 
 
@@ -61,12 +60,12 @@ def patched(session: Session, result: Analysis) -> bytes | str | None:
         except InputError as error:
             return str(error)
 
-    return session.memo("patched", make) if result.settings.config.trainer else None
+    return session.memo("patched", make) if result.settings.config.file else None
 
 
 def patched_config(session: Session, result: Analysis, **options: Any) -> None:
-    assert result.settings.config.trainer
-    suffix = find_trainer(result.settings.config.trainer, result.model).config_suffix
+    assert result.settings.config.file
+    suffix = result.settings.config.file.suffix
     stem = session.config.file_name.rpartition(".")[0]
     start = f"patched-{stem}-" if stem else "patched-"
     of_result(session, "Patched config", patch_config, f".{suffix}", start, **options)

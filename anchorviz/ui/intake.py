@@ -111,6 +111,6 @@ def _is_model_config(request: Request) -> bool:
         if len(request.files) == 1 and (entry := next(entries, None)):
             content = entry.open().read(MAX_CONFIG_BYTES + 1)
             return next(entries, None) is None and (
-                paths.suffix(entry.name) == "cfg" or parse_current(content).trainer is not None
+                paths.suffix(entry.name) == "cfg" or parse_current(content).file is not None
             )
     return False

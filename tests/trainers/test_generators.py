@@ -10,6 +10,7 @@ import anchorviz as av
 from anchorviz.analysis.check import Limits, check
 from anchorviz.analysis.settings.resolver import resolve
 from tests.datasets import cloud, labels_of
+from tests.model_files import run_over_base
 
 GRID = [name for name, detector in av.DETECTORS.items() if detector.architecture]
 LABELS = labels_of(cloud(90, (20, 45), 0.5))
@@ -57,13 +58,13 @@ def test_detectron2_gets_the_anchors_and_the_input_size(result):
 
 
 def test_mmdetection_gets_scales_of_its_strides_and_the_input_size(result):
-    names = {"train_pipeline": [{"type": "Resize", "scale": (1333, 800), "keep_ratio": True}]}
-    exec(av.export(result, "mmdetection"), names)
+    base = {"train_pipeline": [{"type": "Resize", "scale": (1333, 800), "keep_ratio": True}]}
+    names = run_over_base(av.export(result, "mmdetection"), base)
     generator = names["model"]["rpn_head" if "rcnn" in result.model.name else "bbox_head"]["anchor_generator"]
     assert np.outer(generator["strides"], generator["scales"]) == pytest.approx(result.sizes)
     assert generator["ratios"] == result.aspect_ratios.tolist()
     assert generator["_delete_"]
-    assert names["train_pipeline"][0]["scale"] == (900, 512)
+    assert base["train_pipeline"][0]["scale"] == (900, 512)
 
 
 def test_the_two_kinds_of_anchors_do_not_mix(result):
@@ -155,17 +156,20 @@ def test_one_row_of_torchvision_sizes_is_one_map_whose_stride_is_asked():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("DefaultBoxGenerator([[2], [2, 3]])", "SSD is not modelled"),
-        ("anchor_generator=dict(type='SSDAnchorGenerator', ratios=[[2], [2, 3]])", "SSD is not modelled"),
-        ("num_scales: 3\naspect_ratios: [1.0, 2.0, 0.5]\nanchor_scale: 4.0", "EfficientDet is not modelled"),
+        ("DefaultBoxGenerator([[2], [2, 3]])", "SSD is not supported"),
+        ("anchor_generator=dict(type='SSDAnchorGenerator', ratios=[[2], [2, 3]])", "SSD is not supported"),
+        ("num_scales: 3\naspect_ratios: [1.0, 2.0, 0.5]\nanchor_scale: 4.0", "EfficientDet is not supported"),
         ("anchor_generator=dict(ratios=[1.0]), assigner=dict(type='ATSSAssigner')", "ATSSAssigner"),
-        ("bbox_head=dict(type='PAAHead', anchor_generator=dict(ratios=[1.0]))", "has a PAAHead"),
-        ("AnchorGenerator(config.sizes, config.ratios)", "cannot be worked out"),
-        ("AnchorGenerator([32] * 10**9)", "cannot be worked out"),
+        ("bbox_head=dict(type='PAAHead', anchor_generator=dict(ratios=[1.0]))", "PAAHead is not supported"),
+        ("AnchorGenerator(config.sizes, config.ratios)", "Line 1 .* only running the code"),
+        ("AnchorGenerator([32] * 10**9)", "Line 1 .* only running the code"),
         ("AnchorGenerator((32, 64), (1, -1))", "above zero"),
         ("AnchorGenerator(((32,), (64,), (9, 99), (256,), (512,)))", "as many sizes and ratios"),
         ("AnchorGenerator((32, 64, 128, 256, 512))\nRetinaNet(fixed_size=(300, 300))", "stretches"),
-        ("rpn = AnchorGenerator((32, 64, 128, 256, 512))", "This config is for Faster R-CNN"),
+        (
+            "FasterRCNN(rpn_anchor_generator=AnchorGenerator((32, 64, 128, 256, 512)))",
+            "This config is for Faster R-CNN",
+        ),
         ("SIZES: [[32], [64]", "not valid YAML"),
     ],
 )

@@ -15,7 +15,7 @@ from anchorviz.core.resize import RESIZES
 from anchorviz.core.search import Task
 from anchorviz.errors import InputError
 from anchorviz.text import count_text
-from anchorviz.trainers import DEFAULT_DETECTOR, DETECTORS, find_detector
+from anchorviz.trainers import DEFAULT_DETECTOR, find_detector
 from anchorviz.trainers.config import ModelConfig
 from anchorviz.trainers.detector import Detector
 from anchorviz.types import Size
@@ -121,7 +121,7 @@ def resolve(options: Mapping[str, Any]) -> ResolvedSettings:
     config: ModelConfig = given.get("current") or ModelConfig()
     preset = _preset(given, config)
     with _blaming("detector", "current"):
-        _check_config(config, preset)
+        config.check_suits(preset)
     from_config = _config_settings(config, preset)
     from_preset = _DEFAULTS | _preset_settings(preset)
     values: dict[str, Any] = from_preset | from_config | given | {"detector": preset.name}
@@ -209,7 +209,7 @@ def _checked(options: Mapping[str, Any]) -> dict[str, Any]:
 
 def _preset(given: Mapping[str, Any], config: ModelConfig) -> Detector:
     with _blaming("current"):
-        chosen = find_detector(given.get("detector") or config.named_detector or DEFAULT_DETECTOR)
+        chosen = find_detector(given.get("detector") or config.detector or DEFAULT_DETECTOR)
     k = given.get("k") or config.anchor_count(chosen, len(chosen.strides))
     return chosen.trainer.preset_for(chosen, k)
 
@@ -227,8 +227,8 @@ def _config_settings(config: ModelConfig, preset: Detector) -> dict[str, Any]:
     """A header that names another detector is ignored: the user is trying its anchors on a different model."""
     with _blaming("current"):
         header = header_settings(config)
-        stated = header if dict(config.header).get("detector", preset.name) == preset.name else {}
-        if config.named_detector:
+        stated = header if config.header.get("detector") in (None, preset.name) else {}
+        if config.detector:
             stated["detector"] = preset.name
         return stated | {name: SETTINGS[name].kind.check(name, value) for name, value in config.settings.items()}
 
@@ -248,20 +248,9 @@ def _with_scaling(model: Detector, values: Mapping[str, Any]) -> Detector:
     )
 
 
-def _check_config(config: ModelConfig, preset: Detector) -> None:
-    if config.detector:
-        own = DETECTORS[config.detector]
-        if (own.architecture or own.trainer.name) != (preset.architecture or preset.trainer.name):
-            raise InputError(
-                f"This config is for {own.title}, but the detector is {preset.title}. Choose {own.title} again, or "
-                "remove the config from the current anchors."
-            )
-    config.check_suits(preset)
-
-
 def _check_strides(strides: tuple[int, ...], source: Source, config: ModelConfig) -> None:
     has_other_maps = config.maps not in (0, len(strides))
-    if source == "preset" and (has_other_maps or config.detector):
+    if source == "preset" and (has_other_maps or config.needs_strides):
         firsts = (32, 16, 8) if config.maps == 1 else (8, 4, 16)
         usual = [", ".join(str(first << i) for i in range(config.maps)) for first in firsts]
         raise InputError(

@@ -1,1 +1,1 @@
-"""The trainers of RetinaNet and Faster R-CNN, whose anchors are sizes times aspect ratios."""
+"""What the trainers of RetinaNet and Faster R-CNN share. Their anchors are sizes times aspect ratios."""

@@ -1,40 +1,39 @@
 """Sizes and aspect ratios as YAML that belongs to no trainer: the "yaml" export of these detectors."""
 
-import re
 from dataclasses import dataclass
+from typing import Any
 
-from anchorviz.trainers.config import ModelConfig, from_generator
-from anchorviz.trainers.detector import Handover
-from anchorviz.trainers.grid.base import GridTrainer, as_grid, listed
-from anchorviz.trainers.grid.yaml_values import YamlValues
-from anchorviz.trainers.syntax import lines, plain
+from anchorviz.core.grid.layout import GridLayout
+from anchorviz.trainers.config import ModelConfig
+from anchorviz.trainers.export import ExportContext
+from anchorviz.trainers.formatting import as_list, lines, plain
+from anchorviz.trainers.grid.generator import from_generator
+from anchorviz.trainers.grid.presets import GridExport
+from anchorviz.trainers.parsing.values import get_known
 
 
 @dataclass(frozen=True)
-class PlainYaml(GridTrainer):
+class PlainYamlExport(GridExport):
     name = "yaml"
     title = "YAML"
     file_name = "anchors.yaml"
     language = "yaml"
     advice = "For code of your own: give sizes and aspect_ratios to its anchor generator."
 
-    def read(self, text: str, data: bytes) -> ModelConfig | None:
-        if not all(re.search(rf"^ *{key} *:", text, re.MULTILINE) for key in ("sizes", "aspect_ratios")):
-            return None
-        value = YamlValues(text).value
-        if (sizes := value("sizes")) is None:
-            return None
-        return from_generator(
-            sizes=sizes, ratios=value("aspect_ratios"), offset=value("offset"), strides=value("strides")
-        )
-
-    def write(self, handover: Handover) -> str:
-        layout = as_grid(handover.layout)
+    def write(self, context: ExportContext[GridLayout]) -> str:
+        layout = context.layout
         return lines(
-            handover.comment(),
-            f"strides: {listed(layout.strides)}",
+            context.comment(),
+            f"strides: {as_list(layout.strides)}",
             "sizes:",
-            *(f"  - {listed(row)}" for row in layout.sizes),
-            f"aspect_ratios: {listed(layout.ratios[0])}  # height over width",
+            *(f"  - {as_list(row)}" for row in layout.sizes),
+            f"aspect_ratios: {as_list(layout.ratios[0])}  # height over width",
             f"offset: {plain(layout.placement.offset)}  # of the first anchor's centre, in strides",
         )
+
+
+def read(tree: dict[Any, Any]) -> ModelConfig | None:
+    if not (tree.get("sizes") and "aspect_ratios" in tree):
+        return None
+    sizes, ratios, offset, strides = (get_known(tree, key) for key in ("sizes", "aspect_ratios", "offset", "strides"))
+    return from_generator(sizes=sizes, ratios=ratios, offset=offset, strides=strides)

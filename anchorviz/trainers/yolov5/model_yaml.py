@@ -1,84 +1,117 @@
-"""A YOLOv5 or v7 model YAML: its anchors, its strides from its layers, and a patch in place."""
+"""A YOLOv5 or v7 model YAML: read, and patched in place."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import yaml
 
 from anchorviz.core.layout import Layout
+from anchorviz.core.measures import RATIO_LIMIT
 from anchorviz.errors import InputError
-from anchorviz.trainers.config import ModelConfig, from_list, from_rows, plausible_strides
-from anchorviz.trainers.syntax import NUMBER, Edit, apply, as_characters, flat, number, numbers, plain, without_comments
-
-# A module's stride is args[position], or the default, times the factor.
-_STRIDED: dict[str, tuple[int | None, float, float]] = {
-    **dict.fromkeys(("Conv", "DWConv", "GhostConv", "CrossConv", "RobustConv", "RepConv", "nn.Conv2d"), (2, 1, 1)),
-    **dict.fromkeys(("GhostBottleneck", "Ghost"), (2, 1, 1)),
-    "Focus": (2, 1, 2), "ReOrg": (None, 1, 2), "Stem": (None, 1, 4), "GhostStem": (None, 1, 4), "MP": (0, 2, 1),
-    "SP": (1, 1, 1), "DownC": (1, 2, 1), "nn.MaxPool2d": (1, 0, 1), "Contract": (0, 2, 1),
-}  # fmt: skip
-_UPSAMPLING = {"nn.Upsample": 1, "Expand": 0, "nn.ConvTranspose2d": 2, "DWConvTranspose2d": 2}
-_SAME_SIZE = re.compile(r"Concat|Shortcut|Bottleneck.*|C3.*|(Ghost)?SPP.*|nn\.(ZeroPad2d|BatchNorm2d)|.*Detect|Segment")
-
-
-def recognise(text: str) -> bool:
-    return bool(
-        re.search(r"^ *(anchors|backbone|head)[ \t]*:", text, re.MULTILINE)
-    ) and "anchor_masks" not in without_comments(text)
+from anchorviz.trainers import anchor_list, unsupported
+from anchorviz.trainers.anchor_list import AnchorCount, AnchorList
+from anchorviz.trainers.checkpoint import Checkpoint
+from anchorviz.trainers.config import ModelConfig, plausible_strides
+from anchorviz.trainers.detector import Detector
+from anchorviz.trainers.export import ConfigFile, ExportContext
+from anchorviz.trainers.formatting import flat, plain
+from anchorviz.trainers.parsing import number_list
+from anchorviz.trainers.parsing.edits import Edit, apply_edits, as_characters, patch_error
+from anchorviz.trainers.parsing.values import get_known
+from anchorviz.trainers.parsing.yaml_tree import invalid_yaml
+from anchorviz.trainers.yolov5 import PRESETS
+from anchorviz.trainers.yolov5.export import HOW_TO_TRAIN, YamlExport
+from anchorviz.trainers.yolov5.layers import head_strides
 
 
-def parse(text: str, data: bytes) -> ModelConfig:
+def read_anchors_only(text: str, data: bytes) -> ModelConfig | None:
+    """An `anchors:` block with a row for each feature map. Comments such as `# P3/8` give the strides."""
+    if not (re.search(r"^ *+anchors[ \t]*+:", text, re.MULTILINE) and number_list.is_only_list(text)):
+        return None
+    rows = number_list.read_rows(text)
+    strides = plausible_strides([int(n) for n in re.findall(r"\][ \t,]*+#[ \t]*+P\d/(\d{1,3})\b", text)])
+    if not strides and (len(rows) == 1 or all(len(row) == 2 for row in rows)):  # a list that names no maps
+        return None
+    return replace(_from_rows(rows, strides).most_like(PRESETS), file=ModelYaml(data), export=YamlExport())
+
+
+def read(tree: dict[Any, Any], text: str, data: bytes) -> ModelConfig | None:
+    if "anchor_t" in tree:
+        raise InputError("This is a hyp file, which holds no anchors. Give the model YAML, such as yolov5s.yaml.")
+    if not {"anchors", "backbone", "head"} & tree.keys():
+        return None
     node, layers = _load(text)
-    strides, maps = _strides(layers)
-    if not layers:
-        strides = plausible_strides([int(n) for n in re.findall(r"\][ \t,]*+#[ \t]*+P\d/(\d{1,3})\b", text)]) or None
+    strides, maps = head_strides(layers)
+    config: ModelConfig
     if isinstance(node, yaml.ScalarNode):
         if not (re.fullmatch(r"[1-9][0-9]?", node.value) and maps):
-            raise InputError("anchors must be one list for each feature map, or a count in a whole model file.")
-        config = ModelConfig(per_map=int(node.value), maps=maps, strides=tuple(sorted(strides)) if strides else None)
-    elif not layers and all(isinstance(item, yaml.ScalarNode) for item in node.value):  # one flat list
-        return from_list(numbers(" ".join(item.value for item in node.value)))
-    else:
-        rows = [[number(cell.value) for cell in row] for row in _cells(node)]
+            raise InputError("anchors must be one list for each feature map, or a count in a whole model YAML.")
+        config = AnchorCount(per_map=int(node.value), maps=maps)
+        config = config.with_settings(strides=strides and tuple(sorted(strides)))
+    elif layers:
+        rows = [[float(cell.value) for cell in row] for row in _cells(node)]
         if maps and maps != len(rows):
-            raise InputError(f"This model detects on {maps} feature maps but has {len(rows)} rows of anchors.")
-        if not layers and not strides and all(len(row) == 2 for row in rows):  # a list of pairs, not of maps
-            return from_list([side for row in rows for side in row])
-        # The trainers turn the rows round where their sizes run against the strides, and so does from_rows.
-        config = from_rows(rows, None)
-        if strides and len(strides) == len(rows):
-            in_order = strides in (sorted(strides), sorted(strides, reverse=True))
-            config = replace(config, strides=tuple(sorted(strides))) if in_order else from_rows(rows, strides)
-    modules = {layer[2] for layer in layers}
-    like = "yolov7" if modules & {"IDetect", "IAuxDetect", "SPPCSPC", "MP"} else "yolov5"
-    if config.strides == (8, 16, 32, 64):
-        like += "-p6"
-    elif like == "yolov5" and config.strides == (4, 8, 16, 32):
-        like += "-p2"
-    elif like == "yolov7" and "SP" in modules and "SPPCSPC" not in modules:
-        like += "-tiny"
-    return replace(config, detector=like if layers else None, trainer="yaml", data=data)
-
-
-def patch(data: bytes, layout: Layout) -> bytes:
-    """Replace the anchors and nothing else. Rows follow the order of the detection layer's inputs."""
-    text = as_characters(data)
-    node, layers = _load(text)
-    rows = [row.tolist() for row in layout.rows]
-    if strides := _strides(layers)[0]:
-        rows = [rows[sorted(strides).index(stride)] for stride in strides]
-    start, stop = node.start_mark.index, node.end_mark.index
-    if re.search(r"[&*!]", re.sub(r"#.*", "", text[start:stop])):
-        raise InputError("The anchors use a YAML alias or tag, so this file cannot be patched safely.")
-    edits: list[Edit] = []
-    if isinstance(node, yaml.ScalarNode):
-        edits.append((start, stop, f"[{', '.join(f'[{flat(row)}]' for row in rows)}]"))
+            raise InputError(f"This model has {maps} feature maps, but its rows of anchors are for {len(rows)}.")
+        config = _from_rows(rows, strides)
     else:
+        found = anchor_list.from_nested(get_known(tree, "anchors"), get_known(tree, "strides")).most_like(PRESETS)
+        return replace(found, file=ModelYaml(data) if found.maps else None, export=YamlExport())
+    model = _preset({layer[2] for layer in layers}, config.strides)
+    return replace(config, model=model, needs_strides=not strides, file=ModelYaml(data), export=YamlExport())
+
+
+def from_checkpoint(checkpoint: Checkpoint) -> ModelConfig:
+    if checkpoint.ratio_limit not in (None, RATIO_LIMIT):
+        raise unsupported.ratio_limit_error("anchor_t", checkpoint.ratio_limit)
+    rows = [[side for anchor in row for side in anchor] for row in checkpoint.rows]
+    config = anchor_list.from_rows(rows, checkpoint.strides).with_settings(input_size=checkpoint.input_size)
+    return replace(config, model=_preset(checkpoint.layers, config.strides))
+
+
+def _from_rows(rows: list[list[float]], strides: list[int] | None) -> AnchorList:
+    if not strides or len(strides) != len(rows):
+        return anchor_list.from_rows(rows)
+    if strides in (sorted(strides), sorted(strides, reverse=True)):
+        # The trainers reverse the rows if their sizes run against the strides, and so does from_rows.
+        return anchor_list.from_rows(rows).with_settings(strides=tuple(sorted(strides)))
+    return anchor_list.from_rows(rows, strides)
+
+
+def _preset(modules: Collection[str], strides: tuple[int, ...] | None) -> Detector:
+    name = "yolov7" if {"IDetect", "IAuxDetect", "SPPCSPC", "MP"} & set(modules) else "yolov5"
+    if strides == (8, 16, 32, 64):
+        name += "-p6"
+    elif name == "yolov5" and strides == (4, 8, 16, 32):
+        name += "-p2"
+    elif name == "yolov7" and "SP" in modules and "SPPCSPC" not in modules:
+        name += "-tiny"
+    return next(preset for preset in PRESETS if preset.name == name)
+
+
+@dataclass(frozen=True)
+class ModelYaml(ConfigFile):
+    suffix = "yaml"
+    advice = HOW_TO_TRAIN
+
+    def patch(self, context: ExportContext[Layout]) -> bytes:
+        """The rows follow the order of the detection layer's inputs."""
+        YamlExport().check_even_masks(context.layout)
+        text = as_characters(self.data)
+        node, layers = _load(text)
+        rows = [row.tolist() for row in context.layout.rows]
+        if strides := head_strides(layers)[0]:
+            rows = [rows[sorted(strides).index(stride)] for stride in strides]
+        start, stop = node.start_mark.index, node.end_mark.index
+        if re.search(r"[&*!]", re.sub(r"#.*", "", text[start:stop])):
+            raise patch_error("The anchors use a YAML alias or tag")
+        if isinstance(node, yaml.ScalarNode):
+            return apply_edits(self.data, [(start, stop, f"[{', '.join(f'[{flat(row)}]' for row in rows)}]")])
+        edits: list[Edit] = []
         for row_node, cells, row in zip(node.value, _cells(node), rows, strict=True):
             edits += _row_edits(text, row_node, cells, row)
-    return apply(data, edits)
+        return apply_edits(self.data, edits)
 
 
 def _row_edits(text: str, node: Any, cells: list[Any], row: Sequence[tuple[float, float]]) -> list[Edit]:
@@ -87,7 +120,7 @@ def _row_edits(text: str, node: Any, cells: list[Any], row: Sequence[tuple[float
         return [(c.start_mark.index, c.end_mark.index, plain(v)) for c, v in zip(cells, values, strict=True)]
     start, stop = cells[0].start_mark.index, cells[-1].end_mark.index
     if "#" in text[start:stop]:
-        raise InputError("A row of anchors has comments between its numbers, so it cannot be patched safely.")
+        raise patch_error("A row of anchors has comments between its numbers")
     # In block style, what stands between two numbers is a line end, an indent and a dash.
     between = text[cells[0].end_mark.index : cells[1].start_mark.index]
     return [(start, stop, flat(row) if node.flow_style else between.join(map(plain, values)))]
@@ -98,8 +131,7 @@ def _load(text: str) -> tuple[Any, list[list[Any]]]:
     try:
         root, content = yaml.compose(text, yaml.BaseLoader), yaml.load(text, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        raise InputError(f"This is not valid YAML{f', from line {mark.line + 1}' if mark else ''}.") from error
+        raise invalid_yaml(error) from None
     found = (
         [(key, node) for key, node in root.value if key.value == "anchors"]
         if root and isinstance(content, dict)
@@ -124,34 +156,8 @@ def _load(text: str) -> tuple[Any, list[list[Any]]]:
 def _cells(node: Any) -> list[list[Any]]:
     rows = node.value if isinstance(node, yaml.SequenceNode) else []
     cells = [row.value if isinstance(row, yaml.SequenceNode) else [None] for row in rows]
-    if not cells or not all(isinstance(c, yaml.ScalarNode) and re.fullmatch(NUMBER, c.value) for r in cells for c in r):
+    if not cells or not all(
+        isinstance(c, yaml.ScalarNode) and re.fullmatch(number_list.NUMBER, c.value) for r in cells for c in r
+    ):
         raise InputError("anchors must hold one flat list of numbers for each feature map: - [10,13, 16,30, 33,23]")
     return cells
-
-
-def _strides(layers: list[list[Any]]) -> tuple[list[int] | None, int]:
-    """The stride of each input of the detection layer, if they can be inferred; and how many inputs it has."""
-    if not layers or not isinstance(layers[-1][0], list):
-        return None, 0
-    inputs = layers[-1][0]
-    maps = len(inputs) // 2 if layers[-1][2] == "IAuxDetect" else len(inputs)
-    strides: list[float] = []
-    unknown = False
-    try:
-        for sources, _, module, args in layers[:-1]:
-            (stride,) = {
-                strides[int(i)] if strides else 1 for i in (sources if isinstance(sources, list) else [sources])
-            }
-            if module in _STRIDED:
-                position, default, factor = _STRIDED[module]
-                stride *= factor * (float(args[position]) if position is not None and len(args) > position else default)
-            elif module in _UPSAMPLING:
-                stride /= float(args[_UPSAMPLING[module]])
-            else:
-                unknown |= not _SAME_SIZE.fullmatch(module)
-            strides.append(stride)
-        found = plausible_strides([strides[int(i)] for i in inputs[:maps]])
-    except (ValueError, TypeError, LookupError, ArithmeticError):
-        return None, maps
-    # An unknown module is taken to keep the size. Had it downsampled, the finest stride would come out under 8.
-    return (None if unknown and found and min(found) != 8 else found), maps

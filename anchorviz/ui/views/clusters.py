@@ -4,7 +4,7 @@ import streamlit as st
 
 from anchorviz.analysis.result import Analysis
 from anchorviz.report.figures import clusters
-from anchorviz.report.handover import trainer_text
+from anchorviz.report.trainer_export import trainer_text
 from anchorviz.ui import widgets
 from anchorviz.ui.session import Session
 
@@ -23,7 +23,7 @@ def render(session: Session, result: Analysis) -> None:
 
 
 def _anchors(result: Analysis) -> None:
-    trainer, layout = result.model.trainer, result.learned.layout
+    trainer, layout = result.model.trainer.export, result.learned.layout
     lines = [code for line in trainer_text(result).splitlines() if (code := line.partition("#")[0].rstrip())]
     st.markdown("**Learned anchors**", help=f"{layout.legend} The Config tab says where they go.")
     if len(lines) <= _MOST_LINES:

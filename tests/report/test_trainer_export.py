@@ -12,9 +12,9 @@ import yaml
 import anchorviz as av
 from anchorviz.core.layout import Layout
 from anchorviz.report.exports import EXPORTS
-from anchorviz.report.handover import handover_notes
+from anchorviz.report.trainer_export import export_notes, patch_changes
 from tests.datasets import NASTY, cloud, labels_of
-from tests.model_files import DARKNET, model_yaml
+from tests.model_files import DARKNET, model_yaml, run_over_base
 
 LABELS = labels_of(cloud(60, spread=0.6), [0, 1] * 30)
 YOLO_EXPORTS = ["csv", "json", "c", "yaml", "darknet", "mmdetection", "mmyolo", "paddle", "keras"]
@@ -68,7 +68,7 @@ def test_an_export_states_its_settings_and_no_name_can_break_out(name):
     result = av.analyze(labels, "paddle", input_size=320, seed=5, classes=labels.classes)
     text = av.export(result, name, dataset="a\n[net] */")
     config = av.parse_current(text)
-    stated = dict(config.stated)
+    stated = dict(config.header)
     assert sorted(config.anchors) == sorted(result.learned.layout.pairs)
     assert [stated[key] for key in ("detector", "input_size", "seed", "dataset")] == [
         "paddle",
@@ -88,7 +88,7 @@ def test_every_export_is_named_in_the_docs(pytestconfig):
 def test_the_report_is_read_back():
     result = learn(input_size=320)
     config = av.parse_current(av.export(result, "html"))
-    assert (config.anchors, dict(config.stated)["input_size"]) == (result.learned.layout.pairs, "320")
+    assert (config.anchors, dict(config.header)["input_size"]) == (result.learned.layout.pairs, "320")
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_an_option_outranks_the_header_and_the_difference_is_pointed_out():
 
 def test_a_patch_renews_the_header():
     result = learn(av.export(learn(input_size=1280), "yaml"), input_size=320)
-    assert dict(av.parse_current(av.patch_config(result)).stated)["input_size"] == "320"
+    assert dict(av.parse_current(av.patch_config(result)).header)["input_size"] == "320"
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
@@ -126,7 +126,10 @@ def test_the_patch_writes_the_input_size_and_resize(line_end):
     result = learn(cfg, input_size=(608, 416), resize="letterbox")
     net = av.patch_config(result).decode().partition("[convolutional]")[0]
     assert net.split(line_end)[1:7] == ["[net]", "letter_box=1", "#width=32", "width=608", "height=416", "mosaic=0"]
-    assert "from 512×320 to 608×416" in " ".join(handover_notes(result))
+    size, resize, mosaic = patch_changes(result)
+    assert ("512×320 to 608×416" in size, "stretch to letterbox" in resize, "mosaic off" in mosaic) == (True,) * 3
+    assert mosaic in export_notes(result, "patched")
+    assert patch_changes(learn(cfg)) == []
     assert b"mosaic=1" in av.patch_config(learn(cfg))
 
 
@@ -141,15 +144,15 @@ def test_gaussian_yolo_has_nine_values_a_box():
     result = learn(DARKNET["yolov3"].replace("[yolo]", "[Gaussian_yolo]").replace("classes=2", "classes=10"), k=12)
     for text in (av.export(result, "darknet"), av.patch_config(result).decode()):
         assert (text.count("filters=76"), text.count("[Gaussian_yolo]")) == (3, 3)
-    assert "classes=10, but the labels have 2" in " ".join(handover_notes(result))
+    assert "classes=10, but the labels have 2" in " ".join(export_notes(result))
 
 
 def test_the_notes_say_once_to_retrain_and_warn_where_masks_change():
     same, more, mended = (
-        " ".join(handover_notes(result))
+        " ".join(export_notes(result))
         for result in (learn(DARKNET["yolov3"]), learn(model_yaml(), k=12), learn(DARKNET["yolov4-tiny"]))
     )
-    assert (same.count("trained again"), same.count("TensorRT"), "change" in same) == (1, 1, False)
+    assert (same.count("trained again"), same.count("TensorRT"), "masks change" in same) == (1, 1, False)
     assert "from 3 / 3 / 3 anchors on the feature maps to 4 / 4 / 4" in more
     assert "from 1,2,3 / 3,4,5 to 0,1,2 / 3,4,5" in mended
 
@@ -172,14 +175,14 @@ def test_mmdetection_sets_the_input_size_in_its_base():
         "train_dataloader": loader({"type": "RandomResize", "scale": [(320, 320), (608, 608)], "keep_ratio": True}),
         "val_dataloader": loader({"type": "Load"}, {"type": "Resize", "scale": (608, 608), "keep_ratio": True}),
     }
-    exec(av.export(learn(detector="mmdetection", input_size=1216, resize="stretch"), "mmdetection"), {"_base_": base})
+    run_over_base(av.export(learn(detector="mmdetection", input_size=1216, resize="stretch"), "mmdetection"), base)
     assert base == {
         "train_dataloader": loader({"type": "RandomResize", "scale": [(640, 640), (1216, 1216)], "keep_ratio": False}),
         "val_dataloader": loader({"type": "Load"}, {"type": "Resize", "scale": (1216, 1216), "keep_ratio": False}),
     }
 
 
-def test_mmyolo_sets_the_input_size_in_its_base():
+def test_mmyolo_sets_the_input_size_and_the_objectness_weight_in_its_base():
     def base(side):
         mosaic = [
             {"type": "Mosaic", "img_scale": (side, side)},
@@ -190,9 +193,10 @@ def test_mmyolo_sets_the_input_size_in_its_base():
                 {"type": "RandomChoice", "transforms": [mosaic]}, {"type": "YOLOv5RandomAffine"}
             ),
             "val_dataloader": loader({"type": "mmyolo.LetterResize", "scale": (side, side)}),
+            "model": {"bbox_head": {"loss_obj": {"loss_weight": 0.7 * (side / 640) ** 2}}},
             "tta_pipeline": [{"type": "LetterResize", "scale": (320, 320)}],
         }
 
     changed = base(640)
-    exec(av.export(learn(detector="mmyolo", input_size=1280), "mmyolo"), {"_base_": changed})
+    run_over_base(av.export(learn(detector="mmyolo", input_size=1280), "mmyolo"), changed)
     assert changed == base(1280)

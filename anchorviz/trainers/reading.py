@@ -1,0 +1,138 @@
+"""From a file or pasted text to a `ModelConfig`. The text is read in full by one reader, or refused."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from anchorviz.errors import InputError
+from anchorviz.labels.files.text import decode
+from anchorviz.trainers import anchor_list, keras, own_exports, paddle, unsupported
+from anchorviz.trainers.checkpoint import is_model_file, read_checkpoint
+from anchorviz.trainers.config import ModelConfig
+from anchorviz.trainers.darknet import cfg
+from anchorviz.trainers.detectron2 import read as detectron2
+from anchorviz.trainers.grid import plain_yaml
+from anchorviz.trainers.header import ExportHeader
+from anchorviz.trainers.openmmlab import read as openmmlab
+from anchorviz.trainers.openmmlab.export import SIZE_FUNCTION
+from anchorviz.trainers.parsing import number_list, yaml_tree
+from anchorviz.trainers.parsing.python_code import Program
+from anchorviz.trainers.parsing.values import get_known
+from anchorviz.trainers.torchvision import read as torchvision
+from anchorviz.trainers.yolov5 import model_yaml
+
+MAX_CONFIG_BYTES = 1 << 20
+MAX_REPORT_BYTES = 32 << 20
+
+_PYTHON_LINE = re.compile(r"""^[ \t]*+(?:[A-Za-z_][\w.\[\]'"]*+[ \t]*+[=(]|(?:import|from|def) \w)""", re.MULTILINE)
+_YAML_LINE = re.compile(r"""^[ \t{]*+["']?\w++["']?[ \t]*+:""", re.MULTILINE)
+# A syntax error is reported only for a text with one of these words. Any other is taken for another kind of file.
+_CONFIG_WORDS = re.compile(r"dict\(|AnchorGenerator|\banchors\b|ANCHOR_GENERATOR|MODEL|SIZES|_BASE_|_base_|YOLOv3")
+
+
+def read_config(path: str | os.PathLike[str]) -> ModelConfig:
+    """The current anchors in a model config, an export, or a YOLOv5 or v7 checkpoint."""
+    try:
+        file = Path(os.path.expanduser(path))
+        with file.open("rb") as stream:
+            if is_model_file(stream.peek(8)[:8]):
+                return replace(model_yaml.from_checkpoint(read_checkpoint(stream)), path=file)
+            data = stream.read(MAX_REPORT_BYTES + 1)
+    except InputError:
+        raise
+    except (OSError, TypeError, ValueError) as error:
+        raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', error)}.") from error
+    return replace(parse_current(data, file.name), path=file)
+
+
+def parse_current(content: str | bytes, file_name: str = "") -> ModelConfig:
+    """The same, from text or from a file's bytes."""
+    if not isinstance(content, str | bytes):
+        raise InputError("The current anchors must be text, or the bytes of a file.")
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    if is_model_file(data[:8]):
+        return model_yaml.from_checkpoint(read_checkpoint(data))
+    if own_exports.is_html(data) and len(data) <= MAX_REPORT_BYTES:
+        data = own_exports.text_in_report(data.decode(errors="replace")).encode()
+    if len(data) > MAX_CONFIG_BYTES:
+        raise InputError("This is larger than 1 MiB, so it is not a model config.")
+    text = re.sub("\r\n?", "\n", decode(data)).replace("\xa0", " ")
+    header = ExportHeader.find(text)
+    config = _read(text, data, header)
+    config = replace(config, header=config.header or header, data=data)
+    if keras.is_anchor_file(file_name, text):
+        return keras.with_model(config)
+    if not (config.header or config.model or re.search(r"#\s*+pixels", text)):
+        config.check_unit()
+    return config
+
+
+def _read(text: str, data: bytes, header: ExportHeader) -> ModelConfig:
+    code = re.sub("#.*", "", text)
+    config = own_exports.read(text) or cfg.read(text, data) or model_yaml.read_anchors_only(text, data)
+    if config:
+        return config
+    if not number_list.is_only_list(text):
+        if _PYTHON_LINE.search(code):
+            config = _read_python(text, code, header)
+        elif _YAML_LINE.search(code):
+            config = _read_yaml(text, code, data)
+    if config:
+        return config
+    if number_list.starts_like_list(text):
+        return anchor_list.from_nested(number_list.read_rows(text))
+    if word := re.search("ssd_anchor|anchor_scale|efficientdet", code, re.IGNORECASE):
+        unsupported.check_name(word[0])
+    raise unsupported.text_error()
+
+
+def _read_python(text: str, code: str, header: ExportHeader) -> ModelConfig | None:
+    try:
+        # The header gives the input size that an OpenMMLab export sets with this function.
+        program = Program(text, skipped_functions=[SIZE_FUNCTION] if header else [])
+    except InputError:
+        if _CONFIG_WORDS.search(code) and not number_list.starts_like_list(text):
+            raise
+        return None
+    if config := openmmlab.read_python(program):
+        return config
+    program.follow_uncalled_functions()
+    for each in program.objects:
+        if re.search("Generator$|^(ssd|SSD|EfficientDet|RRPN)", each.name):
+            unsupported.check_name(each.name)
+    return detectron2.read_python(program) or torchvision.read(program) or _read_variables(program.variables)
+
+
+def _read_yaml(text: str, code: str, data: bytes) -> ModelConfig | None:
+    try:
+        tree = yaml_tree.load(text)
+    except InputError:
+        if _CONFIG_WORDS.search(code) and not number_list.starts_like_list(text):
+            raise
+        return None
+    return (
+        paddle.read(tree)
+        or detectron2.read_yaml(tree)
+        or model_yaml.read(tree, text, data)
+        or plain_yaml.read(tree)
+        or openmmlab.read_dump(tree)
+        or _read_variables(tree)
+    )
+
+
+def _read_variables(variables: dict[Any, Any]) -> ModelConfig | None:
+    """`anchors`, with any masks and strides, in a file of no known trainer."""
+
+    def value(pattern: str) -> Any:
+        names = [name for name in variables if re.fullmatch(pattern, str(name), re.IGNORECASE)]
+        if len(names) > 1:
+            raise InputError(f"This text has both {names[0]} and {names[1]}. Give only the one that the model uses.")
+        return get_known(variables, names[0]) if names else None
+
+    anchors = value(r"(yolo_)?anchors|base_sizes")
+    if anchors is None:
+        return None
+    masks, strides = value(r"(yolo_)?(anchors?_)?masks?"), value(r"(yolo_)?strides")
+    return anchor_list.from_masks(anchors, masks, strides) if masks else anchor_list.from_nested(anchors, strides)
