@@ -1,5 +1,6 @@
 """Every chart's values, against the set that `small_set` works out by hand."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -48,6 +49,8 @@ def test_clusters(small):
     assert sorted(points(traces["Boxes on 32 px grid"])) == [[200, 80], [200, 100], [200, 100]]
     assert traces["Boxes on 16 px grid"].hovertext == ("nut<br>secret.png",) * 3
     assert (points(traces["Current anchors"]), points(traces["Learned anchors"])) == (CURRENT, LEARNED)
+    axes = clusters.figure(small, log=False).layout
+    assert (axes.xaxis.range, axes.yaxis.range) == ((0, 210), (0, 105))
     outlined = {tuple(point) for point in points(traces["Cluster"]) if not np.isnan(point[0])}
     assert outlined == {(w, h) for _, w, h in small_set.BOXES}
 
@@ -74,6 +77,7 @@ def test_the_histogram_of_iou(small):
     assert np.dot(traces["Current"].x > 0.5, traces["Current"].y) == pytest.approx(0.6)
     assert np.dot(traces["Learned"].x > 0.95, traces["Learned"].y) == pytest.approx(0.8)
     assert [trace.marker.color for trace in traces.values()] == [style.CURRENT, style.LEARNED]
+    assert comparison.figure(small).layout.shapes[0].x0 == 0.5
     assert comparison.caption(small) == "The learned anchors raise mean IoU from 0.482 to 0.960."
 
 
@@ -187,4 +191,11 @@ def test_setups(small):
     assert (
         points(traces["Recommended"]) == table.loc[table["recommended"], ["cost", "under_cell_share"]].values.tolist()
     )
+    assert all("tiles of" in words for words in traces["On tiles"].hovertext)
     assert traces["In use"].hovertext == ("YOLOv5 at 640",)
+
+
+def test_the_steps_draw_the_anchors_to_scale(small):
+    drawings = {title: drawing for drawing, title, _ in steps(small)}
+    drawn = re.findall(r'<rect [^>]*width="(\S+)" height="(\S+)"', drawings["Anchors"])
+    assert np.array(drawn, float) == pytest.approx(0.7 * np.array(LEARNED))  # 200 pixels fill 140

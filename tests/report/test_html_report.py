@@ -1,3 +1,4 @@
+import re
 from datetime import date
 from html import unescape
 
@@ -40,6 +41,12 @@ def test_the_first_page_has_the_sentence_the_picture_and_the_verdict(small):
     for words in ("Your current anchors fit 60%", "<span>bolt</span>", small.reason, small.next_step):
         assert words in page
     assert "<table" not in page
+
+
+def test_each_set_of_anchors_is_under_its_own_heading(small):
+    report = body(html_report(small))
+    first_rows = re.findall(r"<h3>(\w+) anchors</h3>.*?<td>8</td><td>(\d+)</td>", report, re.DOTALL)
+    assert first_rows == [("Current", "20"), ("Learned", "10")]
 
 
 def test_a_measured_result_replaces_the_forecast(small, compared):

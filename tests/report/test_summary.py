@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 import anchorviz as av
+from anchorviz.core.rules.best_iou import TOO_COARSE
 from anchorviz.report import summary
 from tests.report import small_set
 
@@ -59,6 +60,16 @@ def test_a_switch_for_a_few_objects_counts_them(small):
     )
 
 
+def test_a_trial_for_a_finer_grid_says_so(small):
+    current, learned = (
+        replace(small.learned, measures=small.learned.measures | {TOO_COARSE: share}) for share in (0.4, 0.1)
+    )
+    assert summary.finding(replace(small, verdict="trial", current=current, learned=learned)) == (
+        "The learned anchors look for 90% of your objects on a fine enough grid.",
+        "Your current anchors do so for 60%.",
+    )
+
+
 def test_a_detector_with_a_threshold_is_judged_by_it(example):
     result = av.analyze(example, "torchvision-faster-rcnn")
     shares = [f"{(each.matching.iou >= 0.7).mean():.0%}" for each in (result.learned, result.current)]
@@ -88,3 +99,4 @@ def test_a_measured_result_replaces_the_forecast(small, compared, learned, verdi
     comparison = compared([0.3, 0.31], learned)
     assert " ".join(summary.finding(small, comparison)).endswith(words)
     assert summary.verdict(small, comparison)[:2] == (verdict, comparison.sentence)
+    assert ("learned anchors" in summary.verdict(small, comparison)[2]) == (verdict == "switch")

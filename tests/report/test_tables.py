@@ -10,7 +10,7 @@ from anchorviz.analysis.history import HistoryEntry
 from anchorviz.analysis.verdict.held_out import Gain, HeldOut
 from anchorviz.report import sentences, tables
 from anchorviz.report.tables import data, history
-from tests.datasets import read
+from tests.datasets import coco, read
 from tests.report import small_set
 
 
@@ -85,6 +85,7 @@ def test_held_out(small):
         ["As labelled", "0.500", "0.800", "+0.300", "+0.250 to +0.350"],
         ["Rescaled by 0.5 to 1.5, as in training", "0.400", "0.600", "+0.200", "+0.100 to +0.300"],
     ]
+    assert sentences.held_out(result).endswith("A gain is clear when both intervals start at +0.020 or more.")
 
 
 def test_discarded():
@@ -163,3 +164,16 @@ def test_the_anchor_list_marks_kept_anchors(small, with_kept):
 
 def test_the_largest_box(small):
     assert "is 800×400 input pixels (Current: 600×320)" in sentences.largest_box(small)
+
+
+def test_a_resolution_is_width_by_height():
+    labels = read({"a.json": coco([("a", 0, 10, 10, 20, 20)], size=(800, 400))})
+    assert data.resolutions(labels, None).text_rows() == [["800×400", "1", "100.0%"]]
+
+
+def test_what_was_learned_from(small):
+    filtered = small_set.result(classes=["bolt", "plate"], tile=320)
+    assert [sentences.selection(each.labels, each.settings, each.boxes) for each in (small, filtered)] == [
+        "10 boxes of the set",
+        "7 boxes of the set, filtered by class, in tiles",
+    ]
