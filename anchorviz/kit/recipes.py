@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple
 
 from anchorviz.analysis.result import Analysis
-from anchorviz.report.handover import handover_of, patch_config
-from anchorviz.trainers.darknet import cfg
+from anchorviz.report.trainer_export import export_context, export_format, patch_config
+from anchorviz.trainers.darknet.export import net_values
 from anchorviz.trainers.detector import Detector
 
 
@@ -44,7 +44,7 @@ class Recipe(ABC):
     def user_config(self) -> bytes | None:
         """The file that the user gave, if it describes a whole model."""
         config = self.result.settings.config
-        return config.data if config.detector and config.trainer else None
+        return config.data if config.model and config.file else None
 
     @property
     def own_model(self) -> str:
@@ -165,14 +165,13 @@ class Darknet(Recipe):
         ]
 
     def configs(self) -> dict[str, bytes]:
-        if not self.user_config:
+        if not (self.user_config and (file := self.result.settings.config.file)):
             return {}
-        model = self.result.model
-        baseline = model.trainer.patch(replace(handover_of(self.result), layout=model.layout))
+        baseline = file.patch(replace(export_context(self.result), layout=self.result.current.layout))
         return {"baseline.cfg": baseline, "learned.cfg": patch_config(self.result)}
 
     def record(self) -> dict[str, Any]:
-        return {"net": cfg.net_values(self.result.model.input_size, self.result.model.resize.name)}
+        return {"net": net_values(self.result.model.resize)}
 
 
 class _Overlay(Recipe):
@@ -185,11 +184,10 @@ class _Overlay(Recipe):
         return Variable("MODEL", self.own_model, "your config, or the trainer's own")
 
     def configs(self) -> dict[str, bytes]:
-        context = handover_of(self.result)
+        context = replace(export_context(self.result), base_file="./base.py" if self.suffix == "py" else None)
         layouts = {"baseline": self.result.current.layout, "learned": self.result.learned.layout}
-        start = "_base_ = './base.py'\n" if self.suffix == "py" else ""
         return {
-            f"{side}.{self.suffix}": (start + self.result.model.trainer.write(replace(context, layout=layout))).encode()
+            f"{side}.{self.suffix}": export_format(self.result).write(replace(context, layout=layout)).encode()
             for side, layout in layouts.items()
         }
 
