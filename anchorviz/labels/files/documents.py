@@ -1,5 +1,6 @@
 """JSON, JSON Lines and XML label files, opened just far enough to tell their format."""
 
+import inspect
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -23,7 +24,8 @@ _STARTS_A_LIST = re.compile(rb"\s*\[")
 _FIRST_RECORDS = 20
 _SAMPLE_BYTES = 1 << 20
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]{1,40})["']""")
-_LINE_WITH_A_TAG = re.compile(rb"[^>]*+[^\n]*+\n?")
+_SHAPE_TAG = re.compile(rb"[<:=](?:(?<==)|(?i:object))[^>]*+[^\n]*+")
+"""An <object> or a tag with attributes, to the end of its line."""
 _LINE = "line number"  # no XML attribute can have this name
 
 # A list's first items. The others are passed over without taking memory.
@@ -188,6 +190,9 @@ class _Builder:
             kept[_LINE] = str(self.line)
         self._tree.start(tag, kept)
 
+    # lxml inspects this method for each file, which would take a fifth of the time for a set of small files.
+    start.__signature__ = inspect.signature(start)  # type: ignore[attr-defined]
+
 
 def _parse(name: str, data: bytes, encoding: str | None) -> Xml:
     if b"<!ENTITY" in data:
@@ -196,17 +201,17 @@ def _parse(name: str, data: bytes, encoding: str | None) -> Xml:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     start = len(data) - len(data.lstrip())  # XML allows no blank line above its declaration
     builder = _Builder()
-    builder.line += data.count(b"\n", 0, start)
     # huge_tree allows long values, such as masks. The limit on elements is checked as the file is read.
     parser = etree.XMLParser(
         target=builder, encoding=encoding, resolve_entities=False, load_dtd=False, no_network=True, huge_tree=True
     )
     try:
-        for match in _LINE_WITH_A_TAG.finditer(data, start):
-            text = match[0]
-            builder.line += text.count(b"\n", 0, -1)
-            parser.feed(text)
-            builder.line += 1
+        counted = 0
+        for shape in _SHAPE_TAG.finditer(data, start):  # fed one at a time, so that the builder knows each one's line
+            builder.line += data.count(b"\n", counted, shape.start())
+            parser.feed(data[start : shape.end()])
+            counted, start = shape.span()
+        parser.feed(data[start:])
         return Xml(name, parser.close())
     except etree.XMLSyntaxError as error:
         raise Unreadable(f"not valid XML: {error.msg}") from error
