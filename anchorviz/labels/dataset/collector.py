@@ -101,8 +101,10 @@ class Collector:
 
     def image_named(self, file: str, name: str | None = None) -> int:
         """The image that `file` calls `name`, added on first mention."""
-        found = self._named.get((file, name, ""))
-        return self.image_like(Image(file, name)) if found is None else found
+        found = self._named.setdefault((file, name, ""), len(self.images))
+        if found == len(self.images):
+            self.images.append(Image(file, name))
+        return found
 
     def image_like(self, image: Image) -> int:
         """The image of this file, name and split, added on first mention."""

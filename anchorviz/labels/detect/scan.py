@@ -252,7 +252,7 @@ class Scan:
         taken: list[Batch] = []
         for batch in batches:
             self._lines += len(batch.line)
-            self._bytes += batch.rows.nbytes
+            self._bytes += batch.rows.cells.nbytes
             limits.check_boxes(self._lines - 1)  # one row may be a header
             limits.check_unpacked(self._bytes)
             taken.append(batch)

@@ -1,12 +1,14 @@
 """Rows of cells in Arrow arrays. Every kind of table file is parsed into these."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from anchorviz.labels.files import blocks
 from anchorviz.labels.files.rows import TextFile
 from anchorviz.types import Bools, Ints
 
@@ -16,14 +18,65 @@ _BATCH_BYTES = 2 << 20
 _BATCH_ROWS = 20_000
 
 
+@dataclass(frozen=True)
+class Rows:
+    """Rows of any lengths. Cell j of row i is `cells[start[i] + j * step[i]]`, so that cells may be stored row by row
+    or column by column, as they were parsed."""
+
+    cells: pa.Array
+    start: Ints
+    step: Ints
+    count: Ints
+
+    @classmethod
+    def from_lists(cls, lists: pa.Array) -> Self:
+        offsets = lists.offsets.to_numpy().astype(np.int64)
+        return cls(lists.flatten(), offsets[:-1] - offsets[0], np.ones(len(lists), np.int64), np.diff(offsets))
+
+    @classmethod
+    def from_columns(cls, columns: Sequence[pa.Array]) -> Self:
+        height = len(columns[0])
+        return cls(pa.concat_arrays(columns), np.arange(height), np.full(height, height), np.full(height, len(columns)))
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        before = np.cumsum([0, *(len(part.cells) for part in parts[:-1])])
+        return cls(
+            pa.concat_arrays([part.cells for part in parts]),
+            np.concatenate([part.start + offset for part, offset in zip(parts, before, strict=True)]),
+            np.concatenate([part.step for part in parts]),
+            np.concatenate([part.count for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def take(self, index: Ints) -> Self:
+        return replace(self, start=self.start[index], step=self.step[index], count=self.count[index])
+
+    def column(self, column: int) -> pa.Array:
+        """Rows that are too short give an empty text."""
+        index, too_short = self.start + column * self.step, self.count <= column
+        if too_short.any():
+            return pc.fill_null(self.cells.take(pa.array(index, mask=too_short)), "")
+        if len(index) and (np.diff(index) == 1).all():
+            return self.cells.slice(index[0], len(index))
+        return self.cells.take(index)
+
+    def to_lists(self) -> pa.Array:
+        offsets = np.append(0, self.count.cumsum())
+        row = np.repeat(np.arange(len(self)), self.count)
+        index = self.start[row] + (np.arange(len(row)) - offsets[row]) * self.step[row]
+        return pa.ListArray.from_arrays(offsets.astype(np.int32), self.cells.take(index))
+
+
 class Batch(NamedTuple):
-    """Each field has one entry a row."""
+    """Rows, with each one's file and line."""
 
     file: Ints
     """Index into the files that are being read."""
     line: Ints
-    rows: pa.Array
-    """Of the type `ROW`. Rows may differ in length."""
+    rows: Rows
 
     def take(self, index: Ints) -> "Batch":
         return Batch(self.file[index], self.line[index], self.rows.take(index))
@@ -51,7 +104,7 @@ def pieces_by_batch(files: Sequence[TextFile]) -> Iterator[list[Piece]]:
             stop = file.data.find(b"\n", start + _BATCH_BYTES) + 1 or len(file.data)
             pieces.append(Piece(i, line, file.data[start:stop], stop == len(file.data)))
             if stop < len(file.data):
-                line += file.data.count(b"\n", start, stop)
+                line += blocks.count(pieces[-1].text, "\n")
             size += stop - start
             start = stop
     if pieces:
@@ -64,7 +117,7 @@ def merge_small(batches: Iterable[Batch]) -> Iterator[Batch]:
     rows = size = 0
     for batch in batches:
         held.append(batch)
-        rows, size = rows + len(batch.line), size + batch.rows.nbytes
+        rows, size = rows + len(batch.line), size + batch.rows.cells.nbytes
         if rows >= _BATCH_ROWS or size >= _BATCH_BYTES:
             yield _joined(held)
             held, rows, size = [], 0, 0
@@ -76,38 +129,26 @@ def _joined(batches: list[Batch]) -> Batch:
     if len(batches) == 1:
         return batches[0]
     files, lines, rows = zip(*batches, strict=True)
-    return Batch(np.concatenate(files), np.concatenate(lines), pa.concat_arrays(rows))
-
-
-def rows_from_columns(columns: Sequence[pa.Array]) -> pa.Array:
-    width, height = len(columns), len(columns[0])
-    order = np.add.outer(np.arange(height), height * np.arange(width)).ravel()
-    offsets = np.arange(height + 1, dtype=np.int32) * width
-    return pa.ListArray.from_arrays(offsets, pa.concat_arrays(columns).take(order))
+    return Batch(np.concatenate(files), np.concatenate(lines), Rows.join(rows))
 
 
 def without_blank_rows(batch: Batch) -> Batch:
-    """Also without `#` comments. Every row has at least one cell."""
-    if not len(batch.line):
-        return batch
-    first = pc.ascii_trim_whitespace(batch.rows.values.take(batch.rows.offsets[:-1]))
-    drop = as_bools(pc.starts_with(first, "#")) & (batch.rows.value_lengths().to_numpy() == 1)
+    """Also without `#` comments."""
+    first = pc.ascii_ltrim_whitespace(batch.rows.column(0))
+    drop = as_bools(pc.starts_with(first, "#")) & (batch.rows.count == 1)
     maybe_blank = np.flatnonzero(pc.binary_length(first).to_numpy() == 0)
     if len(maybe_blank):
-        joined = pc.binary_join(batch.rows.take(maybe_blank), pa.scalar(" ", pa.large_string()))
+        joined = pc.binary_join(batch.rows.take(maybe_blank).to_lists(), pa.scalar(" ", pa.large_string()))
         drop[maybe_blank] = pc.binary_length(pc.utf8_trim_whitespace(joined)).to_numpy() == 0
     return batch.take(np.flatnonzero(~drop)) if drop.any() else batch
 
 
 def without_empty_ends(batch: Batch) -> Batch:
-    """The rows up to their last cell that is not empty."""
-    cells, row = batch.rows.flatten(), pc.list_parent_indices(batch.rows).to_numpy()
-    filled = np.flatnonzero(pc.binary_length(cells).to_numpy())
-    last = np.full(len(batch.line), -1)
-    np.maximum.at(last, row[filled], filled)
-    keep = np.arange(len(cells)) <= last[row]
-    offsets = np.append(0, np.bincount(row[keep], minlength=len(last)).cumsum()).astype(np.int32)
-    return batch._replace(rows=pa.ListArray.from_arrays(offsets, cells.filter(keep)))
+    """The rows up to their last cell that is not empty, stored row by row."""
+    count = np.zeros_like(batch.rows.count)
+    for column in range(batch.rows.count.max()):
+        count[pc.binary_length(batch.rows.column(column)).to_numpy() > 0] = column + 1
+    return batch._replace(rows=Rows.from_lists(replace(batch.rows, count=count).to_lists()))
 
 
 def as_bools(values: pa.Array) -> Bools:

@@ -10,6 +10,7 @@ from anchorviz.labels.files import limits
 HEAD_BYTES = 1 << 20
 """Enough of a file to tell what it is."""
 
+_SMALL_BYTES = 1 << 14
 _BLOCK_BYTES = 4 << 20  # less than the longest line, so that a line past the limit always spans blocks
 
 
@@ -47,5 +48,9 @@ def checked_json(file: str, blocks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def count(block: bytes, character: str) -> int:
-    """Several times as fast as `bytes.count`."""
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))
+    """On a large block, several times as fast as `bytes.count`."""
+    if len(block) < _SMALL_BYTES:
+        return block.count(ord(character))
+    codes = np.frombuffer(block, np.uint8)
+    parts = (codes[start : start + HEAD_BYTES] for start in range(0, len(codes), HEAD_BYTES))
+    return sum(int(np.count_nonzero(part == ord(character))) for part in parts)

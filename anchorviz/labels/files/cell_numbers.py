@@ -11,6 +11,7 @@ from anchorviz.types import Floats
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _SPACE = "[ '\N{RIGHT SINGLE QUOTATION MARK}]"  # Swiss spreadsheets write 1'280
 _GROUPED_BY_SPACES = rf"^[+-]?[1-9]\d{{0,2}}({_SPACE}\d{{3}})+([.,]\d*)?$"
+_TRIED_CELLS = 100
 _OTHER_MARK = {",": ".", ".": ","}
 
 
@@ -30,16 +31,20 @@ class NumberParser:
 
     def parse(self, cells: pa.Array) -> Floats:
         """NaN for a cell that is not a finite number."""
+        if (plain := self.parse_plain(cells)) is not None:
+            return plain
+        cells = self._in_plain_notation(cells)
+        return _finite(pc.if_else(pc.match_substring_regex(cells, _NUMBER), cells, None))
+
+    def parse_plain(self, cells: pa.Array) -> Floats | None:
+        """The quick way. None unless every cell is a number in plain notation."""
+        if self.separator == ";":  # in such a file, even 1.234 may be a thousand
+            return None
         try:
-            # In a file with semicolons, even 1.234 may be a thousand.
-            values = None if self.separator == ";" else cells.cast(pa.float64())
+            _finite(cells[:_TRIED_CELLS])  # Arrow is slow to fail on many cells
+            return _finite(cells)
         except pa.ArrowInvalid:
-            values = None
-        if values is None:
-            cells = self._in_plain_notation(cells)
-            values = pc.if_else(pc.match_substring_regex(cells, _NUMBER), cells, None).cast(pa.float64())
-        numbers = values.to_numpy(zero_copy_only=False)
-        return np.where(np.isfinite(numbers), numbers, np.nan)
+            return None
 
     def _in_plain_notation(self, cells: pa.Array) -> pa.Array:
         """`0,5`, `1.234,5`, `1,234.5` and `1 234,5` with a decimal point and no other mark."""
@@ -67,6 +72,11 @@ class NumberParser:
             fraction = pc.match_substring_regex(cells, rf"^[+-]?[\d{_OTHER_MARK[mark]}]*[{mark}]\d+([eE][+-]?\d+)?$")
             self._is_decimal[mark] = bool(pc.any(pc.and_not(fraction, _may_be_grouped(cells, mark))).as_py())
         return self._is_decimal[mark]
+
+
+def _finite(cells: pa.Array) -> Floats:
+    numbers = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
 def _may_be_grouped(cells: pa.Array, mark: str) -> pa.Array:

@@ -16,9 +16,9 @@ from anchorviz.labels.files.batches import (
     ROW,
     Batch,
     Piece,
+    Rows,
     as_bools,
     pieces_by_batch,
-    rows_from_columns,
     without_blank_rows,
 )
 from anchorviz.labels.files.rows import TextFile
@@ -49,8 +49,8 @@ def _parse(files: Sequence[TextFile], pieces: list[Piece]) -> tuple[Batch, Piece
     file = files[last.file]
     line_ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
     filled = np.flatnonzero(np.diff(line_ends, prepend=-1) > 1)  # Arrow passes over empty lines
-    rows = _rows(text, file) if len(filled) else pa.array([], ROW)
-    breaks = _line_breaks(rows)
+    rows = _rows(text, file) if len(filled) else Rows.from_lists(pa.array([], ROW))
+    breaks = _line_breaks(rows) if b'"' in text else np.zeros(len(rows), np.int64)
     line = filled[np.arange(len(rows)) + breaks.cumsum() - breaks]
 
     piece_starts = np.searchsorted(line_ends, np.cumsum([0, *(len(piece.text) for piece in pieces[:-1])]))
@@ -68,7 +68,7 @@ def _parse(files: Sequence[TextFile], pieces: list[Piece]) -> tuple[Batch, Piece
     return batch.take(np.arange(len(rows) - 1)), Piece(last.file, int(batch.line[-1]), rest, False)
 
 
-def _rows(text: bytes, file: TextFile) -> pa.Array:
+def _rows(text: bytes, file: TextFile) -> Rows:
     """Arrow reads the rows of one length, and hands back the others. Those are read again, one length at a time."""
     separator = file.separator.encode()
     if b' "' in text:  # Arrow takes a quote after a space for a plain character
@@ -86,10 +86,10 @@ def _rows(text: bytes, file: TextFile) -> pa.Array:
     parts = [_read("\n".join([*texts.values(), ""]).encode(), file, width) for width, texts in others.items()]
     other_places = np.array([place for texts in others.values() for place in texts])
     places = np.delete(np.arange(len(rows) + len(other_places)), other_places)
-    return pa.concat_arrays([rows, *parts]).take(np.argsort(np.concatenate([places, other_places])))
+    return Rows.join([rows, *parts]).take(np.argsort(np.concatenate([places, other_places])))
 
 
-def _read(text: bytes, file: TextFile, width: int, on_other_width: Callable[[Any], str] | None = None) -> pa.Array:
+def _read(text: bytes, file: TextFile, width: int, on_other_width: Callable[[Any], str] | None = None) -> Rows:
     if width > _MOST_CELLS:
         raise InputError(f"{file.name} has a row of more than {_MOST_CELLS:,} cells, which is the limit.")
     names = [str(i) for i in range(width)]
@@ -100,17 +100,19 @@ def _read(text: bytes, file: TextFile, width: int, on_other_width: Callable[[Any
         pyarrow.csv.ParseOptions(delimiter=file.separator, newlines_in_values=True, invalid_row_handler=on_other_width),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
     )
-    empty = pa.array([], pa.large_string())
-    return rows_from_columns([pa.concat_arrays([empty, *column.chunks]) for column in table.columns])
+    columns = table.combine_chunks().columns
+    return Rows.from_columns(
+        [column.chunk(0) if len(column) else pa.array([], pa.large_string()) for column in columns]
+    )
 
 
-def _line_breaks(rows: pa.Array) -> Ints:
+def _line_breaks(rows: Rows) -> Ints:
     """How many more lines each row takes, not counting empty ones."""
-    cells = rows.flatten()
-    if not len(cells) or b"\n" not in cells.buffers()[2].to_pybytes():
+    if b"\n" not in rows.cells.buffers()[2].to_pybytes():
         return np.zeros(len(rows), np.int64)
-    in_cell = pc.count_substring_regex(cells, "\n+").to_numpy()
-    return np.bincount(pc.list_parent_indices(rows).to_numpy(), in_cell, len(rows)).astype(np.int64)
+    lists = rows.to_lists()
+    in_cell = pc.count_substring_regex(lists.flatten(), "\n+").to_numpy()
+    return np.bincount(pc.list_parent_indices(lists).to_numpy(), in_cell, len(rows)).astype(np.int64)
 
 
 def _check_swallowed_rows(file: TextFile, batch: Batch, breaks: Ints) -> None:
@@ -118,12 +120,13 @@ def _check_swallowed_rows(file: TextFile, batch: Batch, breaks: Ints) -> None:
     if not breaks.any():
         return
     suspects = batch.take(np.flatnonzero(breaks))
-    cells = suspects.rows.flatten()
-    usual_separators = max(3, np.median(batch.rows.value_lengths().to_numpy()) - 1)
+    lists = suspects.rows.to_lists()
+    cells = lists.flatten()
+    usual_separators = max(3, np.median(batch.rows.count) - 1)
     swallowed = pc.count_substring(cells, file.separator).to_numpy() >= usual_separators
     swallowed &= as_bools(pc.match_substring_regex(cells, r"^[^\[{][^\n]*\n+[^\n]"))  # not a list of boxes, or JSON
     if swallowed.any():
-        raise _unclosed_quote(file, suspects.line[pc.list_parent_indices(suspects.rows).to_numpy()[swallowed][0]])
+        raise _unclosed_quote(file, suspects.line[pc.list_parent_indices(lists).to_numpy()[swallowed][0]])
 
 
 def _unclosed_quote(file: TextFile, line: int) -> InputError:

@@ -15,6 +15,7 @@ from anchorviz.labels.files.batches import (
     ROW,
     Batch,
     Piece,
+    Rows,
     as_bools,
     merge_small,
     pieces_by_batch,
@@ -51,19 +52,18 @@ class Fields(Places):
         file, line, rows = batch
         self.files = files[file[0] : file[-1] + 1] if len(file) else files[:1]
         super().__init__([each.name for each in self.files], file - file[:1], line)
-        offsets = rows.offsets.to_numpy().astype(np.int64)
-        self.start: Ints = offsets[:-1] - offsets[0]
-        """Where each row starts in `cells` and `numbers`."""
-        self.count: Ints = np.diff(offsets)
-        self._padded_cells = rows.flatten()
-        self._parser = NumberParser(self._padded_cells, self.files[0].separator)
+        self.start = rows.start
+        """Where each row starts in `cells` and `numbers`. From `split_rows`, the rest of the row follows there."""
+        self.count = rows.count
+        self._rows = rows
+        self._parser = NumberParser(rows.cells, self.files[0].separator)
         self._columns: dict[int, tuple[Ints, pa.Array]] = {}
         self._numbers: Floats | None = None
 
     @property
     def cells(self) -> pa.Array:
-        """The texts of all cells, row after row."""
-        return self._padded_cells if self._parser.separator == " " else pc.utf8_trim(self._padded_cells, _PADDING)
+        """The texts of all cells."""
+        return self._rows.cells if self._parser.separator == " " else pc.utf8_trim(self._rows.cells, _PADDING)
 
     @property
     def numbers(self) -> Floats:
@@ -75,9 +75,15 @@ class Fields(Places):
     def number(self, column: int | Ints) -> Floats:
         """A column's values, NaN in rows that are too short. The column may differ from row to row."""
         if self._numbers is None and isinstance(column, int):
+            if (
+                column not in self._columns
+                and (plain := self._parser.parse_plain(self._rows.column(column))) is not None
+            ):
+                return plain
             codes, texts = self._column(column)
             return self._parse(texts)[codes]
-        return np.where(self.count > column, self.numbers.take(self.start + column, mode="clip"), np.nan)
+        values = self.numbers.take(self.start + column * self._rows.step, mode="clip")
+        return np.where(self.count > column, values, np.nan)
 
     def text(self, column: int) -> tuple[Ints, list[str]]:
         """A column as indices into its distinct texts. Rows that are too short have an empty text."""
@@ -90,6 +96,8 @@ class Fields(Places):
         return as_bools(pc.match_substring_regex(texts, f"^(?:{pattern})", ignore_case=True))[codes]
 
     def is_empty(self, column: int) -> Bools:
+        if (too_short := self.count <= column).all():
+            return too_short
         codes, texts = self._column(column)
         return (pc.binary_length(texts).to_numpy() == 0)[codes]
 
@@ -109,8 +117,7 @@ class Fields(Places):
 
     def _column(self, column: int) -> tuple[Ints, pa.Array]:
         if column not in self._columns:
-            cells = self._padded_cells.take(pa.array(self.start + column, mask=self.count <= column))
-            codes, padded = _distinct(pc.fill_null(cells, ""))
+            codes, padded = _distinct(self._rows.column(column))
             texts = pc.utf8_trim(padded, _PADDING)
             if not texts.equals(padded):
                 merged, texts = _distinct(texts)
@@ -122,7 +129,9 @@ class Fields(Places):
         try:
             return self._parser.parse(cells)
         except AmbiguousNumber as found:
-            row = np.searchsorted(self.start, pc.index(self.cells, found.text).as_py(), "right") - 1
+            lists = self._rows.to_lists()
+            cell = pc.index(pc.utf8_trim(lists.flatten(), _PADDING), found.text).as_py()
+            row = pc.list_parent_indices(lists)[cell].as_py()
             raise InputError(
                 f"{self.names[self.file[row]]}, line {self.line[row]}: in {found.text} the '{found.mark}' may mark "
                 "thousands or decimals. Save the file without thousands separators."
@@ -154,7 +163,7 @@ def quoted_rows(files: Sequence[TextFile], expand: Expand | None = None) -> Iter
 def csv_rows(file: TextFile) -> Iterator[tuple[int, list[str]]]:
     """Each row's line and cells, for a format that is read row by row."""
     for batch in _batches([file]):
-        for line, cells in zip(batch.line.tolist(), batch.rows.to_pylist(), strict=True):
+        for line, cells in zip(batch.line.tolist(), batch.rows.to_lists().to_pylist(), strict=True):
             yield line, [cell.strip() for cell in cells]
 
 
@@ -168,10 +177,11 @@ def _batches(files: Sequence[TextFile]) -> Iterator[Batch]:
 
 def _expanded(batches: Iterable[Batch], expand: Expand) -> Iterator[Batch]:
     for batch in batches:
-        parts = ((i, part) for i, row in enumerate(batch.rows.to_pylist()) for part in expand(row))
+        parts = ((i, part) for i, row in enumerate(batch.rows.to_lists().to_pylist()) for part in expand(row))
         while some := list(islice(parts, _EXPANDED_ROWS)):
             source = [i for i, _ in some]
-            yield Batch(batch.file[source], batch.line[source], pa.array([part for _, part in some], ROW))
+            rows = Rows.from_lists(pa.array([part for _, part in some], ROW))
+            yield Batch(batch.file[source], batch.line[source], rows)
 
 
 def _split_texts(files: Sequence[TextFile]) -> Iterator[Fields]:
@@ -196,10 +206,11 @@ def _split(files: Sequence[TextFile], pieces: list[Piece]) -> Fields | None:
     piece = np.repeat(np.arange(len(pieces)), np.diff(offsets))[index]
     lines = lines.filter(keep)
     rows = pc.ascii_split_whitespace(lines) if separator == " " else pc.split_pattern(lines, separator)
-    fields = Fields(files, Batch(np.array(file)[piece], np.array(first_line)[piece] + index - offsets[piece], rows))
+    line = np.array(first_line)[piece] + index - offsets[piece]
+    fields = Fields(files, Batch(np.array(file)[piece], line, Rows.from_lists(rows)))
     return fields if len(fields.numbers) else None  # this also parses the numbers on the worker's thread
 
 
 def _distinct(cells: pa.Array) -> tuple[Ints, pa.Array]:
     encoded = cells.dictionary_encode()
-    return encoded.indices.to_numpy(), encoded.dictionary
+    return encoded.indices.to_numpy().astype(np.int64), encoded.dictionary

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from anchorviz.labels.files.batches import ROW, Batch
+from anchorviz.labels.files.batches import ROW, Batch, Rows
 from anchorviz.labels.files.rows import FIRST_ROWS, OPENING_BYTES, Row, TextFile, shown_as_line
 from anchorviz.types import Ints
 
@@ -29,7 +29,9 @@ class ParsedTable(TextFile):
         headers = [batch for batch in batches if HEADER_LINE in batch.line[:1]]
         batches = headers[-1:] + [batch for batch in batches if HEADER_LINE not in batch.line[:1]]
         lines = np.concatenate([np.empty(0, np.int64), *(batch.line for batch in batches)])
-        return cls(name, b"", ",", row_lines=lines, rows=pa.chunked_array([batch.rows for batch in batches], ROW))
+        return cls(
+            name, b"", ",", row_lines=lines, rows=pa.chunked_array([batch.rows.to_lists() for batch in batches], ROW)
+        )
 
     @property
     def line_count(self) -> int:
@@ -63,5 +65,5 @@ class ParsedTable(TextFile):
     def batches(self, file: int) -> Iterator[Batch]:
         start = 0
         for rows in filter(len, self.rows.chunks):
-            yield Batch(np.full(len(rows), file), self.row_lines[start : start + len(rows)], rows)
+            yield Batch(np.full(len(rows), file), self.row_lines[start : start + len(rows)], Rows.from_lists(rows))
             start += len(rows)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Self
 
+from anchorviz.labels.files import blocks
+
 FIRST_ROWS = 30
 OPENING_BYTES = 1 << 16
 LONGEST_ROW = 1 << 17
@@ -93,7 +95,7 @@ class TextFile:
 
     @property
     def line_count(self) -> int:
-        return self.data.count(b"\n")
+        return blocks.count(self.data, "\n")
 
     @property
     def is_blank(self) -> bool:
@@ -116,7 +118,7 @@ class TextFile:
 
     def blank_through(self, header: Row) -> None:
         """Empty the header's line and any title above it. The other lines keep their numbers."""
-        self.data = b"\n" * self.data.count(b"\n", 0, header.end) + self.data[header.end :]
+        self.data = b"\n" * self.data.count(b"\n", 0, header.end) + memoryview(self.data)[header.end :]
 
     def opening(self, size: int = OPENING_BYTES) -> Self:
         """A copy of the lines in about the first `size` bytes, to try a layout on."""

@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 
 from anchorviz.errors import InputError
 from anchorviz.labels.files import blocks, limits
-from anchorviz.labels.files.batches import ROW, Batch, rows_from_columns, without_blank_rows
+from anchorviz.labels.files.batches import ROW, Batch, Rows, without_blank_rows
 from anchorviz.labels.files.documents import Json, Unreadable, parse
 from anchorviz.labels.files.images import image_size
 from anchorviz.labels.files.parsed_table import HEADER_LINE
@@ -43,7 +43,7 @@ def parquet_batches(name: str, stream: IO[bytes]) -> Iterator[Batch]:
         yield _header(names)
         line = 1
         for part in file.iter_batches(_PARQUET_ROWS, use_threads=False):
-            rows = rows_from_columns([_column_texts(column) for column in part.columns[: len(names)]])
+            rows = Rows.from_columns([_column_texts(column) for column in part.columns[: len(names)]])
             yield _batch(np.arange(line, line + len(rows)), rows)
             line += len(rows)
 
@@ -76,7 +76,7 @@ def _sheet_batches(sheet: Any) -> Iterator[Batch]:
         numbered = enumerate(islice(sheet.iter_rows(values_only=True), limits.MAX_BOXES + 2), 1)
         rows = ((line, list(map(_text, row))) for line, row in numbered if any(cell is not None for cell in row))
         while part := dict(islice(rows, _BATCH_ROWS)):
-            yield _batch(np.array(list(part)), pa.array(part.values(), ROW))
+            yield _batch(np.array(list(part)), _rows(part.values()))
 
 
 def _record_batches(records: Iterator[tuple[int, _Record]]) -> Iterator[Batch]:
@@ -89,7 +89,7 @@ def _record_batches(records: Iterator[tuple[int, _Record]]) -> Iterator[Batch]:
         if len(names) > known:
             yield _header(list(names))
         rows = [[record.get(name, "") for name in names] if record else ["not a record"] for record in part.values()]
-        yield _batch(np.array(list(part)), pa.array(rows, ROW))
+        yield _batch(np.array(list(part)), _rows(rows))
 
 
 def _keys(records: Iterable[_Record]) -> Iterator[str]:
@@ -97,10 +97,14 @@ def _keys(records: Iterable[_Record]) -> Iterator[str]:
 
 
 def _header(names: Sequence[str]) -> Batch:
-    return Batch(np.zeros(1, np.int64), np.array([HEADER_LINE]), pa.array([names], ROW))
+    return Batch(np.zeros(1, np.int64), np.array([HEADER_LINE]), _rows([names]))
 
 
-def _batch(lines: Ints, rows: pa.Array) -> Batch:
+def _rows(rows: Iterable[Sequence[str]]) -> Rows:
+    return Rows.from_lists(pa.array(rows, ROW))
+
+
+def _batch(lines: Ints, rows: Rows) -> Batch:
     return without_blank_rows(Batch(np.zeros_like(lines), lines, rows))
 
 

@@ -120,9 +120,11 @@ def add_tables(files: Sequence[TextFile], columns: Columns, sidecars: Sidecars, 
     for fields in quoted_rows(files, expand):
         values = np.array([fields.number(layout[role]) for role in roles])
         box = _box(roles, values)
-        empty = _without_objects(fields, layout, roles) & ("image" in layout or expand is not None)
         total = fields.matches(layout.get("image", 0), _TOTAL)
         no_numbers = np.isnan(values).all(axis=0)
+        empty = no_numbers & ("image" in layout or expand is not None)
+        if empty.any():
+            empty &= _without_objects(fields, layout, roles)
         _check_later_headers(fields, layout, roles, no_numbers & ~empty)
         image = _images(fields, layout, (empty | ~no_numbers) & ~total, into)
         normalised = _normalised(fields, values)
@@ -199,7 +201,7 @@ def _images(fields: Fields, layout: Layout, rows: Bools, into: Collector) -> Int
 def _normalised(fields: Fields, values: Floats) -> Bools:
     """Whether most rows of a row's file are fractions: no box in pixels is. Zeros and ones could be either."""
     largest = np.abs(values).max(axis=0)
-    small = (largest <= LARGEST_NORMALISED) & (values % 1 > 0).any(axis=0)
+    small = (largest <= LARGEST_NORMALISED) & (values != np.floor(values)).any(axis=0)
     return (np.bincount(fields.file, small) > np.bincount(fields.file, largest > LARGEST_NORMALISED))[fields.file]
 
 
