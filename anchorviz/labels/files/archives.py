@@ -74,11 +74,9 @@ def _from_zip(name: str, stream: IO[bytes], size: int) -> Source:
 
 def _open_zip_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
     try:
-        stream = archive.open(member)
+        return archive.open(member)
     except (ValueError, RuntimeError) as error:
         raise zipfile.BadZipFile(error) from error
-    # Image readers ask for a few bytes at a time, which is slow without a buffer.
-    return io.BufferedReader(stream) if paths.suffix(member.filename) in paths.IMAGE_SUFFIXES else stream  # type: ignore[type-var]
 
 
 def _from_tar(stream: IO[bytes], size: int) -> Source:
