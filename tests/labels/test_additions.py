@@ -18,6 +18,7 @@ PROSE = "Dear reader,\nthese are the classes that we labelled last week.\nThank 
         ({"classes.txt": PROSE}, True),
         ({"data.yaml": "names: [car"}, True),
         ({"image_sizes.csv": SIZES} | SAMPLES["yolo"], False),
+        ({"data.yaml": "names: [car]"} | {f"{i}.names": "car" for i in range(10)} | SAMPLES["yolo"], False),
         (SAMPLES["csv sizes"], False),
         (SAMPLES["coco"], False),
         ({"model.yaml": model_yaml()}, False),

@@ -2,7 +2,6 @@
 
 import io
 from functools import partial
-from itertools import islice
 
 from anchorviz.errors import InputError
 from anchorviz.labels import formats
@@ -10,8 +9,8 @@ from anchorviz.labels.dataset.collector import Collector
 from anchorviz.labels.dataset.sidecars import NAMES_EFFECT
 from anchorviz.labels.dataset.table import AddedFile, Labels
 from anchorviz.labels.detect.scan import Scan
-from anchorviz.labels.files import paths
-from anchorviz.labels.files.entries import DAMAGE, Entry, Source
+from anchorviz.labels.files import limits, paths
+from anchorviz.labels.files.entries import FIRST_ADDED, Entry, Source
 from anchorviz.labels.files.sources import Files, from_uploads
 from anchorviz.text import count_text, listed
 from anchorviz.types import no_progress
@@ -28,22 +27,14 @@ class AddedFileError(InputError):
 
 def as_additions(uploads: Files) -> tuple[tuple[str, bytes], ...]:
     """The files in an upload that has only a few sidecar files. Nothing for any other upload."""
-    if any(paths.is_archive(name) for name, _ in uploads):
+    if not is_addition(from_uploads(uploads)):
         return ()
-    files: list[tuple[str, bytes]] = []
-    try:
-        for entry in islice(from_uploads(uploads), _MOST_FILES + 1):
-            if len(files) == _MOST_FILES or paths.suffix(entry.name) not in _SUFFIXES:
-                return ()
-            files.append((entry.name, entry.open().read()))
-        return tuple(files) if is_addition(added_entries(files)) else ()
-    except (InputError, *DAMAGE):
-        return ()
+    return tuple((entry.name, entry.open().read()) for entry in from_uploads(uploads))
 
 
 def is_addition(source: Source) -> bool:
     try:
-        scan = Scan(islice(source, _MOST_FILES), None, (), no_progress)
+        scan = Scan(_few_texts(source), None, (), no_progress)
     except InputError:
         return False
     if any(scan.tables.values()) or scan.documents:
@@ -55,9 +46,17 @@ def is_addition(source: Source) -> bool:
     )
 
 
+def _few_texts(source: Source) -> Source:
+    """Ends the scan at the first sign of a whole dataset, which would otherwise be read twice."""
+    for count, entry in enumerate(source, 1):
+        if count > _MOST_FILES or paths.suffix(entry.name) not in _SUFFIXES or entry.size > limits.MAX_UPLOAD_BYTES:
+            raise InputError("These are not a few sidecar files.")
+        yield entry
+
+
 def added_entries(files: Files) -> Source:
     """A later file overrules an earlier one, and all of them overrule the source's own."""
-    for priority, (name, data) in enumerate(files, 2):
+    for priority, (name, data) in enumerate(files, FIRST_ADDED):
         yield Entry(name, len(data), partial(io.BytesIO, data), position=1, priority=priority)
 
 

@@ -25,6 +25,9 @@ DAMAGE = (
 )
 """What opening or reading an entry raises when its file or archive is damaged."""
 
+PICKED_WITH_LABELS, FIRST_ADDED = 1, 2
+"""The priority of a loose sidecar file in an upload, and of the first one that is added later."""
+
 # Why an entry cannot be opened.
 BROKEN_LINK = "broken link"
 LINK_IN_ARCHIVE = "link inside an archive"

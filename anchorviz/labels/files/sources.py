@@ -9,7 +9,7 @@ from typing import IO
 
 from anchorviz.errors import InputError
 from anchorviz.labels.files import archives, folders, limits, paths
-from anchorviz.labels.files.entries import DAMAGE, Entry, Source, printable
+from anchorviz.labels.files.entries import DAMAGE, PICKED_WITH_LABELS, Entry, Source, printable
 from anchorviz.labels.files.yaml_source import from_dataset_yaml
 
 __all__ = ["DAMAGE", "PACK_SUFFIX", "Files", "Source", "from_path", "from_uploads"]
@@ -49,7 +49,7 @@ def from_uploads(files: Files) -> Source:
             if several and _is_archive(name):
                 entry.name = f"{folder}/{entry.name}"
             elif is_sidecars[i]:
-                entry.priority = 1
+                entry.priority = PICKED_WITH_LABELS
             entry.position = (i + entry.position) / len(files)
             yield entry
 
