@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,8 +15,7 @@ from anchorviz.errors import InputError
 from anchorviz.labels import formats
 from anchorviz.labels.dataset.collector import Collector
 from anchorviz.labels.dataset.sidecars import ImageFile, Sidecars
-from anchorviz.labels.dataset.splits import in_image_sets
-from anchorviz.labels.detect import table_kinds
+from anchorviz.labels.detect import clues, table_kinds
 from anchorviz.labels.detect.exclude import Exclude
 from anchorviz.labels.detect.table_kinds import EMPTY, PROSE
 from anchorviz.labels.files import blocks, limits, paths, table_files
@@ -27,6 +25,7 @@ from anchorviz.labels.files.documents import Json, Unreadable, Xml, open_declare
 from anchorviz.labels.files.entries import (
     BROKEN_LINK,
     DAMAGE,
+    FIRST_ADDED,
     LINK_IN_ARCHIVE,
     UNREADABLE_FOLDER,
     Entry,
@@ -36,10 +35,9 @@ from anchorviz.labels.files.entries import (
 from anchorviz.labels.files.images import measure
 from anchorviz.labels.files.parsed_table import ParsedTable
 from anchorviz.labels.files.rows import TextFile
-from anchorviz.labels.files.text import SetDecoder, unicode_to_utf8
+from anchorviz.labels.files.text import SetDecoder
 from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, coco, keras, mot
 from anchorviz.labels.formats.tabular import size_table
-from anchorviz.labels.formats.tabular.header import layout_of
 from anchorviz.types import Progress
 
 LFS_POINTER = "Git LFS pointer, not the file itself"
@@ -48,15 +46,7 @@ EXCLUDED = "excluded"
 NOT_LABELS = "not a label file"
 UNKNOWN_FORMAT = "may be labels, in no known format"
 
-_OTHER_LABEL_SUFFIXES = ("tfrecord", "tfrecords", "record", "mat", "xls", "ods", "arrow", "geojson", "idl", "vbb")
-_BOX_WORDS = re.compile(rb"""["<]\w{0,12}(box|boxes|x_?min|points|polygon|regions|coordinates|xy)[" >]""", re.I)
-_LONE_NUMBER = re.compile(r"(?<![^\s,;(\[])-?\d[\d.]*+(?![^\s,;)\]])")
-_BOX_WORD_BYTES = 1 << 16
 _FIRST_BATCHES = 2  # a header and enough rows to tell that a table holds no labels
-_DOCUMENTATION = re.compile(
-    r"read_?me\b(?!.*\d)|(licen[cs]e|notes|requirements|changelog|results)\.txt$", re.IGNORECASE
-)
-_RUN_FOLDER = re.compile(r"(^|/)runs/(detect|val|test|track|segment|pose|obb|predict)[^/]*/")
 
 
 class Scan:
@@ -128,7 +118,7 @@ class Scan:
             self.yaml_paths[name] = entry.disk_path
         if is_hidden(name):
             self.skipped.append((name, "system file"))
-        elif entry.priority <= 1 and self._is_excluded(name):
+        elif entry.priority < FIRST_ADDED and self._is_excluded(name):
             self._skip_excluded(name)
         elif entry.fault:
             self._take_fault(name, ending, entry.fault)
@@ -144,7 +134,7 @@ class Scan:
         elif paths.is_archive(name):
             self.skipped.append((name, ARCHIVE))
         else:
-            self.skipped.append((name, UNKNOWN_FORMAT if ending in _OTHER_LABEL_SUFFIXES else NOT_LABELS))
+            self.skipped.append((name, UNKNOWN_FORMAT if ending in clues.OTHER_LABEL_SUFFIXES else NOT_LABELS))
 
     def _is_excluded(self, name: str) -> bool:
         return bool(self._exclude) and any(map(self._exclude.matches, {name, name.removesuffix(".gz")}))
@@ -152,7 +142,7 @@ class Scan:
     def _skip_excluded(self, name: str) -> None:
         self.skipped.append((name, EXCLUDED))
         may_be_labels = paths.suffix(name.removesuffix(".gz")) in paths.LABEL_SUFFIXES or ".xlsx: " in name
-        if may_be_labels and not paths.is_sidecar(name) and not _DOCUMENTATION.match(name, name.rfind("/") + 1):
+        if may_be_labels and not paths.is_sidecar(name) and not clues.is_documentation(name):
             self.sidecars.excluded_folders.add(paths.folder(name))
 
     def _take_fault(self, name: str, ending: str, fault: str) -> None:
@@ -175,7 +165,7 @@ class Scan:
         rest = blocks.read_blocks(stream)
         if ending in paths.TABLE_SUFFIXES:
             self._take_table(name, head, rest)
-        elif ending in paths.DOCUMENT_SUFFIXES or (ending == "labels" and _is_edge_impulse(name, head)):
+        elif ending in paths.DOCUMENT_SUFFIXES or (ending == "labels" and clues.is_edge_impulse(name, head)):
             self._take_document(name, ending, head, rest)
         elif ending in paths.BINARY_TABLE_SUFFIXES:
             self._take_binary_table(name, ending, io.BytesIO(self._whole(chain([head], rest))))
@@ -203,7 +193,7 @@ class Scan:
 
     def _take_document(self, name: str, ending: str, data: bytes, rest: Iterator[bytes]) -> None:
         if len(data) == HEAD_BYTES:
-            if not _start(data).lstrip().startswith((b"{", b"[", b"<")):
+            if not clues.readable_start(data).lstrip().startswith((b"{", b"[", b"<")):
                 raise Unreadable(f"not valid {'XML' if ending == 'xml' else 'JSON'}")
             checked = blocks.checked_xml if ending == "xml" else blocks.checked_json
             data = self._whole(checked(name, chain([data], rest)))
@@ -229,9 +219,9 @@ class Scan:
     def _take_other_document(self, document: Json | Xml, data: bytes) -> None:
         if names := coco.bare_categories(document):
             self.sidecars.add_names(document.name, names)
-        elif not _BOX_WORDS.search(data, 0, _BOX_WORD_BYTES) or coco.is_other_task(document):
+        elif not clues.mentions_boxes(data) or coco.is_other_task(document):
             self.skipped.append((document.name, NOT_LABELS))
-        elif isinstance(document, Json) and _is_table(table_files.json_columns(document)):
+        elif isinstance(document, Json) and clues.is_table(table_files.json_columns(document)):
             self._take_parsed_table(document.name, table_files.json_batches(document))
         else:
             self.skipped.append((document.name, UNKNOWN_FORMAT))
@@ -256,20 +246,23 @@ class Scan:
             limits.check_boxes(self._lines - 1)  # one row may be a header
             limits.check_unpacked(self._bytes)
             taken.append(batch)
-            if len(taken) == _FIRST_BATCHES and _table_kind(ParsedTable.from_batches(name, taken)) == (PROSE, False):
+            if len(taken) == _FIRST_BATCHES and clues.table_kind(ParsedTable.from_batches(name, taken)) == (
+                PROSE,
+                False,
+            ):
                 break
         self._sort_table(ParsedTable.from_batches(name, taken))
 
     def _take_table(self, name: str, head: bytes, rest: Iterator[bytes]) -> None:
-        if _DOCUMENTATION.match(name, name.rfind("/") + 1):
+        if clues.is_documentation(name):
             self.skipped.append((name, NOT_LABELS))
             return
         data = head
         if len(head) >= HEAD_BYTES:
-            start = TextFile.of(name, _start(head))
-            kind, may_list = _table_kind(start)
+            start = TextFile.of(name, clues.readable_start(head))
+            kind, may_list = clues.table_kind(start)
             if kind == PROSE and not may_list and not paths.is_names_file(name):
-                self.skipped.append((name, UNKNOWN_FORMAT if _may_be_labels(start) else NOT_LABELS))
+                self.skipped.append((name, UNKNOWN_FORMAT if clues.may_be_labels(start) else NOT_LABELS))
                 return
             content = blocks.checked_lines(name, chain([head], rest))
             data = self._whole(content if may_list else self._count_lines(content))
@@ -277,12 +270,12 @@ class Scan:
 
     def _sort_table(self, file: TextFile) -> None:
         name = file.name
-        kind, may_list = _table_kind(file)
-        if kind in (PROSE, EMPTY, UNKNOWN) and paths.is_names_file(name) and not _has_wide_rows(file):
+        kind, may_list = clues.table_kind(file)
+        if kind in (PROSE, EMPTY, UNKNOWN) and paths.is_names_file(name) and not clues.has_wide_rows(file):
             self.sidecars.add_names_file(file)
         elif may_list and keras.has_boxes(file):
             self.tables["keras"].append(file)
-        elif kind == PROSE and _may_be_labels(file):
+        elif kind == PROSE and clues.may_be_labels(file):
             self.skipped.append((name, UNKNOWN_FORMAT))
         elif may_list:
             self.sidecars.lists.append(file)
@@ -323,44 +316,3 @@ class Scan:
         if leftovers := mot.leftovers(self.tables.get("mot", [])):
             self.skipped += leftovers.items()
             self.tables["mot"] = [file for file in self.tables["mot"] if file.name not in leftovers]
-
-
-def _table_kind(file: TextFile) -> tuple[str, bool]:
-    """The file's kind, and whether it may list the images of a split."""
-    name, kind = file.name, table_kinds.recognise(file)
-    if kind not in formats.TABLES and in_image_sets(name):
-        kind = PROSE
-    elif kind == "yolo" and "runs/" in name and _RUN_FOLDER.search(name):
-        kind = DETECTIONS  # saved without confidences
-    may_list = kind == PROSE and (in_image_sets(name) or paths.split_named(paths.stem(name)) or _lists_images(file))
-    return kind, bool(may_list)
-
-
-def _is_edge_impulse(name: str, head: bytes) -> bool:
-    """Other `.labels` files list class names."""
-    return not paths.is_sidecar(name) or _start(head).lstrip().startswith(b"{")
-
-
-def _start(head: bytes) -> bytes:
-    """The start of a file, with its ASCII characters readable."""
-    return unicode_to_utf8(head) or head
-
-
-def _lists_images(file: TextFile) -> bool:
-    return paths.suffix(next(file.first_rows()).text) in paths.IMAGE_SUFFIXES
-
-
-def _has_wide_rows(file: TextFile) -> bool:
-    return any(row.is_numeric and len(row.cells) > 3 for row in file.first_rows())
-
-
-def _may_be_labels(file: TextFile) -> bool:
-    """Text in which many rows have a box's worth of numbers, unlike a list of paths or KITTI's `P0: ...` rows."""
-    rows = list(file.first_rows())
-    with_numbers = [row for row in rows if len(_LONE_NUMBER.findall(row.text)) >= 4 and not row.cells[0].endswith(":")]
-    return 4 * len(with_numbers) >= max(1, len(rows))
-
-
-def _is_table(columns: list[str]) -> bool:
-    roles = layout_of(columns).keys()
-    return "boxes" in roles or {"xmin", "ymin", "xmax", "ymax"} <= roles
