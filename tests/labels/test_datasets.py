@@ -77,7 +77,7 @@ SPLITS = ("train/labels", "val/labels")
         (under("data", yolo(1, *SPLITS)) | under("old/data", yolo(2, *SPLITS)), {"data/": 2, "old": 2}),
         (
             yolo(1, "chess_training") | yolo(2, "blood_training", "blood_val"),
-            {"chess_training": 1, "blood_training/ + blood_val/": 2},
+            {"chess_training": 1, "blood_training + blood_val": 2},
         ),
         (
             under("chess_training", SAMPLES["voc"]) | under("blood_training", renamed("voc")),
@@ -92,6 +92,15 @@ SPLITS = ("train/labels", "val/labels")
         (
             {"a.json": coco(ROWS[:2]), "b.json": coco([("c", 0, 1, 1, 9, 9), ("d", 0, 1, 1, 8, 9)], ["car"])},
             {"a.json": 2, "b.json": 2},
+        ),
+        ({"v1.json": coco(ROWS), "v2.json": coco([(*row[:5], 9) for row in ROWS])}, {"v1.json": 4, "v2.json": 4}),
+        (
+            yolo(1, "set1_train") | yolo(2, "set2_train") | {"set1_train/classes.txt": "a"},
+            {"set1_train": 1, "set2_train": 1},
+        ),
+        (
+            yolo(1, "labels/train", "cells/labels") | {"data.yaml": "train: images/train\nnames: [a]"},
+            {"cells": 1, "labels/": 1},
         ),
         ({"all.csv": csv(1, 2, 3), "data/train.csv": csv(1, 2), "data/test.csv": csv(3)}, {"all.csv": 3, "data": 3}),
         (
@@ -168,9 +177,22 @@ def test_folders_that_one_yaml_or_list_joins_are_one_dataset(sidecars):
     assert len(read_source(from_uploads([("all.zip", zipped(files | sidecars))])).boxes) == 4
 
 
-def test_a_backup_below_the_yaml_is_left_out_without_a_question():
+def test_a_yaml_does_not_cover_another_dataset_below_it():
     files = {"data.yaml": "train: train/images\nval: val/images"} | yolo(1, *SPLITS) | under("old", yolo(2, *SPLITS))
-    assert read_source(from_uploads([("all.zip", zipped(files))])).boxes["split"].tolist() == ["train", "val", "", ""]
+    assert boxes_by_answer([("all.zip", zipped(files))]) == {"old": 2, "train/ + val/": 2}
+
+
+@pytest.mark.parametrize(
+    "sidecars",
+    [
+        {f"{name}.yaml": f"train: {name}/images\nnames: [{name}]" for name in ("chess", "blood")},
+        {f"{name}.names": name for name in ("chess", "blood")},
+    ],
+)
+def test_each_dataset_keeps_the_sidecar_that_lies_beside_it(sidecars):
+    files = yolo(1, "chess/labels", "blood/labels") | sidecars
+    assert boxes_by_answer([("all.zip", zipped(files))]) == {"blood": 1, "chess": 1}
+    assert read(files, exclude="blood").classes == ["chess"]
 
 
 def test_an_exclude_that_matches_nothing_is_no_answer():

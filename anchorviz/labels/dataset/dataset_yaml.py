@@ -63,9 +63,7 @@ class Target(NamedTuple):
         if self.folder != self.root or key == self.folder:
             return True
         # The path is a bare `images`. That holds `labels/day`, but not `old/labels`.
-        parts = folder.casefold().split("/")
-        below = [i for i, part in enumerate(parts) if not paths.is_kind_folder(part)][len(self.folder)]
-        return below > 0 and paths.is_kind_folder(parts[below - 1])
+        return paths.is_kind_folder(_name_below(folder, len(self.folder)))
 
 
 class Located(NamedTuple):
@@ -91,8 +89,15 @@ class Located(NamedTuple):
         return first.image_list is None and (first.evidence[0] or not written.isdisjoint(first.root[-1:]))
 
     def covers(self, folder: str) -> bool:
+        """Whether a folder is in this dataset, as `labels/extra` is. `cells/labels` beside its `labels` is not."""
         key = paths.folder_key(folder)
-        return any(key[: len(target.root)] == target.root for target in self.targets)
+        for target in self.targets:
+            depth = len(target.root)
+            if key[:depth] == target.root:
+                is_near_target = len(key) == depth or key[: depth + 1] == target.folder[: depth + 1]
+                if is_near_target or not self.is_certain or paths.has_role(_name_below(folder, depth)):
+                    return True
+        return False
 
     @property
     def training(self) -> set[tuple[Key, str | None]]:
@@ -185,6 +190,13 @@ def _list_target(yaml: DatasetYaml, split: str, path: str, lists: Sequence[str])
     folder = paths.folder_key(paths.folder(name))
     depth = min(len(paths.folder_key(paths.folder(path))), evidence(name)[1] - 1)
     return Target(split, folder, name, folder[: len(folder) - depth], evidence(name))
+
+
+def _name_below(folder: str, depth: int) -> str:
+    """The name that follows the first `depth` parts of the folder's key."""
+    names = folder.split("/")
+    in_key = [i for i, name in enumerate(names) if not paths.is_kind_folder(name)]
+    return names[in_key[depth - 1] + 1 if depth else 0]
 
 
 def _is_class_number(text: str) -> bool:

@@ -67,7 +67,10 @@ class Nearest(Generic[T]):
                 is_named = any(target.holds(label_folder) for target in each.targets)
                 if is_named or len(each.top) >= depth:
                     ranks[file] = (is_named, len(each.top))
-        return _best(ranks) or _best({file: (paths.folder(file) == scope, _is_yaml(file)) for file in files})
+        names = label_folder.casefold().split("/")  # `chess.names` is for the folder `chess`
+        return _best(ranks) or _best(
+            {file: (paths.folder(file) == scope, _is_yaml(file), paths.stem(file) in names) for file in files}
+        )
 
     def _nearest_files(self, label_folder: str) -> tuple[str, list[str]]:
         def usable(files: Sequence[str]) -> list[str]:

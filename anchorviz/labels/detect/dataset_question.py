@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from textwrap import shorten
 from typing import NamedTuple
 
 from anchorviz.errors import InputError
@@ -13,6 +14,7 @@ from anchorviz.labels.files import paths
 from anchorviz.text import count_text, listed
 
 _MOST_LISTED = 50
+_LONGEST_NAME = 100
 
 
 class Dataset(NamedTuple):
@@ -52,10 +54,11 @@ class DatasetQuestion(InputError):
 def about_datasets(groups: Sequence[Sequence[Part]], have_copies: bool, excluded: Collection[str]) -> DatasetQuestion:
     datasets = sorted(Dataset(name, tuple(parts)) for name, parts in zip(_names(groups), groups, strict=True))
     names = [dataset.name for dataset in datasets]
+    shown = listed([shorten(name, _LONGEST_NAME, placeholder=" ...") if AND in name else name for name in names])
     if have_copies:
-        problem = f"Some images are in more than one of {listed(names)}, so they would count twice."
+        problem = f"Some images are in more than one of {shown}, so they would count twice."
     else:
-        problem = f"{listed(names)} look like different datasets."
+        problem = f"{shown} look like different datasets."
     question = _question(problem, names, list(map(str, datasets[:_MOST_LISTED])), excluded)
     question.datasets = tuple(datasets)
     return question
@@ -92,20 +95,25 @@ def _names(groups: Sequence[Sequence[Part]]) -> list[str]:
                 by_path[path].add(i)
                 by_name[path.rpartition("/")[2]].add(i)
 
-    def name_of(parts: Sequence[Part]) -> str:
-        in_all = set.intersection(*(set(part.path.split("/")) for part in parts))
-        for name in parts[0].path.split("/"):
-            # Another dataset may keep its images in a `train` folder.
-            is_only_a_split = paths.split_named(name) and not paths.family(name) and not paths.suffix(name)
-            if name and name in in_all and len(by_name[name]) == 1 and not is_only_a_split:
-                return name
-        return AND.join(dict.fromkeys(map(own_path, parts)))
+    def is_own_name(name: str) -> bool:
+        # Another dataset may keep its images in a `train` folder.
+        is_only_a_split = paths.split_named(name) and not paths.family(name) and not paths.suffix(name)
+        return bool(name) and len(by_name[name]) == 1 and not is_only_a_split
 
     def own_path(part: Part) -> str:
-        """The highest folder above the part that holds no other dataset."""
+        """The highest folder or file that holds the part and no other dataset."""
         own = [path for path in paths.upwards(part.path) if len(by_path[path]) == 1]
         if not own:
             return part.exclude
-        return own[-1] if "/" in own[-1] else f"{own[-1]}/"
+        if "/" in own[-1] or is_own_name(own[-1]):
+            return own[-1]
+        return part.exclude if own[-1] in part.files else f"{own[-1]}/"
+
+    def name_of(parts: Sequence[Part]) -> str:
+        in_all = set.intersection(*(set(part.path.split("/")) for part in parts))
+        if len(parts) > 1:  # `_annotations.csv` in each split says nothing about the dataset
+            in_all -= {file.rpartition("/")[2] for file in parts[0].files[:1]}
+        own_names = [name for name in parts[0].path.split("/") if name in in_all and is_own_name(name)]
+        return own_names[0] if own_names else AND.join(dict.fromkeys(map(own_path, parts)))
 
     return list(map(name_of, groups))

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from anchorviz.labels.dataset.collector import Collector
+from anchorviz.labels.dataset.dataset_yaml import Located
 from anchorviz.labels.dataset.parts import Part
 from anchorviz.labels.dataset.sidecars import Sidecars
 from anchorviz.labels.dataset.splits import training_lists
@@ -22,6 +23,7 @@ from anchorviz.labels.files import paths
 from anchorviz.labels.files.paths import Key
 
 _LABEL_FOLDER = re.compile("label|annotation|dota-v", re.IGNORECASE)
+_CLASS_OVERLAP, _FEW_FAMILIES = 0.5, 10
 _COPIED_SHARE = 0.1
 _MOST_COPIES = 20
 """An image name and boxes that more parts share come from a template."""
@@ -61,9 +63,8 @@ def find_datasets(labels: Labels, rows: Collector, sidecars: Sidecars) -> tuple[
     if len(parts) < 2:
         return [list(parts)], False
     located = sidecars.yamls_for(rows.images)
-    covered = {each.top for each in located if each.training} | training_lists(sidecars)
-    groups = list(_one_group_each(labels, rows, sidecars, covered))
-    copies = {*_versions(parts), *_copies(labels, rows, has_yaml=bool(located))}
+    groups = list(_one_group_each(labels, rows, sidecars, located))
+    copies = {*_versions(parts), *_same_paths(labels, rows), *_copies(labels, rows, has_yaml=bool(located))}
     for a, b in copies:
         groups[a].copies.add(b)
         groups[b].copies.add(a)
@@ -71,16 +72,18 @@ def find_datasets(labels: Labels, rows: Collector, sidecars: Sidecars) -> tuple[
     families = defaultdict(list)
     for group in groups:
         families[group.family].append(group)
-    groups = [merged for family in families.values() for merged in _merge(family, numbered)]
-    datasets = [[parts[i] for i in sorted(group.members)] for group in _merge(groups, numbered)]
+    groups = [merged for family in families.values() for merged in _merge(family, numbered, 0)]
+    # Class numbers say little without names, and each of many videos or batches has few of the classes.
+    overlap = 0 if numbered or len(families) > _FEW_FAMILIES else _CLASS_OVERLAP
+    datasets = [[parts[i] for i in sorted(group.members)] for group in _merge(groups, numbered, overlap)]
     return datasets, bool(copies)
 
 
-def _merge(groups: list[_Group], numbered: bool) -> list[_Group]:
+def _merge(groups: list[_Group], numbered: bool, overlap: float) -> list[_Group]:
     """Each group joins the nearest one that it fits. Those with the most classes go first."""
     merged: list[_Group] = []
     for group in sorted(groups, key=lambda group: (not group.classes, -len(group.class_list), -len(group.classes))):
-        fitting = [other for other in merged[:_MOST_COMPARED] if _fit(group, other, numbered)]
+        fitting = [other for other in merged[:_MOST_COMPARED] if _fit(group, other, numbered, overlap)]
         if fitting:
             max(fitting, key=lambda other: paths.common_length(group.family, other.family)).take(group)
         else:
@@ -88,7 +91,8 @@ def _merge(groups: list[_Group], numbered: bool) -> list[_Group]:
     return merged
 
 
-def _fit(a: _Group, b: _Group, numbered: bool) -> bool:
+def _fit(a: _Group, b: _Group, numbered: bool, overlap: float) -> bool:
+    """Groups without class lists must share more than `overlap` of the classes of the one with fewer."""
     if not b.copies.isdisjoint(a.members):
         return False
     if not a.classes or not b.classes:  # only images without objects
@@ -103,11 +107,11 @@ def _fit(a: _Group, b: _Group, numbered: bool) -> bool:
         fewer, more = sorted((set(a.class_list), set(b.class_list)), key=len)
         return fewer == more or (related and fewer < more)
     fewest = min(len(a.classes), len(b.classes))
-    return related or 2 * len(a.classes & b.classes) > fewest
+    return related or len(a.classes & b.classes) > overlap * fewest
 
 
-def _one_group_each(labels: Labels, rows: Collector, sidecars: Sidecars, covered: set[Key]) -> Iterator[_Group]:
-    """`covered` holds the folders whose training images a YAML or a list names."""
+def _one_group_each(labels: Labels, rows: Collector, sidecars: Sidecars, located: list[Located]) -> Iterator[_Group]:
+    with_lists = training_lists(sidecars)
     parts = labels.parts
     folders = sorted(tuple(part.path.split("/")) for part in parts)
     top = paths.common_length(folders[0], folders[-1])
@@ -123,7 +127,9 @@ def _one_group_each(labels: Labels, rows: Collector, sidecars: Sidecars, covered
         if is_class_folder or part.files[0] in projects:  # `car/` and `bus/`, or one tool's exports in one folder
             path = paths.folder(path)
         key = paths.folder_key(part.folder)
-        joined_by = [key[:length] for length in range(len(key) + 1) if key[:length] in covered][-1:]
+        covering = [key[:length] for length in range(len(key) + 1) if key[:length] in with_lists]
+        covering += (each.top for each in located if each.training and each.covers(part.folder))
+        joined_by = sorted(covering, key=len)[-1:]
         is_unnamed = labels.numbered_classes > 0 and not class_list
         training = joined_by or _named_training_set(part, top, is_unnamed)
         yield _Group([i], paths.family(path), class_list, set(part.classes), set(training), set(joined_by))
@@ -158,6 +164,19 @@ def _versions(parts: Sequence[Part]) -> Iterator[tuple[int, int]]:
                     holders[below, paths.stem(file)][version] = i
         for sharing in {tuple(each.values()) for each in holders.values()}:
             yield from _pairs(sharing)
+
+
+def _same_paths(labels: Labels, rows: Collector) -> Iterator[tuple[int, int]]:
+    """Label files that mostly name the same images for the same split, such as `v1.json` and `v2.json`."""
+    part_of_file = {part.path: i for i, part in enumerate(labels.parts) if part.path in part.files}
+    holders = defaultdict(set)
+    for image, split, boxes in zip(rows.images, labels.images["split"].tolist(), rows.image_boxes, strict=True):
+        if boxes and rows.per_image and image.name is not None and not image.local and image.file in part_of_file:
+            holders[image.path, split].add(part_of_file[image.file])
+    shared = Counter(pair for each in holders.values() if len(each) > 1 for pair in _pairs(sorted(each)))
+    for (a, b), count in shared.items():
+        if count > 1 and 2 * count >= min(labels.parts[a].images, labels.parts[b].images):
+            yield a, b
 
 
 def _copies(labels: Labels, rows: Collector, has_yaml: bool) -> Iterator[tuple[int, int]]:

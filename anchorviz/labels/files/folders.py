@@ -60,7 +60,7 @@ def walk(root: str, root_name: str) -> Iterator[Entry]:
             if any(Path(os.path.realpath(below)).is_relative_to(real) for below in (root, os.path.dirname(path))):
                 yield Entry(printable(name), fault=LINK_TO_PARENT)
                 continue
-            if real in read and (inside_link or not _has_role(name)):
+            if real in read and (inside_link or not paths.has_role(name.rpartition("/")[2])):
                 yield Entry(printable(name), fault=LINK_TO_READ_FOLDER)
                 continue
         read.add(real)
@@ -82,11 +82,6 @@ def walk(root: str, root_name: str) -> Iterator[Entry]:
                 # Links wait until the real folders are read.
                 add = folders.append if child.is_symlink() else folders.appendleft
                 add((child.path, child_name, inside_link or is_link))
-
-
-def _has_role(name: str) -> bool:
-    last = name.rpartition("/")[2]
-    return paths.is_kind_folder(last) or bool(paths.split_named(last))
 
 
 def _open(path: str) -> IO[bytes]:

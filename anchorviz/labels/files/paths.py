@@ -117,11 +117,22 @@ def split_named(*names: str) -> str:
 
 def dataset_words(name: str) -> Key:
     """What a file or folder name says besides its split and kind of file: `chess_train2017` gives `chess`."""
-    is_split = bool(split_named(name))
     if is_kind_folder(name):
         return ()
-    words = re.findall(r"[^\W\d_]+" if is_split else r"[^\W_]+", stem(name))
-    return tuple(word for word in words if not (is_kind_folder(word) or (is_split and split_named(word))))
+    words: list[str] = []
+    after_split = False
+    for word in re.findall(r"[^\W\d_]+|\d+", stem(name)):
+        is_split = word in _SPLIT_WORDS or word == "dev"
+        after_split |= is_split
+        if not (is_split or is_kind_folder(word) or (after_split and word.isdecimal())):
+            words.append(word)
+    return tuple(words)
+
+
+def has_role(folder_name: str) -> bool:
+    """Whether a name says which split or kind of file a folder holds, as `train_old` and `labels_v2` do."""
+    words = re.findall("[a-z]+", folder_name.casefold())
+    return is_kind_folder(folder_name) or bool(split_named(folder_name)) or any(map(is_kind_folder, words))
 
 
 def family(path: str) -> Key:
