@@ -1,46 +1,45 @@
-"""Anchors on the user's own images. Those of a picked folder are never sent: the browser draws them itself."""
+"""Anchors drawn on images. The images of a picked folder are never sent, so the browser draws those itself."""
 
-import base64
-import io
-from contextlib import suppress
-from typing import IO, Any
-
-import streamlit as st
-from PIL import Image, ImageOps
+from typing import Any
 
 from anchorviz.analysis.details.pictures import Picture, pictures
 from anchorviz.analysis.result import Analysis
-from anchorviz.errors import InputError
-from anchorviz.labels.files.sources import DAMAGE
+from anchorviz.report.pictures import objects
+from anchorviz.report.pictures.images import image_urls
 from anchorviz.text import count_text
 from anchorviz.ui import widgets
-from anchorviz.ui.request import Request
-from anchorviz.ui.session import Session
+from anchorviz.ui.state.request import Request
+from anchorviz.ui.state.session import Session
 
 _TITLES = {"typical": "Typical boxes, small to large", "worst": "The boxes that fit worst"}
-_LONGEST_SIDE = 1600
-_MOST_PIXELS = 60_000_000  # decoding takes up to 4 bytes for each
-_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP", "AVIF")
 
 
-def render(session: Session, result: Analysis) -> bool:
+def typical_objects(session: Session, result: Analysis) -> None:
+    request = session.dataset.request
+
+    def draw() -> str:
+        return objects.html(result, image_urls(result.labels, request.entries(), objects.files(result)))
+
+    data = {"pick": request.pick, "html": session.memo("typical objects", draw)}
+    widgets.component("objects", "picked_images.js")(data=data, key="objects")
+
+
+def gallery(session: Session, result: Analysis) -> bool:
     """False if no images came with the labels."""
-    data = session.memo("pictures", lambda: _data(session.source, result))
-    if not data["groups"]:
-        return False
-    st.markdown("**Anchors on your images**", help="Each anchor is centred on its box. Click a box to enlarge it.")
-    widgets.component("pictures")(data=data, key="pictures")
-    return True
+    data = session.memo("gallery", lambda: gallery_data(session.dataset.request, result))
+    if data["groups"]:
+        widgets.component("pictures", "picked_images.js")(data=data, key="pictures")
+    return bool(data["groups"])
 
 
-def _data(source: Request, result: Analysis) -> dict[str, Any]:
+def gallery_data(request: Request, result: Analysis) -> dict[str, Any]:
     kinds = pictures(result)
-    urls = _urls(source, {picture.file for group in kinds.values() for picture in group})
+    urls = image_urls(result.labels, request.entries(), {each.file for group in kinds.values() for each in group})
     groups = [
-        {"title": _TITLES[kind], "pictures": [_picture(result, each, urls.get(each.file)) for each in group]}
+        {"title": _TITLES[kind], "pictures": [_picture(result, each, urls[each.file]) for each in group]}
         for kind, group in kinds.items()
     ]
-    return {"pick": source.pick, "currentName": "COCO default" if result.uses_stock else "current", "groups": groups}
+    return {"pick": request.pick, "currentName": result.current_name, "groups": groups}
 
 
 def _picture(result: Analysis, picture: Picture, url: str | None) -> dict[str, Any]:
@@ -57,33 +56,5 @@ def _picture(result: Analysis, picture: Picture, url: str | None) -> dict[str, A
     ]
     count = count_text(picture.box_count, "box", "boxes")
     drawn = count if len(boxes) == picture.box_count else f"{len(boxes)} of {count}"
-    return {"file": picture.file, "text": f"{picture.file}, {drawn}", "size": picture.size, "url": url, "boxes": boxes}
-
-
-def _urls(source: Request, names: set[str]) -> dict[str, str | None]:
-    """Of those images that the server has: in an archive, or under the path that it was started with."""
-    urls: dict[str, str | None] = {}
-    with suppress(InputError, *DAMAGE):  # the files under a path may have changed since
-        for entry in source.entries() if names else ():
-            if entry.name in names:
-                urls[entry.name] = None
-                if entry.image_size is None:
-                    with entry.open() as stream:
-                        urls[entry.name] = _data_url(stream)
-            if len(urls) == len(names):
-                break
-    return urls
-
-
-def _data_url(stream: IO[bytes]) -> str | None:
-    try:
-        image = Image.open(stream, formats=_FORMATS)
-        image.draft("RGB", (_LONGEST_SIDE, _LONGEST_SIDE))
-        if image.width * image.height > _MOST_PIXELS:
-            return None
-        small = ImageOps.exif_transpose(image).convert("RGB")
-    except (*DAMAGE, ValueError, SyntaxError, Image.DecompressionBombError):
-        return None
-    small.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-    small.save(encoded := io.BytesIO(), "JPEG", quality=85)
-    return f"data:image/jpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}"
+    name = "Synthetic image" if result.labels.synthetic else picture.file
+    return {"file": picture.file, "text": f"{name}, {drawn}", "size": picture.size, "url": url, "boxes": boxes}

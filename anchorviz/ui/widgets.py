@@ -15,13 +15,14 @@ import streamlit as st
 from anchorviz.report.figures.style import CONFIG
 from anchorviz.report.tables import Table
 from anchorviz.types import Progress
-from anchorviz.ui.session import current_session
+from anchorviz.ui.visitor import current_session
 
 _TILE = 160
 MOST_ROWS = 500
 MOST_CLASSES = 25_000
 """More than any public set has, and about the most that a table can format."""
 _ROW_HEIGHT = 33
+_BUTTONS = "buttons"
 _REDRAW_SECONDS = 0.1
 
 
@@ -53,19 +54,40 @@ def literal(text: str) -> str:
     return f"`{' '.join(text.replace('`', ' ').split())}`"
 
 
+def numbered(lines: Iterable[str]) -> None:
+    items = "".join(f"<li>{escape(line)}</li>" for line in lines)
+    st.html(f'<ol class="av-steps">{items}</ol>')
+
+
 def small_print(lines: Iterable[str]) -> None:
     if items := "".join(f"<li>{escape(line)}</li>" for line in lines):
         st.html(f'<ul class="av-small">{items}</ul>')
 
 
-def table(content: Table, most: int = MOST_ROWS, *, of: int = 0, rows_in_view: int = 14) -> None:
-    """`of` is the number of rows there are, where `content` holds only the first."""
+@dataclass(frozen=True)
+class RowButtons:
+    key: str
+    labels: Sequence[str | None]
+    """One for each row. A row with None has no button."""
+    on_click: Callable[[int], None]
+    """Takes the number of the row."""
+
+
+def table(
+    content: Table, most: int = MOST_ROWS, *, of: int = 0, rows_in_view: int = 14, buttons: RowButtons | None = None
+) -> None:
+    """`of` is the total number of rows, where `content` holds only the first."""
     shown, total = content.rows.head(most), max(of, len(content))
-    terms = {column.title: st.column_config.Column(help=column.meaning) for column in content.columns if column.meaning}
+    columns: dict[str, Any] = {
+        column.title: st.column_config.Column(help=column.meaning) for column in content.columns if column.meaning
+    }
+    if buttons:
+        shown = shown.assign(**{_BUTTONS: buttons.labels[:most]})[[_BUTTONS, *shown.columns]]
+        columns[_BUTTONS] = _button_column(buttons)
     st.dataframe(
         shown.style.format(content.formats, na_rep=""),
         hide_index=True,
-        column_config=terms,
+        column_config=columns,
         placeholder="",
         height="content" if len(shown) <= rows_in_view else _ROW_HEIGHT * (rows_in_view + 1),
     )
@@ -73,40 +95,11 @@ def table(content: Table, most: int = MOST_ROWS, *, of: int = 0, rows_in_view: i
         st.caption(f"The first {len(shown):,} of {total:,} rows.")
 
 
-@dataclass(frozen=True)
-class Action:
-    """The button of one row of an `action_table`."""
+def _button_column(buttons: RowButtons) -> Any:
+    def clicked() -> None:
+        buttons.on_click(st.session_state[buttons.key].row)
 
-    label: str
-    value: str
-    why_not: str = ""
-    """If it cannot be pressed."""
-    is_in_use: bool = False
-    """Then the label stands in place of the button."""
-    is_marked: bool = False
-
-
-def action_table(name: str, content: Table, actions: Sequence[Action], on_press: Callable[[str], None]) -> None:
-    """`on_press` is given the value of the row's action."""
-    key = f"table-{name}"
-
-    def pressed() -> None:
-        if (value := st.session_state[key].get("pressed")) in [each.value for each in actions if not each.why_not]:
-            on_press(value)
-
-    columns = {each.title: each for each in content.columns}
-    data = {
-        "name": name,
-        "columns": [
-            {"title": title, "meaning": columns[title].meaning, "isNumber": bool(columns[title].format)}
-            for title in content.rows
-        ],
-        "rows": [
-            {"cells": cells, "action": vars(action)}
-            for cells, action in zip(content.text_rows(missing="unknown"), actions, strict=True)
-        ],
-    }
-    component("action_table")(data=data, key=key, on_pressed_change=pressed)
+    return st.column_config.ButtonColumn("", width=90, pinned=True, key=buttons.key, on_click=clicked)
 
 
 @cache
@@ -122,6 +115,11 @@ def component(name: str, *scripts: str) -> Callable[..., Any]:
     )
 
 
+def go_to(place: str) -> None:
+    """A button's callback that opens another place."""
+    st.session_state["next place"] = place
+
+
 def chart(figure: go.Figure, key: str) -> None:
     picture = {"filename": f"{current_session().file_stem}-{key}"}
     st.plotly_chart(figure, config=CONFIG | {"toImageButtonOptions": picture}, key=key)
@@ -129,6 +127,7 @@ def chart(figure: go.Figure, key: str) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
+    """Streamlit can only interrupt long work where it draws, so each update is also a point at which to stop."""
     place, drawn = st.empty(), 0.0
 
     def report(share: float, step: str) -> None:
@@ -141,10 +140,6 @@ def progress_bar() -> Iterator[Progress]:
         yield report
     finally:
         place.empty()
-
-
-def heading(title: str, line: str) -> None:
-    st.html(f'<div class="av-heading"><b>{escape(title)}</b><br><span>{escape(line)}</span></div>')
 
 
 def tile(drawing: str, title: str, line: str) -> None:

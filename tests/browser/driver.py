@@ -33,14 +33,14 @@ def open_browser():
 
 
 @contextmanager
-def serve(*command, cwd=None, **settings):
+def serve(*command, cwd=None, log=None, **settings):
     """Run a command that ends in its port option, by default `anchorviz`; gives the page's address and the process."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     command = command or (sys.executable, "-m", "anchorviz", "--port")
     env = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | settings
-    process = subprocess.Popen([*map(str, command), str(port)], cwd=cwd, env=env)
+    process = subprocess.Popen([*map(str, command), str(port)], cwd=cwd, env=env, stderr=log)
     url = f"http://127.0.0.1:{port}"
     try:
         for _ in range(300):
@@ -54,6 +54,12 @@ def serve(*command, cwd=None, **settings):
     finally:
         process.kill()
         process.wait()
+
+
+def serve_script(name, *settings, cwd):
+    """A test's own script around the page. It has no settings file beside it."""
+    safe = ("--server.address=127.0.0.1", "--browser.gatherUsageStats=false")
+    return serve(sys.executable, "-m", "streamlit", "run", name, *safe, *settings, "--server.port", cwd=cwd)
 
 
 class App:
@@ -91,8 +97,8 @@ class App:
         expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
         self.settle()
 
-    def pick(self, *paths):
-        self.page.locator("input#folder" if paths[0].is_dir() else "input#files").set_input_files(paths)
+    def pick(self, *paths, kind="labels"):
+        self.page.locator(f".{kind} input#{'folder' if paths[0].is_dir() else 'files'}").set_input_files(paths)
 
     def drop(self, *paths):
         session = self.context.new_cdp_session(self.page)
@@ -103,7 +109,33 @@ class App:
     def learn(self):
         self.button("Learn anchors").click()
         expect(self.button("Learn anchors")).to_be_hidden()
-        self.see("Next step")
+        self.see_result()
+
+    def see_result(self):
+        expect(self.page.locator(".av-verdict")).to_be_visible()
+        self.settle()
+
+    def go_to(self, place):
+        """On a narrow screen, the links are in the sidebar."""
+        link = self.page.get_by_role("link", name=place, exact=True).locator("visible=true")
+        if self.page.viewport_size["width"] < 768:
+            self.page.get_by_test_id("stExpandSidebarButton").click()
+        link.click()
+        expect(self.page.locator('a[aria-current="page"]').first).to_have_text(place)
+        self.settle()
+
+    def report(self):
+        self.click("Report")
+        content = self.download("Download the report")
+        self.page.keyboard.press("Escape")
+        return content
+
+    def press_in_row(self, row):
+        """A table is a canvas, with its buttons in the first column."""
+        table = self.page.locator('[data-testid="stDataFrame"]:visible').last
+        table.hover(position={"x": 45, "y": 33 * (row + 1.5)})
+        table.click(position={"x": 45, "y": 33 * (row + 1.5)})
+        self.settle()
 
     def tab(self, name):
         self.page.get_by_role("tab", name=name).click()
@@ -112,7 +144,8 @@ class App:
         self.settle()
 
     def unfold(self, name):
-        self.page.get_by_test_id("stSidebar").locator("summary", has_text=name).click()
+        self.page.locator("summary", has_text=name).click()
+        self.settle()
 
     def choose(self, label, option):
         self.page.get_by_role("combobox", name=label).click()
@@ -130,9 +163,6 @@ class App:
     def give_config(self, path):
         self.page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(path)
         self.see(f"from {path.name}")
-
-    def row(self, table, text):
-        return self.page.get_by_role("table", name=table).get_by_role("row").filter(has_text=text)
 
     def download(self, name):
         """The file's content. Its name is then in `downloaded`."""

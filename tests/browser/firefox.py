@@ -66,10 +66,15 @@ class FirefoxApp:
     def learn(self):
         self.click("Learn anchors")
         self.wait_for("!button('Learn anchors')")
-        self.see("Next step")
+        self.wait_for("all('.av-verdict').length")
+        self.settle()
 
-    def tab(self, name):
-        self.wait_for("all('[role=tab]').find(tab => tab.innerText.includes(arguments[0]))", name).click()
+    def go_to(self, place):
+        self.wait_for("all('a').find(a => a.checkVisibility() && a.innerText.trim() === arguments[0])", place).click()
+
+    def report(self):
+        self.click("Report")
+        return self.download("Download the report")
 
     def download(self, name):
         before = set(self.downloads.iterdir())

@@ -1,15 +1,13 @@
 """Changing one's mind: nothing old passes for new, and nothing that is still valid is lost."""
 
-import io
 import re
 
-import pandas as pd
-import yaml
 from playwright.sync_api import expect
 
 import anchorviz as av
-from tests.datasets import cloud, coco_of, write, zipped
-from tests.model_files import model_yaml
+from tests.browser.driver import serve, serve_script
+from tests.datasets import cloud, coco_of, write
+from tests.model_files import DARKNET, model_yaml
 
 
 def field(app, label):
@@ -18,19 +16,19 @@ def field(app, label):
 
 def test_an_old_result_is_marked_wherever_one_has_scrolled(session):
     app = session("/?example=remote-sensing&k=15", height=650)
-    app.tab("How it works")
-    app.page.get_by_text("Three kinds of data").scroll_into_view_if_needed()
+    app.go_to("How it works")
+    app.page.get_by_text("Why IoU and not").scroll_into_view_if_needed()
     result = app.page.locator(".st-key-result")
     for label, value, message in (("Input size", 320, "The settings have changed"), ("Anchors (K)", 99, "K) must be")):
         app.fill(label, value)
         expect(app.page.get_by_text(message)).to_be_in_viewport(ratio=1)
         expect(app.button("Learn anchors")).to_be_in_viewport(ratio=1)
         expect(result).to_have_css("opacity", "0.4")
-        expect(app.page.locator(".av-verdict")).not_to_be_in_viewport()
-    for tab, name in (("Elbow", "Use K ="), ("Setup", re.compile("^Use$")), ("Config", "JSON")):
-        app.tab(tab)
-        expect(app.button(name)).to_be_disabled()
+    for place in ("Train", "Anchors"):
+        app.go_to(place)
         expect(result.get_by_test_id("stDownloadButton").locator("button:enabled")).to_have_count(0)
+    app.tab("Elbow")
+    expect(app.button("Use K =")).to_be_disabled()
     app.click("Undo the changes")
     expect(result).to_have_css("opacity", "1")
     expect(field(app, "Anchors (K)")).to_have_value("15")
@@ -51,8 +49,8 @@ def test_a_patched_file_is_the_one_that_it_is_named_after(session, tmp_path):
     app.learn()
     assert app.download("Patched config").startswith(b"# model x")
     assert app.downloaded.startswith("patched-yolov5x-everyday-yolov5-640-k12")
-    app.tab("Runs")
-    app.page.get_by_role("button", name="Restore").nth(1).click()
+    app.click("History (3)")
+    app.press_in_row(1)
     app.see("from yolov5s.yaml")
     assert app.download("Patched config").startswith(b"# model s")
     assert app.downloaded.startswith("patched-yolov5s-")
@@ -66,7 +64,7 @@ def test_pasted_anchors_are_read_whole_and_in_their_unit(session):
     app.fill("Or paste anchors", "anchors = 10,13, 16,30, 33,23,\n30,61, 62,45, 59,119,\n116,90, 156,198, 373,326")
     app.see("Read 9 anchors")
     app.learn()
-    app.see(right.reason)
+    app.see(right.next_step)
     expect(field(app, "Strides")).to_have_value("8,16,32")
 
     section = "[yolo]\nmask = 3,4,5\nanchors = 9,9, 20,20, 30,40, 50,50, 90,90, 200,150"
@@ -77,13 +75,14 @@ def test_pasted_anchors_are_read_whole_and_in_their_unit(session):
     layout = right.current.layout
     cells = (f"- {(row.ravel() / stride).tolist()}" for row, stride in zip(layout.rows, layout.strides, strict=True))
     app.fill("Or paste anchors", "\n".join(["anchors:", *cells]))
-    app.see("anchors in grid cells")
+    app.see("grid cells")
     expect(app.button("Learn anchors")).to_be_disabled()
 
 
-def test_settings_are_kept_where_valid_and_never_stuck(session, tmp_path):
+def test_settings_are_kept_where_valid_and_never_stuck(session):
     app = session("/?example=everyday&masks=size&k=27")
-    app.see("Next step")
+    app.see("The same anchors are split evenly")
+    app.see_result()
     more = app.page.get_by_test_id("stNumberInput").filter(has_text="Anchors (K)").get_by_test_id("stNumberInputStepUp")
     more.click()
     expect(field(app, "Anchors (K)")).to_have_value("30")
@@ -98,58 +97,100 @@ def test_settings_are_kept_where_valid_and_never_stuck(session, tmp_path):
     app.tab("Elbow")
     app.see(re.compile("Suggested K: [69]\\."))
 
-    app.unfold("Boxes to learn from")
-    app.page.get_by_text("Include flagged boxes").click()
-    expect(app.page).to_have_url(re.compile("include_ignored"))
-    app.pick(write(tmp_path, {"next.json": coco_of(cloud(50))}) / "next.json")
-    app.see("COCO format: 50 boxes")
-    expect(field(app, "Include flagged boxes")).not_to_be_checked()
 
-
-def test_the_elbow_follows_the_settings(session):
-    app = session("/?example=everyday&k=18&augment=true&v=2")
-    app.tab("Elbow")
-    app.see("The curve is for the rescaled boxes")
-    traces = app.page.locator(".js-plotly-plot:visible").evaluate(
-        "chart => chart.data.map(({name, x, y}) => [name, x, y])"
-    )
-    _, ks, distances = next(trace for trace in traces if trace[0] == "K-means")
-    result = av.analyze(av.example("everyday"), k=18, augment=True)
-    rescaled = next(value for measure, value in result.learned.measures.items() if "rescaled" in measure.name)
-    assert abs(1 - distances[ks.index(18)] - rescaled) < 0.005
-
-
-def test_a_team_chooses_a_setup_keeps_the_runs_and_sends_the_report(session, tmp_path):
-    content = coco_of(cloud(600, (7, 9), 0.4))
-    content["images"] = [image | {"width": 1920, "height": 1080} for image in content["images"]]
-    path = write(tmp_path, {"secret.zip": zipped({"a.json": content, "broken.json": "{"})}) / "secret.zip"
-    compared = av.setups(av.read_labels(path))
-    best = compared[compared["recommended"]].iloc[0]
-    app = session()
-    app.pick(path)
+def test_a_value_typed_without_enter_stops_the_download(session):
+    app = session("/?example=everyday")
+    app.see_result()
+    started = []
+    app.page.on("download", lambda download: started.append(download.suggested_filename))
+    field(app, "Input size").fill("320")
+    app.button("YAML").click()
+    app.see("The settings have changed")
     app.learn()
-    app.see("First choose a larger input size")
-    first = app.download("YAML")
-    app.click("Compare input sizes and tiles")
-    app.row("Input size and tiles", "★").get_by_role("button").click()
-    app.see("so small is this one")
-    expect(field(app, "Input size")).to_have_value(str(best["input_size"]))
-    app.row("Head", "P2").get_by_role("button").click()
-    expect(app.row("Head", "P2")).to_contain_text("In use")
-    assert len(yaml.safe_load(app.download("YAML"))["anchors"]) == 4
-    assert app.downloaded.startswith(f"secret-yolov5-p2-{best['input_size']}-k12")
+    app.download("YAML")
+    assert [name.split("-")[2] for name in started] == ["320"]
 
-    app.click("Title")
-    app.fill("The report's title", "Drones <b>2</b>")
-    app.page.keyboard.press("Escape")
-    app.tab("Runs")
-    expect(app.page.locator(".legendtext", has_text="Run ")).to_have_text(["Run 2", "Run 3"])
-    report = app.download("Report").decode().partition("<body>")[2]
-    for words in ("Drones &lt;b&gt;2", "1 file could not be read", "Runs on this set", "about run 3", "Cut by tiles"):
-        assert words in report
-    assert not re.search("secret|broken|photo_", report)
-    runs = pd.read_csv(io.BytesIO(app.download("Runs as CSV")))
-    assert runs["detector"].tolist() == ["yolov5", "yolov5", "yolov5-p2"]
-    app.button("Restore").click()
-    app.see("First choose a larger input size")
-    assert app.download("YAML") == first
+
+# Learning waits for as long as the file `hold` exists.
+HELD = """
+import pathlib, time
+from anchorviz.analysis.analyze import run_analysis
+from anchorviz.ui.page import render
+from anchorviz.ui.state import session
+
+def held(labels, settings, progress):
+    while pathlib.Path("hold").exists():
+        progress(0.5, "Held")
+        time.sleep(0.1)
+    return run_analysis(labels, settings, progress)
+
+session.run_analysis = held
+render()
+"""
+
+
+def test_while_learning_nothing_old_downloads_and_stop_leaves_a_whole_page(session, tmp_path):
+    write(tmp_path, {"held.py": HELD})
+    with serve_script("held.py", cwd=tmp_path) as (address, _):
+        app = session("/?example=everyday&k=24", address)
+        started = []
+        app.page.on("download", lambda download: started.append(download.suggested_filename))
+        app.tab("Elbow")
+        (tmp_path / "hold").touch()
+        app.button("Use K =").click()
+        expect(app.page.get_by_text("Held")).to_be_visible()
+        app.button("YAML").click(force=True)
+        expect(app.page.get_by_role("button", name="Stop").locator("visible=true")).to_have_count(1)
+        app.click("Stop")
+        expect(app.button("YAML")).to_be_disabled()
+        (tmp_path / "hold").unlink()
+        app.learn()
+        app.download("YAML")
+        assert len(started) == 1 and "k24" not in started[0]
+
+
+def test_a_cancelled_upload_prints_no_traceback(session, tmp_path):
+    write(tmp_path, {"large.zip": bytes(5_000_000), "a.json": coco_of(cloud(50))})
+    with (tmp_path / "log").open("w") as log, serve(log=log) as (address, _):
+        app = session(address=address)
+        network = app.context.new_cdp_session(app.page)
+        network.send("Network.enable")
+        slow = {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": 200_000}
+        network.send("Network.emulateNetworkConditions", slow)
+        with app.page.expect_request(lambda request: request.method == "PUT"):
+            app.pick(tmp_path / "large.zip")
+        app.page.wait_for_timeout(1500)
+        app.click("Cancel")
+        app.pick(tmp_path / "a.json")
+        app.see("50 boxes")
+    assert "Traceback" not in (tmp_path / "log").read_text()
+
+
+def test_a_link_copied_with_a_config_keeps_its_settings_and_a_bad_link_says_so(session):
+    app = session("/?example=everyday")
+    app.unfold("Current anchors")
+    app.fill("Or paste anchors", DARKNET["yolov4-tiny"])
+    app.see("Read 6 anchors")
+    second = session("/?" + app.page.url.partition("?")[2] + "&seed=many")
+    second.see("own anchors, which a link does not carry")
+    second.see("Seed must be")
+    second.download("Darknet")
+    assert second.downloaded.startswith("everyday-yolov4-tiny-512x320-k6")
+    session("/?example=moon").see("does not exist, moon")
+
+
+def test_no_setting_changes_silently(session, tmp_path):
+    write(tmp_path, {f"{name}.txt": f"0 .5 .5 .{i + 1} .2\n" for i, name in enumerate("ab")})
+    app = session()
+    app.pick(tmp_path / "a.txt")
+    for side in ("width", "height"):
+        app.fill(f"Image {side}, pixels", 777)
+    app.click("Use this size")
+    for label, value in (("Input size", 320), ("Input size", 640), ("Anchors (K)", 6)):
+        app.fill(label, value)
+    app.choose("Detector", "YOLOv5 P6")
+    app.see("Anchors (K) was reset from 6")
+    expect(field(app, "Input size")).to_have_value("640")
+    app.pick(tmp_path / "b.txt")
+    app.see("were for the last set")
+    expect(field(app, "Image width, pixels")).to_have_value("")

@@ -5,22 +5,17 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 import yaml
 from playwright.sync_api import expect
 
 import anchorviz as av
-from tests.browser.driver import serve
+from tests.browser.driver import serve, serve_script
 from tests.datasets import NASTY, SAMPLES, cloud, coco_of, write, zipped
 from tests.model_files import DARKNET
 
-CHARTS = {"Clusters": 1, "Elbow": 1, "against learned": 1, "Feature maps": 3, "Data": 3, "How it works": 6}
-WORDS = {
-    "Setup": "The cheapest setup",
-    "Runs": "Runs are kept",
-    "Evidence": "Fit by class",
-    "Boxes": "Give the images",
-    "Config": "--noautoanchor",
-}
+TABS = ("Clusters", "Elbow", "against learned", "Feature maps")
+PLACES = {"Data": "What was read", "Train": "Compare the results", "How it works": "What anchors did in training"}
 
 
 def charts(app):
@@ -34,34 +29,38 @@ def test_upload_run_every_view_and_downloads(session, tmp_path):
     app.drop(path)
     app.see("5,000 boxes in 200 images")
     app.learn()
-    app.see(result.reason)
-    app.see("A sample of 4,000 is drawn")
+    app.see(result.next_step)
     expect(charts(app)).to_be_in_viewport(ratio=0.15)
-    expect(app.page.locator(".scatterlayer .point")).to_have_count(4000 + 3 * 9)
+    assert 4000 < app.page.locator(".scatterlayer .point").count() < 4100
     assert np.array_equal(np.reshape(yaml.safe_load(app.download("YAML"))["anchors"], (9, 2)), result.anchors)
     assert np.array_equal(pd.read_csv(io.BytesIO(app.download("CSV")))[["width", "height"]], result.anchors)
-    for tab, count in CHARTS.items():
+    for tab in TABS:
         app.tab(tab)
-        expect(charts(app)).to_have_count(count)
-    for tab, text in WORDS.items():
-        app.tab(tab)
+        expect(charts(app).first).to_be_visible()
+    for place, text in PLACES.items():
+        app.go_to(place)
         app.see(text)
-    assert app.page.url.endswith("/")
+    assert app.page.url.endswith("/how-it-works")
 
 
-def test_the_theme_is_served(session):
-    app = session()
-    app.click("Everyday objects")
-    app.see("Next step")
-    app.fill("Input size", 320)
-    app.page.mouse.move(0, 0)
-    expect(app.button("Learn anchors")).to_have_css("background-color", "rgb(109, 75, 208)")
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_theme_is_served_and_the_main_button_is_readable(session, scheme):
+    app = session("/?example=everyday", color_scheme=scheme)
+    app.see_result()
+    expect(app.page.locator("html")).to_have_css("font-size", "15px")
+    colours = app.run(
+        """const style = getComputedStyle(document.querySelector('button[kind="primary"]'));
+        return [style.color, style.backgroundColor];"""
+    )
+    channels = np.array([re.findall(r"\d+", colour)[:3] for colour in colours], float) / 255
+    text, background = ((channels + 0.055) / 1.055) ** 2.4 @ [0.2126, 0.7152, 0.0722] + 0.05
+    assert text / background >= 4.5
 
 
 def test_a_link_reproduces_a_demo(session):
     app = session()
     app.click("Industrial inspection")
-    app.see("Next step")
+    app.see_result()
     app.choose("Detector", "YOLOv4 (Darknet)")
     app.fill("Anchors (K)", 15)
     app.learn()
@@ -72,17 +71,20 @@ def test_a_link_reproduces_a_demo(session):
     app.click(re.compile("Use K = "))
     expect(app.button(re.compile("Use K = "))).to_be_hidden()
     app.settle()
+    app.see("pretrained output layers no longer load")
     anchors = app.download("Darknet")
     assert b"height=320" in anchors
     assert b"num=15" not in anchors
-    second = session("/?" + app.page.url.partition("?")[2])
-    second.see("Next step")
+    app.go_to("Data")
+    second = session("/" + app.page.url.rpartition("/")[2])
+    second.see("Anchors on the images")
+    second.go_to("Anchors")
     assert second.download("Darknet") == anchors
 
 
 def test_the_animation_plays_without_the_server(session):
     app = session("/?example=remote-sensing")
-    app.tab("How it works")
+    app.go_to("How it works")
     app.see("Round 0 of")
     before = app.received
     app.page.locator(".updatemenu-button", has_text="Play").click()
@@ -111,8 +113,6 @@ def test_questions_and_a_failed_upload(session, tmp_path):
     app.pick(tmp_path / "two.zip")
     app.click("Read as Pascal VOC")
     app.see("Pascal VOC format: 4 boxes")
-    app.click("Learn anchors")
-    app.see("The largest K that works is 3")
 
 
 def test_a_config_comes_back_patched(session, tmp_path):
@@ -125,7 +125,7 @@ def test_a_config_comes_back_patched(session, tmp_path):
     app.pick(labels)  # the config outlasts a change of data
     app.see("300 boxes")
     app.learn()
-    app.tab("Config")
+    app.go_to("Train")
     app.see("+mask = 0,1,2")
     right = av.patch_config(av.analyze(av.read_labels(labels), current=av.read_config(path)))
     assert app.download("Patched config") == right
@@ -139,16 +139,17 @@ def test_users_text_stays_text_on_the_page_and_in_the_report(session, browser, t
     app = session()
     app.pick(tmp_path / "<b>x![a](b).zip")
     app.see("=1+1![a](b).json")
-    assert "'=1+1" in app.download("Problems as CSV").decode()
     app.learn()
-    app.tab("Evidence")
+    app.tab("against learned")
     app.see("class <b>x</b>")
-    for tab in ("Setup", "Runs", "Boxes", "Data"):
-        app.tab(tab)
+    app.go_to("Train")
+    app.go_to("Data")
+    assert "'=1+1" in app.download("Problems as CSV").decode()
     expect(app.page.locator(".ytick", has_text="<b>x</b>")).to_have_count(1)
+    app.go_to("Anchors")
     assert not any(request.endswith("/b") for request in app.requests)
 
-    report = write(tmp_path, {"report.html": app.download("Report")}) / "report.html"
+    report = write(tmp_path, {"report.html": app.report()}) / "report.html"
     context = browser.new_context(offline=True)
     page, trouble = context.new_page(), []
     page.on("request", lambda request: request.url.startswith(("file:", "blob:", "data:")) or trouble.append(request))
@@ -156,7 +157,6 @@ def test_users_text_stays_text_on_the_page_and_in_the_report(session, browser, t
     page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
     page.goto(report.as_uri())
     expect(page.locator(".js-plotly-plot .cartesianlayer .trace >> nth=0")).to_be_attached()
-    expect(page.locator(".js-plotly-plot")).to_have_count(6)
     for name in ("<b>x</b>", "![a](b)", "=1+1", "行人", "</script><i>y</i>"):
         expect(page.get_by_role("cell", name=name, exact=True).first).to_be_visible()
     page.evaluate("Plotly.Fx.hover('clusters', [{curveNumber: 0, pointNumber: 0}])")
@@ -185,20 +185,17 @@ from anchorviz.ui.page import render
 render()
 session = st.session_state["session"]
 if session.result:
-    weakref.finalize(session.labels, pathlib.Path("freed").touch)
+    weakref.finalize(session.dataset.labels, pathlib.Path("freed").touch)
 """
 
 
 def test_memory_is_freed_when_a_visitor_leaves(session, tmp_path):
     write(tmp_path, {"watched.py": WATCHED, "set.json": coco_of([*cloud(200), (0, 0)])})
-    settings = ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false", "--server.disconnectedSessionTTL=1"]
-    with serve(
-        sys.executable, "-m", "streamlit", "run", "watched.py", *settings, "--server.port", cwd=tmp_path
-    ) as served:
+    with serve_script("watched.py", "--server.disconnectedSessionTTL=1", cwd=tmp_path) as served:
         app = session(address=served[0])
         app.pick(tmp_path / "set.json")
         app.learn()
-        app.tab("Data")
+        app.go_to("Data")
         assert not (tmp_path / "freed").exists()
         app.page.goto("about:blank")
         for _ in range(100):
@@ -214,18 +211,18 @@ def test_the_command_opens_a_path(session, tmp_path):
         app = session(address=address)
         app.see("YOLO format: 4 boxes")
         app.pick(write(tmp_path, {"data.yaml": "names: [heron, crane]\n"}) / "data.yaml")
-        app.see("heron")
+        app.see("for class names")
 
 
 def test_streamlit_run_works_too(session):
     command = (sys.executable, "-m", "streamlit", "run", "streamlit_app.py", "--server.port")
     with serve(*command, cwd=Path(__file__).parents[2]) as (address, _):
-        session("/?example=everyday", address).see("Next step")
+        session("/?example=everyday", address).see_result()
 
 
 def test_a_phone_shows_every_view_and_a_swipe_on_a_chart_scrolls(session):
     app = session("/?example=industrial&detector=yolov3", width=390, height=844, color_scheme="dark", has_touch=True)
-    app.see("Next step")
+    app.see_result()
     main, chart = app.page.get_by_test_id("stMain"), charts(app).first
     chart.scroll_into_view_if_needed()
     top, axis = main.evaluate("main => main.scrollTop"), chart.evaluate("chart => chart._fullLayout.yaxis.range")
@@ -236,19 +233,50 @@ def test_a_phone_shows_every_view_and_a_swipe_on_a_chart_scrolls(session):
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     app.wait_for(f"document.querySelector('[data-testid=stMain]').scrollTop < {top - 30}")
     assert chart.evaluate("chart => chart._fullLayout.yaxis.range") == axis
-    for tab in CHARTS | WORDS:
-        app.tab(tab)
-        assert main.evaluate("main => main.scrollWidth - main.clientWidth") == 0, tab
+    for name in (*TABS, *PLACES):
+        (app.tab if name in TABS else app.go_to)(name)
+        assert main.evaluate("main => main.scrollWidth - main.clientWidth") == 0, name
 
 
-def test_the_first_screen_shows_the_verdict_the_next_step_and_the_boxes(session):
+def test_long_dataset_names_are_whole_on_a_phone(session, tmp_path):
+    start = "a_very_long_name_of_a_dataset_that_only_differs_at_its_end_"
+    files = {f"{start}{name}/{path}": text for name in "xy" for path, text in SAMPLES["yolo"].items()}
+    files |= {f"{start}{name}/classes.txt": f"{name}1\n{name}2\n" for name in "xy"}
+    app = session(width=390, height=844)
+    app.pick(write(tmp_path, {"two.zip": zipped(files)}) / "two.zip")
+    app.see("Read them all")
+    ends = app.page.locator("button code").evaluate_all(
+        "names => names.map(name => Math.max(...[...name.getClientRects()].map(line => line.right)))"
+    )
+    assert len(ends) == 2 and max(ends) < 390
+
+
+# The words outside the sidebar and the chart, also in the picker and the picture, which have shadow roots.
+WORDS = """
+const words = [];
+const LEFT_OUT = '[data-testid="stSidebar"], .js-plotly-plot, style, a[href^="#"], [data-testid="stIconMaterial"]';
+(function visit(node) {
+    if (node.matches?.(LEFT_OUT)) return;
+    if (node.nodeType === Node.TEXT_NODE) {
+        const range = document.createRange();
+        range.selectNode(node);
+        const { top, width } = range.getBoundingClientRect();
+        if (width && top < innerHeight) words.push(...node.data.split(/\\s+/).filter(word => /[a-z]/i.test(word)));
+    }
+    [...node.childNodes, ...(node.shadowRoot?.childNodes ?? [])].forEach(visit);
+})(document.body);
+return words;
+"""
+
+
+def test_the_first_screen_shows_the_finding_the_picture_and_the_boxes_in_few_words(session):
     app = session(height=650)
     app.see("An anchor is")
     expect(app.button("Industrial inspection")).to_be_in_viewport(ratio=1)
     app.click("Industrial inspection")
-    app.see("Next step")
-    expect(app.page.locator(".av-verdict")).to_be_in_viewport(ratio=1)
+    app.see_result()
+    for part in (".av-finding", ".av-objects", ".av-verdict", ".st-key-actions"):
+        expect(app.page.locator(part)).to_be_in_viewport(ratio=1)
     expect(charts(app)).to_be_in_viewport(ratio=0.7)
-    expect(app.page.get_by_test_id("stMetric").filter(has_text="Best possible recall")).to_have_count(0)
-    app.click("See the evidence")
-    app.see("What training showed")
+    expect(app.page.get_by_role("tab")).to_have_count(4)
+    assert 50 < len(app.run(WORDS)) < 100

@@ -90,12 +90,14 @@ def test_a_picked_folder_s_images_are_drawn_without_being_sent(either, tmp_path)
     app.run(WATCH_UPLOADS)
     app.pick(folder)
     app.learn()
-    app.tab("Boxes")
-    drawn = """[...document.querySelectorAll(".st-key-pictures *")].find(each => each.shadowRoot)?.shadowRoot
+    drawn = """[...document.querySelectorAll(".st-key-{} *")].find(each => each.shadowRoot)?.shadowRoot
         .querySelectorAll('image[href^="blob:"]').length"""
-    app.wait_for(f"{drawn} === 12")
+    app.wait_for(f"{drawn.format('objects')} === 3")
+    app.go_to("Data")
+    app.wait_for(f"{drawn.format('pictures')} === 12")
+    app.go_to("Anchors")
     assert len(app.run("return sent")) == 1
-    report = app.download("Report")
+    report = app.report()
     assert b"images/" not in report.partition(b"<body>")[2]
     assert b"data:image" not in report.partition(b"<body>")[2]
 
@@ -128,8 +130,39 @@ def test_the_last_pick_wins_whole(either, tmp_path):
     app.see("COCO format: 60 boxes")
     app.run("release()")
     app.learn()
-    app.see("Learned from 60 boxes")
+    app.see("COCO format: 60 boxes")
     assert len(app.run("return sent")) == 3
+
+
+def test_a_pick_during_an_upload_cancels_nothing(session, tmp_path):
+    write(tmp_path, {"first.txt": yolo_rows(9), "cut.zip": b"PK\x03\x04", "classes.txt": "heron\n"})
+    write(tmp_path, {"set.zip": zipped({f"labels/{i}.txt": yolo_rows(5 + i) for i in range(8)})})
+    app = session()
+    app.pick(tmp_path / "first.txt")
+    app.see("9 boxes")
+    app.run(WATCH_UPLOADS + "window.hold = true")
+    app.pick(tmp_path / "set.zip")
+    app.wait_for("held.length === 1")
+    app.run("window.hold = false")
+    app.pick(tmp_path / "cut.zip")
+    app.see("cut.zip was not loaded")
+    app.pick(tmp_path / "classes.txt")
+    app.see("classes.txt is next")
+    app.run("held.pop()()")
+    app.see("for class names")
+    app.see("68 boxes")
+
+
+def test_the_picker_gives_up_on_an_uploader_that_never_answers(session, tmp_path):
+    path = write(tmp_path, {"a.json": coco_of(cloud(80))}) / "a.json"
+    app = session()
+    app.run(WATCH_UPLOADS + "window.hold = true")
+    app.pick(path)
+    app.wait_for("held.length === 1")
+    app.run("const { now } = Date; Date.now = () => now() + 60_000; window.hold = false")
+    app.see("The server did not answer")
+    app.pick(path)
+    app.see("80 boxes")
 
 
 def test_an_example_ends_an_upload(session, tmp_path):
@@ -138,9 +171,9 @@ def test_an_example_ends_an_upload(session, tmp_path):
     app.pick(write(tmp_path, {"slow.json": coco_of(cloud(80))}) / "slow.json")
     app.wait_for("held.length === 1")
     app.click("Everyday objects")
-    app.see("Next step")
+    app.see_result()
     app.run("held.pop()()")
-    app.tab("Data")
+    app.go_to("Data")
     app.see("Everyday objects (synthetic example)")
     assert "Sending" not in app.page.locator(".picker").inner_text()
 
@@ -183,10 +216,10 @@ def test_a_size_table_and_a_yaml_can_be_added_afterwards(either, tmp_path):
     app.pick(tmp_path / "image_sizes.csv")
     app.see("from 68 boxes")
     app.pick(tmp_path / "data.yaml")
-    app.see("heron")
+    app.see("for class names")
     app.see("from 68 boxes")
     app.pick(tmp_path / "model.yaml")
-    app.see("model.yaml is a model config")
+    app.see("model.yaml is a model file")
 
 
 def test_a_click_while_an_upload_is_still_being_shown(either, tmp_path):
@@ -202,4 +235,5 @@ def test_a_click_while_an_upload_is_still_being_shown(either, tmp_path):
             }}).observe(document.body, {{childList: true, characterData: true, subtree: true}})"""
         )
         app.pick(write(tmp_path, {f"{count}.json": coco_of(cloud(count))}) / f"{count}.json")
-        app.see(f"Learned from {count} boxes")
+        app.see(f"COCO format: {count} boxes")
+        app.wait_for("document.querySelector('.av-verdict')")

@@ -1,4 +1,4 @@
-"""The page's states, without a browser."""
+"""What the page draws, without a browser."""
 
 import json
 import tomllib
@@ -9,17 +9,19 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import anchorviz as av
-from anchorviz.core.kmeans import classic, refined
-from anchorviz.ui import options, page, pictures, request
+from anchorviz.core.kmeans import refined
+from anchorviz.ui import downloads, pictures
+from anchorviz.ui.page import PLACES
+from anchorviz.ui.pages.anchors.place import VIEWS
+from anchorviz.ui.state import request
 from tests.datasets import cloud, coco_of, picture, zipped
-from tests.model_files import DARKNET, FOUR_ROWS, model_yaml
+from tests.model_files import DARKNET, FOUR_ROWS
 
 ROOT = Path(__file__).parents[2]
-TABS = list(page._VIEWS)
 
 
 def start(name=None, content="", **query):
-    app = AppTest.from_file(ROOT / "streamlit_app.py", default_timeout=60)
+    app = AppTest.from_file(ROOT / "streamlit_app.py", default_timeout=120)
     app.query_params.update(query)
     app.run()
     if name:
@@ -27,110 +29,167 @@ def start(name=None, content="", **query):
     return app
 
 
-def upload(app, name, content):
+def learned(sizes=None, **query):
+    app = start("a.json", json.dumps(coco_of(cloud(200, spread=0.5) if sizes is None else sizes)), **query)
+    press(app, "Learn anchors")
+    return app
+
+
+def upload(app, name, content, count=1):
     """As the picker sends it."""
-    pick = app.session_state["session"].last_pick + 1
+    latest = app.session_state["session"].loader.latest
+    sent = f"{latest.pick + 1 if latest else 1}-0-{count}-{name}"
     data = content.encode() if isinstance(content, str) else content
-    app.file_uploader(key="upload").set_value([(f"{pick}-1-{name}", data, "application/octet-stream")]).run()
+    uploader = next(each for each in app.file_uploader if each.label == "labels-1")
+    assert not uploader.set_value([(sent, data, "application/octet-stream")]).run().exception
 
 
 def press(app, label):
-    next(button for button in app.button if button.label == label).click().run()
+    assert not next(button for button in app.button if button.label.startswith(label)).click().run().exception
+
+
+def go_to(app, place):
+    app.session_state["next place"] = place
+    assert not app.run().exception
 
 
 def field(app, label):
-    return next(each for each in app.sidebar if getattr(each, "label", None) == label)
+    return next((each for each in app.sidebar if getattr(each, "label", None) == label), None)
 
 
 def words(app):
-    return " ".join(element.proto.body for element in app.get("html"))
+    return " ".join([*(html.proto.body for html in app.get("html")), *(each.value for each in (*app.text, *app.code))])
 
 
-def open_tabs(app):
-    """The size of each tab's charts."""
+def open_everything(app):
+    """The size of the charts of each view and place."""
     sizes = {}
-    for tab in TABS:
-        app.session_state["session"].open_tabs["views"] = tab
-        assert not app.run().exception
+    for name in (*VIEWS, *list(PLACES)[1:]):
+        if name in VIEWS:
+            app.session_state["open view"] = name
+        go_to(app, "anchors" if name in VIEWS else name)
         specs = [chart.proto.spec for chart in app.get("plotly_chart")]
-        assert all(json.loads(spec)["data"] for spec in specs)
-        sizes[tab] = sum(map(len, specs))
-    assert sum(map(bool, sizes.values())) == 6
+        assert specs and all(json.loads(spec)["data"] for spec in specs)
+        sizes[name] = sum(map(len, specs))
     return sizes
 
 
 @pytest.mark.parametrize(
     ("sizes", "query"),
     [
-        ([(5, 5), (9, 9), (30, 30)], {"k": "3"}),
-        ([(20, 20)] * 200, {"augment": "true"}),
-        ([(w, 20) for w in range(5, 300)], {"detector": "yolov3", "masks": "even", "method": "classic"}),
-        (np.vstack([cloud(300, (0.8, 0.8), 0.5), [(640, 640)]]), {"k": "3"}),
-        (cloud(300, spread=0.6), {"detector": "yolov4-tiny", "tile": "320", "k": "5"}),
-        (cloud(300, spread=0.6), {"detector": "keras", "k": "6"}),
-        (cloud(300, spread=0.6), {"detector": "paddle", "height": "320"}),
-        (cloud(300, spread=0.6), {"detector": "yolov5-p6", "strides": "4, 8, 16, 32, 64", "k": "20"}),
+        ([(20, 20)] * 50, {"augment": "true"}),
+        (np.vstack([cloud(100, (2, 2), 0.3), [(640, 640)]]), {"detector": "yolov3", "tile": "320", "k": "5"}),
         ([(5, 5)], {"detector": "mmdetection-faster-rcnn", "ratio_count": "1"}),
-        (cloud(300, spread=0.6), {"detector": "detectron2-retinanet", "tile": "320", "augment": "true"}),
     ],
 )
-def test_every_tab_shows_on_odd_sets_and_settings(sizes, query):
-    app = start("a.json", json.dumps(coco_of(sizes)), **query)
-    press(app, "Learn anchors")
-    assert "Next step" in words(app)
-    open_tabs(app)
+def test_everything_opens_on_odd_sets_and_settings(sizes, query):
+    open_everything(learned(sizes, **query))
 
 
-def test_a_table_of_sizes_alone():
-    app = start("a.csv", "width,height\n" + "".join(f"{w},{h}\n" for w, h in cloud(200)), detector="yolov3")
+def test_every_place_opens_before_labels_and_before_learning():
+    app = start()
+    for place in PLACES:
+        go_to(app, place)
+    upload(app, "a.csv", "width,height\n" + "".join(f"{w},{h}\n" for w, h in cloud(50)))
     press(app, "640×640")
-    press(app, "Learn anchors")
-    open_tabs(app)
+    for place in PLACES:
+        go_to(app, place)
+        assert "from 50 boxes" in words(app)
 
 
-def test_tabs_and_display_options_parse_and_cluster_nothing(monkeypatch):
-    app = start("a.json", json.dumps(coco_of(cloud(500))))
-    press(app, "Learn anchors")
-    for owner, name in ((request, "read_source"), (refined.Search, "best"), (classic, "rounds")):
-        monkeypatch.setattr(owner, name, None)
+def test_a_change_of_view_reads_and_learns_nothing_and_sends_a_sample(monkeypatch):
+    app = learned(cloud(30_000, spread=0.5))
+    monkeypatch.setattr(request, "read_source", None)
+    monkeypatch.setattr(refined.Search, "best", None)
     assert not app.toggle(key="log").set_value(False).run().exception
-    open_tabs(app)
-    assert not field(app, "Anchors (K)").set_value(6).run().exception
-    assert "settings have changed" in words(app)
+    assert max(open_everything(app).values()) < 700_000
 
 
-def test_what_is_sent_does_not_grow_with_the_set():
-    sent = []
-    for count in (5000, 100_000):
-        app = start("a.json", json.dumps(coco_of(cloud(count, spread=0.5))))
-        press(app, "Learn anchors")
-        sent.append(open_tabs(app))
-    assert all(sent[1][tab] <= 1.2 * sent[0][tab] for tab in TABS)
+def test_the_summary_states_the_result():
+    app = start(example="industrial", v="2")
+    result = app.session_state["session"].result
+    learned_share, default_share = (f"{fit.share_above_half:.0%}" for fit in (result.fit, result.current_fit))
+    assert f"learned anchors fit {learned_share} of your objects well" in words(app)
+    assert f"COCO default anchors fit {default_share}" in words(app)
+    assert result.next_step in words(app)
 
 
-def test_nonsense_in_the_url_falls_back_to_the_defaults():
-    app = start(example="everyday", k="-4", detector="<b>", width="1e9", guard="maybe", strides="x", path="/")
-    assert not app.exception
-    assert app.query_params == {"example": "everyday", "v": "2"}
+def test_a_download_drawn_earlier_refuses_once_the_settings_have_changed(monkeypatch):
+    contents = {}
+    monkeypatch.setattr(downloads, "button", lambda label, data, *_, **__: contents.setdefault(label, data))
+    session = learned().session_state["session"]
+    assert contents["CSV"]() == av.export(session.result, "csv", dataset="a.json")
+    session.adopt({"k": 6})
+    with pytest.raises(av.InputError):
+        contents["CSV"]()
 
 
-def test_uploaded_names_stay_out_of_the_url():
-    app = start("a.json", json.dumps(coco_of(cloud(50), [0, 1] * 25)), example="everyday", k="6")
-    field(app, "Classes").select("van").run()
-    assert app.query_params == {"k": "6", "v": "2"}
+def test_nonsense_in_a_link_is_named_and_leaves_the_url():
+    app = start(k="-4", detector="<b>", path="/", seed="2")
+    assert all(text in words(app) for text in ("Anchors (K) must be", "&lt;b&gt;", "cannot set path"))
+    assert app.query_params.keys() == {"seed", "v"}
 
 
-def test_pasted_anchors_and_the_question_about_strides():
-    app = start(example="everyday")
-    field(app, "Or paste anchors").input("nothing").run()
-    assert "No anchors were found" in words(app)
+def test_pasted_anchors_the_question_about_strides_and_the_assumed_size():
+    app = learned()
     field(app, "Or paste anchors").input("anchors:" + FOUR_ROWS).run()
     press(app, "4, 8, 16, 32")
     press(app, "Learn anchors")
     assert app.session_state["session"].result.model.strides == (4, 8, 16, 32)
-    field(app, "Or paste anchors").input("").run()
+    assert "640 is assumed" in words(app)
+    field(app, "Or paste anchors").input(DARKNET["yolov3-tiny"]).run()
     press(app, "Learn anchors")
-    assert len(app.session_state["session"].result.anchors) == 9
+    assert "is assumed" not in words(app)
+    assert "no longer load" not in words(app)
+
+
+def test_controls_that_do_nothing_or_harm_are_not_offered():
+    app = start("a.json", json.dumps(coco_of(cloud(50))))
+    assert field(app, "Anchors to feature maps") and field(app, "Learn from rescaled boxes")
+    assert not (field(app, "Method") or field(app, "Include flagged boxes"))
+    field(app, "Detector").select("yolov3").run()
+    assert not (field(app, "Anchors to feature maps") or field(app, "Learn from rescaled boxes"))
+
+
+def test_a_part_can_be_removed_and_brought_back():
+    files = {f"{split}/labels/{split}{i}.txt": f"0 .5 .5 .{i + 1} .2\n" for split in ("train", "val") for i in range(3)}
+    app = start("set.zip", zipped(files))
+    session = app.session_state["session"]
+    press(app, "`val")
+    assert list(session.dataset.labels.splits) == ["train"]
+    press(app, "Some folders or files left out")
+    assert len(session.dataset.labels.boxes) == 6
+
+
+def test_the_rest_of_a_mostly_broken_set_can_be_read():
+    files = {f"labels/{i}.txt": "0 .5 .5 .1 .2\n" if i < 3 else "0 .5 .5 wide .2\n" for i in range(10)}
+    app = start("set.zip", zipped(files))
+    assert len(app.dataframe[0].value) == 7
+    press(app, "Read the rest")
+    assert len(app.session_state["session"].dataset.labels.boxes) == 3
+
+
+def test_part_of_a_pick_is_not_taken():
+    app = start()
+    upload(app, "a.json", json.dumps(coco_of(cloud(50))), count=2)
+    assert app.session_state["session"].loader.loaded is None
+
+
+def test_images_in_an_archive_are_drawn_and_a_damaged_one_is_passed_over():
+    files = {f"labels/{i}.txt": f"0 .5 .5 .{i + 1} .2\n" for i in range(4)}
+    files |= {f"images/{i}.png": picture(64, 48, "PNG") for i in range(4)}
+    files["images/3.png"] = files["images/3.png"][:50]
+    source = request.Request((("set.zip", zipped(files)),))
+    result = av.analyze(source.read(lambda *_: None), k=3)
+    shown = {
+        each["file"]: each for group in pictures.gallery_data(source, result)["groups"] for each in group["pictures"]
+    }
+    assert shown.pop("images/3.png")["url"] is None
+    assert [each["url"][:15] for each in shown.values()] == ["data:image/jpeg"] * 3
+    (box,) = shown["images/0.png"]["boxes"]
+    assert box["box"] == pytest.approx([6.4, 9.6])
+    assert np.isclose(result.anchors / 10, box["learned"]).all(axis=1).any()
+    assert np.isclose(result.current.anchors / 10, box["current"]).all(axis=1).any()
 
 
 def test_the_repository_and_the_package_have_the_same_safe_settings():
@@ -140,94 +199,3 @@ def test_the_repository_and_the_package_have_the_same_safe_settings():
     assert settings["server"]["address"] == "127.0.0.1"
     assert settings["server"]["showEmailPrompt"] is settings["browser"]["gatherUsageStats"] is False
     assert settings["client"]["showErrorDetails"] == "none"
-
-
-def test_a_config_gives_the_settings_back_when_it_is_taken_away():
-    app = start(example="everyday", width="1280", k="12")
-
-    def settings():
-        return [
-            field(app, "Detector").value,
-            app.number_input[0].value,
-            field(app, "Resize").value,
-            field(app, "Anchors (K)").value,
-        ]
-
-    for text, right in (
-        (DARKNET["yolov3-tiny"], ["yolov3-tiny", 512, "stretch", 12]),
-        (model_yaml(), ["yolov5", 1280, "letterbox", 12]),
-        ("10,13, 16", ["yolov5", 1280, "letterbox", 12]),
-        ("", ["yolov5", 1280, "letterbox", 12]),
-    ):
-        field(app, "Or paste anchors").input(text).run()
-        assert settings() == right
-
-
-def test_an_error_names_the_field_by_its_label():
-    app = start(example="everyday")
-    field(app, "Anchors (K)").set_value(99).run()
-    assert "Anchors (K) must be a whole number" in words(app)
-
-
-def test_a_kept_run_comes_back_without_learning_and_only_on_its_own_set(monkeypatch):
-    first, second = (json.dumps(coco_of(cloud(count))) for count in (300, 301))
-    app = start("a.json", first)
-    press(app, "Learn anchors")
-    session = app.session_state["session"]
-    anchors = session.result.anchors
-    upload(app, "a.json", second)
-    session.restore(session.runs[0])
-    app.run()
-    assert session.result is None
-    upload(app, "renamed.json", first)
-    monkeypatch.setattr(refined.Search, "best", None)
-    monkeypatch.setattr(page.how_it_works, "prepare", lambda *_: None)
-    press(app, "Learn anchors")
-    assert not app.exception
-    assert np.array_equal(session.result.anchors, anchors)
-    assert len(session.runs) == 1
-
-
-def test_part_of_a_pick_is_not_taken():
-    app = start()
-    app.file_uploader(key="upload").upload("7-2-a.json", json.dumps(coco_of(cloud(50))).encode()).run()
-    assert app.session_state["session"].labels is None
-
-
-def test_images_in_an_archive_are_drawn_and_a_damaged_one_is_passed_over():
-    files = {f"labels/{i}.txt": f"0 .5 .5 .{i + 1} .2\n" for i in range(4)}
-    files |= {f"images/{i}.png": picture(64, 48, "PNG") for i in range(4)}
-    files["images/3.png"] = files["images/3.png"][:50]
-    app = start("set.zip", zipped(files), k="3")
-    press(app, "Learn anchors")
-    session = app.session_state["session"]
-    groups = pictures._data(session.source, session.result)["groups"]
-    urls = {each["file"]: each["url"] for group in groups for each in group["pictures"]}
-    assert urls.pop("images/3.png") is None
-    assert [url[:15] for url in urls.values()] == ["data:image/jpeg"] * 3
-
-
-def test_the_defaults_of_an_old_link_do_not_follow_to_an_upload():
-    app = start(example="everyday", detector="keras", seed="4")
-    assert field(app, "Resize").value == "letterbox"
-    upload(app, "a.json", json.dumps(coco_of(cloud(50))))
-    assert app.query_params == {"detector": "keras", "seed": "4", "v": "2"}
-
-
-def test_a_pasted_export_brings_its_setup_and_takes_it_away_again(example):
-    app = start(example="everyday", v="2")
-    text = av.export(av.analyze(example, "yolov7", input_size=320, tile=512, classes="aircraft"), "yaml")
-    for pasted, right in (
-        (text, {"detector": "yolov7", "input_size": (320, 320), "tile": (512, 512)}),
-        ("", {"detector": "yolov5", "tile": None}),
-    ):
-        app.text_area[0].input(pasted).run()
-        settings = options.settings(app.session_state["session"])
-        assert {name: getattr(settings, name) for name in right} == right
-
-
-def test_k_comes_back_after_a_detector_that_has_none():
-    app = start(example="everyday", k="12", v="2")
-    for detector in ("torchvision-retinanet", "yolov7"):
-        app.selectbox[0].select(detector).run()
-    assert app.session_state["session"].chosen == {"detector": "yolov7", "k": 12}

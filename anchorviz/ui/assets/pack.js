@@ -1,5 +1,5 @@
 // Streamlit's uploader sends one request for each file and freezes at a few thousand. This packs a folder into one
-// file, which labels/sources.py reads. Of an image, only the size is packed.
+// file, which labels/files/sources.py reads. Of an image, only the size is packed.
 
 const BATCH = 250;
 const PARALLEL = 4;
@@ -44,7 +44,7 @@ function checkBytes(bytes, limits) {
 // One read for a whole batch: a read costs far more than a small file's bytes do.
 async function packBatch(items, data, count) {
   const images = items.filter(({ path }) => !isHidden(path) && data.images.includes(suffix(path)));
-  const texts = items.filter(({ path }) => !isHidden(path) && data.texts.includes(textSuffix(path)));
+  const texts = items.filter(({ path }) => data.kind === "runs" || (!isHidden(path) && data.texts.includes(textSuffix(path))));
   count(texts.reduce((sum, { file }) => sum + file.size, 0));
   const heads = images.map(({ file }) => file.slice(0, HEAD_BYTES));
   const bytes = new Uint8Array(await new Blob(heads).arrayBuffer());

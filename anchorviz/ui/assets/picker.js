@@ -1,121 +1,150 @@
-// Hands what was picked to a hidden Streamlit uploader. Each pick has a number, and a later one ends all earlier ones.
+// Takes picked or dropped files, packs them, and sends them. Each pick has a number. Only the server can tell whether a
+// pick is usable, so an earlier pick goes on until the server has loaded a later one.
 
-const POLL_MS = 100;
+const UPLOADERS = { labels: ["labels-1", "labels-2"], runs: ["runs"] };
+const MOST_ADDED_FILES = 10;
 
-// The picker is mounted anew when the page changes its layout, so what must outlast that is kept on the window.
-// `images` maps a pick's number to its image files by path. pictures.js draws them.
-const shared = (window.anchorvizPicks ??= { pick: 0, status: {}, images: new Map(), roots: new Set() });
+// The picker is mounted again when the layout changes, so its state is kept on the window.
+// `images` maps a pick's number to its image files by path, for picked_images.js.
+const shared = (window.anchorvizPicks ??= {
+  newest: 0,
+  active: new Map(),
+  busyUploaders: new Set(),
+  failures: {},
+  images: new Map(),
+  pickers: {},
+});
 
-const inUploader = (selector) => Array.from(document.querySelectorAll(`.st-key-intake ${selector}`));
-const chipName = (chip) => chip.querySelector('[data-testid="stFileChipName"]').title;
+const activePicks = (kind) => [...shared.active.values()].filter((pick) => pick.kind === kind);
 
-// Removing a file's chip also stops its upload. Gives the chips that are left.
-function keepChipsOf(pick) {
-  const isOwn = (chip) => chipName(chip).startsWith(`${pick}-`);
-  const chips = inUploader('[data-testid="stFileChip"]');
-  chips.filter((chip) => !isOwn(chip)).forEach((chip) => chip.querySelector("button").click());
-  return chips.filter(isOwn);
-}
-
-function setStatus(status) {
-  shared.status = status;
-  const { text = "", share, failed = false } = status;
-  for (const root of shared.roots) {
+function showStatus() {
+  for (const [kind, { root }] of Object.entries(shared.pickers)) {
+    const active = activePicks(kind);
+    const lines = [...active.map((pick) => pick.text), shared.failures[kind]].filter(Boolean);
     const place = root.querySelector(".status");
-    place.hidden = !text;
-    place.classList.toggle("failed", failed);
-    place.querySelector("span").textContent = text;
-    place.querySelector("button").textContent = failed ? "Dismiss" : "Cancel";
+    place.hidden = !lines.length;
+    place.classList.toggle("failed", !active.length);
+    place.querySelector("span").textContent = lines.join("\n");
+    place.querySelector("button").textContent = active.length ? "Cancel" : "Dismiss";
     const bar = place.querySelector("progress");
-    if (share === undefined) bar.removeAttribute("value");
-    else bar.value = share;
+    if (active[0]?.share === undefined) bar.removeAttribute("value");
+    else bar.value = active[0].share;
   }
 }
 
-function endEarlierPicks() {
-  shared.pick = Math.max(shared.pick + 1, Date.now());
-  keepChipsOf(shared.pick);
-  setStatus({});
-  return shared.pick;
+function cancel(kind, before = Infinity) {
+  activePicks(kind).forEach((pick) => pick.number < before && shared.active.delete(pick.number));
+  if (before === Infinity) delete shared.failures[kind];
+  showStatus();
 }
 
-// `report` throws once a later pick has come.
-async function upload(files, pick, report) {
-  const isOffline = () => inUploader('[aria-disabled="true"]').length > 0;
-  const transfer = new DataTransfer();
-  files.forEach((file) => transfer.items.add(new File([file], `${pick}-${files.length}-${file.name}`)));
-  const megabytes = Math.ceil(files.reduce((sum, file) => sum + file.size, 0) / 1e6);
-  report(`Sending ${megabytes.toLocaleString("en")} MB`);
-  const [input] = inUploader("input[type=file]");
-  input.files = transfer.files;
-  input.dispatchEvent(new Event("change", { bubbles: true }));
-  for (;;) {
-    await new Promise((wake) => setTimeout(wake, POLL_MS));
-    report(shared.status.text);
-    const chips = keepChipsOf(pick);
-    if (isOffline() || chips.some((chip) => chip.ariaInvalid === "true")) {
-      keepChipsOf(null);
-      throw new Error("The upload failed, so nothing has changed. Check the connection to the server, and try again.");
-    }
-    const isSending = chips.some((chip) => chip.querySelector('[data-testid="stFileChipIconSpinner"]'));
-    if (chips.length === files.length && !isSending) return;
+// Files such as class names or image sizes belong to the set that was picked before them, so they wait for it.
+const mayBeAdded = (items, data) =>
+  items.length <= MOST_ADDED_FILES && items.every(({ path }) => !path.includes("/") && data.sidecars.includes(suffix(path)));
+
+function runFiles(items, data) {
+  const isWanted = new RegExp(`^(?:${data.runFiles})$`);
+  const wanted = items.filter(({ path }) => isWanted.test(path.split("/").at(-1)));
+  if (wanted.length) return wanted;
+  throw new Error("There are no training results here. Give the unpacked folder of each run, or of the whole kit.");
+}
+
+async function waitFor(isReady, check) {
+  while (!isReady()) {
+    await pause();
+    check();
   }
 }
 
 // `find` takes a function that reports progress, and gives [{path, file}].
 async function send(find, data) {
-  const pick = endEarlierPicks();
-  function report(text, share) {
-    if (pick !== shared.pick) throw new Error("A later pick has replaced this one.");
-    setStatus({ text, share });
+  const { kind } = data;
+  const earlier = activePicks(kind).at(-1);
+  const pick = { kind, number: (shared.newest = Math.max(shared.newest + 1, Date.now())) };
+  shared.active.set(pick.number, pick);
+  delete shared.failures[kind];
+  function check() {
+    if (!shared.active.has(pick.number)) throw new Error("This pick was cancelled.");
   }
-  document.querySelector('[data-testid="stMain"]').scrollTo(0, 0);
+  function report(text, share) {
+    check();
+    Object.assign(pick, { text, share });
+    showStatus();
+  }
+
+  let uploader;
+  if (kind === "labels") document.querySelector('[data-testid="stMain"]').scrollTo(0, 0);
   try {
     report("Looking at the files");
-    const items = await find(report);
+    let items = await find(report);
     if (!items.length) throw new Error("There are no files in this folder.");
-    const files = await pack(items, data, report);
+    if (kind === "runs") items = runFiles(items, data);
+    const packed = await pack(items, data, report);
+
+    const after = kind === "labels" && earlier && mayBeAdded(items, data) ? earlier.number : 0;
+    if (after) {
+      report(`${items[0].path} is next`);
+      await waitFor(() => !shared.active.has(after), check);
+      if (!earlier.hasArrived) throw new Error(`${items[0].path} was not sent, since the upload before it failed.`);
+    }
+    const findFree = () => UPLOADERS[kind].find((name) => !shared.busyUploaders.has(name));
+    await waitFor(findFree, check);
+    shared.busyUploaders.add((uploader = findFree()));
+
     const images = items.filter(({ path }) => data.images.includes(suffix(path)));
-    shared.images.set(pick, new Map(images.map(({ path, file }) => [path, file])));
-    await upload(files, pick, report);
-    setStatus({});
+    shared.images.set(pick.number, new Map(images.map(({ path, file }) => [path, file])));
+    report(`Sending ${Math.ceil(packed.reduce((sum, file) => sum + file.size, 0) / 1e6).toLocaleString("en")} MB`);
+    const files = packed.map((file) => new File([file], `${pick.number}-${after}-${packed.length}-${file.name}`));
+    await upload(uploader, files, check);
+    pick.hasArrived = true;
   } catch (error) {
-    shared.images.delete(pick);
-    if (pick !== shared.pick) return;
-    setStatus({ text: error instanceof DOMException ? `A file cannot be read: ${error.message}` : error.message, failed: true });
+    shared.images.delete(pick.number);
+    const message = error instanceof DOMException ? `A file cannot be read: ${error.message}` : error.message;
+    if (shared.active.has(pick.number)) shared.failures[kind] = message;
+  } finally {
+    shared.busyUploaders.delete(uploader);
+    shared.active.delete(pick.number);
+    showStatus();
   }
 }
 
-function listenToThePage(data) {
-  // Files may be dropped anywhere, except on another uploader.
+function listenToThePage() {
+  // Files may be dropped anywhere, except on another uploader. Under Train, they are taken as runs.
   function onDrag(event) {
     if (!event.dataTransfer.types.includes("Files") || event.target.closest?.('[data-testid="stFileUploader"]')) return;
     event.preventDefault();
-    shared.roots.forEach((root) => root.classList.toggle("over", event.type === "dragover"));
+    const { root, data } = shared.pickers.runs?.root.isConnected ? shared.pickers.runs : shared.pickers.labels;
+    root.classList.toggle("over", event.type === "dragover");
     if (event.type !== "drop") return;
+    if (data.kind === "runs") root.scrollIntoView({ block: "center" });
     const entries = Array.from(event.dataTransfer.items, (item) => item.webkitGetAsEntry()).filter(Boolean);
     const files = Array.from(event.dataTransfer.files, (file) => ({ path: file.name, file }));
     send((report) => (entries.length ? walk(entries, data.limits, report) : files), data);
   }
   for (const type of ["dragover", "dragleave", "drop"]) document.addEventListener(type, onDrag);
 
-  // An example is a pick too.
-  const onClick = (event) => event.target.closest?.('[class*="st-key-example-"] button') && endEarlierPicks();
+  const onClick = (event) => event.target.closest?.('[class*="st-key-example-"] button') && cancel("labels");
   document.addEventListener("click", onClick, { capture: true });
 }
 
 export default function ({ parentElement, data }) {
   const root = parentElement.querySelector(".picker");
-  root.classList.toggle("compact", data.compact);
-  if (!shared.roots.size) listenToThePage(data);
-  shared.roots = new Set([root, ...Array.from(shared.roots).filter((other) => other.isConnected)]);
-  setStatus(shared.status);
+  root.classList.toggle("compact", Boolean(data.compact));
+  root.classList.add(data.kind);
+  root.querySelector(".prompt").textContent = data.prompt;
+  root.querySelector(".hint").textContent = data.hint;
+  if (!Object.keys(shared.pickers).length) listenToThePage();
+  shared.pickers[data.kind] = { root, data };
 
-  for (const pick of shared.images.keys()) {
-    if (pick <= data.lastPick && !data.picksInUse.includes(pick)) shared.images.delete(pick);
+  if (data.kind === "labels") {
+    cancel("labels", data.latestPick);
+    for (const pick of shared.images.keys()) {
+      if (pick < data.latestPick && !data.picksInUse.includes(pick)) shared.images.delete(pick);
+    }
   }
+  showStatus();
 
-  root.querySelector(".status button").onclick = endEarlierPicks;
+  root.querySelector(".status button").onclick = () => cancel(data.kind);
   root.querySelectorAll("[data-opens]").forEach((button) => {
     button.onclick = () => root.querySelector(`#${button.dataset.opens}`).click();
   });

@@ -1,4 +1,4 @@
-// Boxes and anchors over the user's images. An image of a picked folder is read here, from the picker's own files.
+// Boxes and anchors over the user's images.
 
 const MARGIN = 1.8; // a close-up is this many times as large as the box and its anchors
 
@@ -8,25 +8,13 @@ function svgElement(tag, attributes) {
   return made;
 }
 
-// Each line lies on a dark one, so that it shows on any image.
+// Each line lies on a white one, so that it shows on any image.
 function outlines(box) {
   return ["current", "learned", "box"].flatMap((kind) => {
     const [width, height] = box[kind];
     const place = { x: box.centre[0] - width / 2, y: box.centre[1] - height / 2, width, height };
     return [`${kind} edge`, kind].map((name) => svgElement("rect", { ...place, class: name }));
   });
-}
-
-async function whyNotShown(url, [width, height]) {
-  if (!url) return "This image cannot be read.";
-  const image = Object.assign(new Image(), { src: url });
-  try {
-    await image.decode();
-  } catch {
-    return "This browser cannot show the image.";
-  }
-  const isRotated = (image.naturalWidth - image.naturalHeight) * (width - height) < 0;
-  return isRotated ? "The image is rotated against its labels, so it is not shown." : "";
 }
 
 function figure(picture, url) {
@@ -62,20 +50,13 @@ function figure(picture, url) {
 }
 
 export default function ({ parentElement, data }) {
-  const picked = window.anchorvizPicks?.images.get(data.pick);
-  const objectUrls = [];
-  function urlOf(picture) {
-    if (!picked?.has(picture.file)) return picture.url;
-    objectUrls.push(URL.createObjectURL(picked.get(picture.file)));
-    return objectUrls.at(-1);
-  }
-
-  parentElement.querySelector("#show-current ~ span").textContent = `Best ${data.currentName} anchor`;
+  const picked = pickedImages(data.pick);
+  parentElement.querySelector("#show-current ~ span").textContent = `${data.currentName} anchor`;
   const parts = data.groups.flatMap(({ title, pictures }) => {
     const group = Object.assign(document.createElement("div"), { className: "group" });
-    group.append(...pictures.map((picture) => figure(picture, urlOf(picture))));
+    group.append(...pictures.map((picture) => figure(picture, picked.url(picture.file) ?? picture.url)));
     return [Object.assign(document.createElement("h4"), { textContent: title }), group];
   });
   parentElement.querySelector(".groups").replaceChildren(...parts);
-  return () => objectUrls.forEach((url) => URL.revokeObjectURL(url));
+  return picked.release;
 }

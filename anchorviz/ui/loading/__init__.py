@@ -1,0 +1,1 @@
+"""Getting labels in: the picker, the questions about them, and the header that names the loaded set."""

@@ -1,0 +1,1 @@
+"""Anchors: the summary and the four main views."""

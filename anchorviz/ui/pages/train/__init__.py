@@ -1,0 +1,1 @@
+"""Train: the setup, the config and commands, and the results."""
