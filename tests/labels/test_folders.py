@@ -120,3 +120,13 @@ def test_a_folder_knows_its_yaml_and_an_archive_does_not(tmp_path):
     files = {"labels/train/a.txt": BOX, "data.yaml": "train: images/train", "other.yaml": "train: images/gone"}
     assert av.read_labels(write(tmp_path, files)).dataset_yaml == tmp_path / "data.yaml"
     assert read(files).dataset_yaml is None
+
+
+def test_a_broken_yaml_is_refused_with_its_line(tmp_path):
+    write(tmp_path, {"data.yaml": "train: images\nnames:\n\t0: car"})
+    with pytest.raises(av.InputError, match=r"data\.yaml is not valid YAML \(line 3\)"):
+        av.read_labels(tmp_path / "data.yaml")
+
+
+def test_a_class_with_an_empty_name_keeps_its_number():
+    assert read({"a.txt": BOX, "data.yaml": "names:\n  0:\n  1: van"}).classes == ["0"]

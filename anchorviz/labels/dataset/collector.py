@@ -24,11 +24,11 @@ UNKNOWN_CLASS = "class number is not in the dataset YAML"
 TOTAL_ROW = "a spreadsheet's total, not a box"
 BAD_SIZE = "image size is not two positive numbers"
 DUPLICATE = "duplicate of another box"
-BAD_RECORD = "record is not laid out as its format requires"
+BAD_RECORD = "record does not follow its format"
 NOT_A_BOX = "shape has no box (a point, line, mask or video track)"
 
 LARGEST_NORMALISED = 1.5
-"""Coordinates that stay under this are from 0 to 1, give or take, and not pixels."""
+"""Coordinates that all stay under this are from 0 to 1, not pixels."""
 
 _COLUMNS: dict[str, Any] = {
     "image": np.int32, "line": np.int32, "label": np.int32, "x": float, "y": float, "width": float, "height": float,
@@ -39,11 +39,11 @@ _FLUSH_ROWS = 100_000
 
 @dataclass(slots=True)
 class Image:
-    """An image as a label file tells of it."""
+    """An image, as a label file describes it."""
 
     file: str
     name: str | None = None
-    """None where the label file is this one image's, and is named after it."""
+    """None if the label file holds only this image and is named after it."""
     width: float = math.nan
     height: float = math.nan
     split: str = ""
@@ -67,7 +67,7 @@ class Image:
 
 
 class Collector:
-    """Rows as their files state them. `table.py` checks what is the same for all formats."""
+    """The rows as they are in the files. `table.py` runs the checks that all formats share."""
 
     def __init__(self, on_boxes: Callable[[int], None] = lambda count: None) -> None:
         self._on_boxes = on_boxes
@@ -118,7 +118,7 @@ class Collector:
 
     def numbered_class(self, number: int, names: Mapping[int, str], unnamed: int | None = None) -> str:
         """The name of a class number. Without one, it is `unnamed` or else the number."""
-        name = _class_name(names.get(number, number if unnamed is None else unnamed))
+        name = _class_name(names.get(number) or (number if unnamed is None else unnamed))
         self.class_numbers[name] = max(number, self.class_numbers.get(name, 0))
         self.named_numbers = max(self.named_numbers, len(names))
         return name
@@ -161,7 +161,7 @@ class Collector:
         self._extend([np.broadcast_to(column, good.shape)[kept] for column in columns])
 
     def file_images(self, fields: Fields) -> Ints:
-        """Each row's image, where every file is one image's."""
+        """Each row's image, for files that hold one image each."""
         return np.array([self.image_named(name) for name in fields.names])[fields.file]
 
     def named_images(self, files: Sequence[str], file: Ints, codes: Ints, names: Sequence[str]) -> Ints:
@@ -189,7 +189,7 @@ class Collector:
         return table.sort_values(["file", "line"], ignore_index=True)
 
     def take_columns(self) -> dict[str, Any]:
-        """All boxes by column. The collector lets go of them, so that they are never in memory twice."""
+        """All boxes by column. The collector drops its own copy, so that they are never in memory twice."""
         self._flush()
         columns = {name: np.concatenate(self._chunks.pop(name)) for name in _COLUMNS}
         self.image_boxes = np.bincount(columns["image"], minlength=len(self.images))

@@ -93,9 +93,9 @@ class Sidecars:
         """Take in a dataset YAML. False if it is some other YAML."""
         try:
             content = load_yaml(file.data.decode())
-        except ValueError:
+        except ValueError as error:
             if re.search(rb"^(names|train|kpt_shape)\s*:", file.data, re.MULTILINE):
-                self._reject(file.name, "is not valid YAML")
+                self._reject(file.name, str(error))
             return False
         if not {"names", "train", "kpt_shape"} & content.keys():
             return False

@@ -25,14 +25,16 @@ def load_yaml(text: str) -> dict[str, Any]:
         # BaseLoader leaves class names such as `no` and `010` as they are written.
         content = yaml.load(text, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
-        raise ValueError("not valid YAML") from error
+        mark = getattr(error, "problem_mark", None)
+        raise ValueError(f"is not valid YAML (line {mark.line + 1})" if mark else "is not valid YAML") from error
     return content if isinstance(content, dict) else {}
 
 
 def strings(value: Any) -> list[str]:
     """A YAML value that may be one text or a list of them, with forward slashes."""
     items = value if isinstance(value, list) else [value]
-    return [item.replace("\\", "/") for item in items if isinstance(item, str) and item not in ("", "null", "~")]
+    texts = (item.replace("\\", "/").replace("\0", "") for item in items if isinstance(item, str))
+    return [text for text in texts if text not in ("", "null", "~")]
 
 
 def split_paths(content: dict[str, Any]) -> list[tuple[str, str]]:
@@ -46,7 +48,7 @@ def from_dataset_yaml(file: Path) -> Source | None:
     try:
         content = load_yaml(text)
     except ValueError as error:
-        raise InputError(f"{file.name} is not valid YAML. Correct it, or give the dataset's folder.") from error
+        raise InputError(f"{file.name} {error}. Correct it, or give the dataset's folder.") from error
     if not split_paths(content):
         return None
     return folders.in_order(_entries(Path(os.path.abspath(file)), content))
@@ -69,7 +71,7 @@ def _entries(file: Path, content: dict[str, Any]) -> Iterator[Entry]:
             image_folders.append((split, path))
     whole = [each for _, folder in image_folders for each in (folder, _label_folder(folder))]
     label_folders = {folder: _label_folder(folder) for folder in {i.parent for each in listed.values() for i in each}}
-    root = Path(os.path.commonpath([base, *whole, *label_folders, *label_folders.values()]))
+    root = _root(file, base, [*whole, *label_folders, *label_folders.values()])
 
     def name(path: Path) -> str:
         return "/".join(path.relative_to(root).parts)
@@ -85,10 +87,18 @@ def _entries(file: Path, content: dict[str, Any]) -> Iterator[Entry]:
                 yield folders.file_entry(str(path), name(path))
         targets[split].append(f"{split}.txt")
         yield _text_entry(f"{split}.txt", "".join(f"{name(image)}\n" for image in images))
-    if os.path.isfile(sizes := base / "image_sizes.csv"):
+    if os.path.isfile(sizes := root / "image_sizes.csv"):
         yield folders.file_entry(str(sizes), name(sizes))
     kept = {key: content[key] for key in ("names", "nc", "kpt_shape") if key in content}
     yield _text_entry(file.name, yaml.safe_dump(kept | targets), disk_path=str(file))
+
+
+def _root(file: Path, base: Path, data_folders: list[Path]) -> Path:
+    if all(folder.is_relative_to(base) for folder in data_folders):
+        return base
+    if len({folder.anchor for folder in data_folders}) > 1:
+        raise InputError(f"{file.name} names folders on several drives. Give the folder of the training images.")
+    return Path(os.path.commonpath(data_folders))
 
 
 def _base_folder(file: Path, content: dict[str, Any]) -> Path:
