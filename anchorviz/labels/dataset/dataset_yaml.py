@@ -1,4 +1,4 @@
-"""A dataset YAML, and which of the files at hand its paths mean."""
+"""A dataset YAML, and the folders and image lists in the source that its paths match."""
 
 import posixpath
 from collections.abc import Collection, Iterable, Sequence
@@ -44,7 +44,7 @@ class DatasetYaml:
 
 
 class Target(NamedTuple):
-    """What one of a YAML's paths means here."""
+    """The folder or image list that one of a YAML's paths matches."""
 
     split: str
     folder: Key
@@ -150,7 +150,7 @@ def _as_written(yaml: DatasetYaml, path: str) -> list[str]:
 
 
 def _folder_target(yaml: DatasetYaml, split: str, path: str, existing: dict[Key, bool], common: Key) -> Target | None:
-    """YAMLs hold paths of other machines, so a folder that ends like the path will do.
+    """A YAML may hold another machine's paths, so a folder matches if it ends like the path.
 
     `existing` says for each folder whether it is in use.
     """

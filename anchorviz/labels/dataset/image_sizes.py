@@ -40,7 +40,7 @@ class ImageSizes(NamedTuple):
 def find_image_sizes(
     images: Sequence[Image], splits: Sequence[str], columns: dict[str, Any], sidecars: Sidecars, notes: Notes
 ) -> ImageSizes:
-    """Pixel boxes belong to the size that their file states. Boxes from 0 to 1 follow their image as it is now."""
+    """Boxes in pixels use the size that their label file states. Boxes from 0 to 1 use the image file's size."""
     in_headers, in_table = (_matches(index, images, splits) for index in (sidecars.header_sizes, sidecars.listed_sizes))
     headers, listed = (
         [_one_size(image, entries) if entries else None for image, entries in zip(images, found, strict=True)]
@@ -145,7 +145,7 @@ def _unlabelled(
     in_headers: list[list[ImageFile]],
     in_table: list[list[ImageFile]],
 ) -> list[str]:
-    """Of the image files; where there are none, of the size table; or else of the lists of images."""
+    """The images without labels, among the image files, or else the size table, or else the image lists."""
     index, found = (sidecars.header_sizes, in_headers) if sidecars.header_sizes else (sidecars.listed_sizes, in_table)
     if not index:
         index = ImageIndex()
@@ -154,7 +154,7 @@ def _unlabelled(
         found = _matches(index, images, splits)
     labelled = {entry.path for entries in found for entry in entries}
     others = {entry.path for entry in index.values} - labelled
-    if others:  # labels that state a size take none from a mere namesake, but may still be its labels
+    if others:  # a label file of the same name in another folder may still be this image's
         names = {paths.stem(image.path) for image, entries in zip(images, found, strict=True) if not entries}
         others = {path for path in others if paths.stem(path) not in names and not _NO_PHOTOS.search(path)}
     if others and sidecars.excluded_folders:  # their labels were left out on purpose

@@ -1,4 +1,4 @@
-"""What a user must not miss about the reading."""
+"""Notes for the user on how the labels were read."""
 
 from dataclasses import dataclass, field
 
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 @dataclass
 class Notes:
     by_text: dict[str, str] = field(default_factory=dict)
-    """Each note, and the same with no name of a file, folder or image, for a report that gets passed around."""
+    """Each note, and the same with no name of a file, folder or image, for a report that is shared."""
 
     def add(self, text: str, *, public: str | None = None) -> None:
         """`public` is needed if the text holds a name."""

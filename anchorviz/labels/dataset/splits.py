@@ -96,7 +96,7 @@ def split_lists(sidecars: Sidecars) -> list[str]:
 
 
 def _other_lists(lists: Iterable[TextFile]) -> Iterator[_List]:
-    """Those that say by their name which split they are."""
+    """The image lists that are named after a split."""
     files = list(lists)
     has_main = any("/imagesets/main/" in f"/{file.name.lower()}" for file in files)
     for file in files:

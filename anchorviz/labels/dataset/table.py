@@ -64,7 +64,7 @@ class Labels:
     """Whether it is known which boxes share an image."""
     notes: tuple[str, ...]
     public_notes: tuple[str, ...]
-    """The same, one for one, with no name of a file, folder or image."""
+    """The same notes, with no name of a file, folder or image."""
     numbered_classes: int
     """How many classes the class numbers call for, gaps and names without boxes included. 0 for named classes."""
     unlabelled_images: tuple[str, ...] = ()
@@ -100,7 +100,7 @@ class Labels:
 
 
 def build_labels(format: str, rows: Collector, sidecars: Sidecars, traits: Traits = _NO_TRAITS) -> Labels:
-    """All but `skipped`, which is known only once a format is chosen."""
+    """`skipped` stays empty until a format is chosen."""
     notes = Notes()
     columns = rows.take_columns()
     # Some converters write COCO or VOC from 0 to 1. No set in pixels lies wholly in its images' first pixel.
@@ -177,7 +177,7 @@ def _numbered_classes(rows: Collector, classes: Sequence[str]) -> int:
 
 
 def rejected_rows(labels: Labels) -> pd.DataFrame:
-    """The problems that cast doubt on the reading itself, unlike a duplicate or a shape that is no box."""
+    """The problems that suggest a wrong format. A duplicate, or a shape without a box, does not."""
     problems = labels.problems
     return problems[(problems["line"] > 0) & ~problems["reason"].isin([DUPLICATE, NOT_A_BOX, TOTAL_ROW, BAD_SIZE])]
 
@@ -214,7 +214,7 @@ def _image_table(images: Sequence[Image], splits: Sequence[str], sizes: ImageSiz
 
 
 def _names(images: Sequence[Image]) -> list[str]:
-    """A different name for each image, as short as that allows."""
+    """A short, unique name for each image."""
     names = [image.file.rpartition(".")[0] if image.name is None else image.name for image in images]
     uses = Counter(names)
     names = [f"{image.file}: {name}" if uses[name] > 1 else name for image, name in zip(images, names, strict=True)]

@@ -29,7 +29,7 @@ class Reading(NamedTuple):
 
 
 def read_columns(scan: Scan, layout: column_table.Columns, format: str | None, progress: Progress) -> Reading:
-    """The first kind of table that the columns fit. Those in no known layout come before those that they overrule."""
+    """Read the first kind of table that the columns fit. Tables in no known format are tried first."""
     kinds = sorted(scan.tables, key=lambda kind: (kind != UNKNOWN, kind != DETECTIONS))
     groups = [scan.tables[kind] for kind in kinds if format not in kinds or kind == format]
     if not groups:
@@ -85,7 +85,7 @@ def read_format(scan: Scan, format: str | None, progress: Progress) -> Reading:
 
 
 def _read(scan: Scan, kind: str, chosen: bool, progress: Progress) -> Reading:
-    """Unless the user has chosen the format, it must be the files' only meaning, and explain most of their rows."""
+    """Unless the user has chosen the format, the files must have no other meaning and most rows must fit it."""
     files = scan.tables.get(kind, [])
     if kind in formats.DOCUMENTS:
         rows = scan.documents[kind]

@@ -1,4 +1,4 @@
-"""What to say when no labels can be read: the cause, the file, and the way out."""
+"""The errors for labels that cannot be read. Each names the cause, the file and what to do."""
 
 from collections import Counter
 
@@ -62,7 +62,9 @@ def nothing_known(scan: Scan) -> InputError:
     if names := [name for name, reason in scan.skipped if reason == UNKNOWN_FORMAT]:
         return InputError(f"No known format matches {listed(names, 2)}. {WAY_OUT}")
     if archives := [name for name, reason in scan.skipped if reason == ARCHIVE]:
-        return InputError(f"There are no label files here, but there is an archive, {archives[0]}. Give that itself.")
+        return InputError(
+            f"There are no label files here, but there is an archive, {archives[0]}. Give the archive's own path."
+        )
     if yamls := [file for file, each in scan.sidecars.yamls.items() if each.split_paths]:
         return InputError(
             f"There are no label files with {yamls[0]}. Give the folder or archive that has the labels too."
@@ -75,7 +77,7 @@ def nothing_known(scan: Scan) -> InputError:
 
 
 def _column_questions(scan: Scan) -> list[InputError]:
-    """Text files are taken for one set. Any other table may be the labels, or something beside them."""
+    """One question for all the .txt files, and one for each other table, which may hold no labels."""
     questions = []
     for kind, verdict in _VERDICTS.items():
         files = [file for file in scan.tables.get(kind, []) if not file.is_blank]
@@ -108,7 +110,7 @@ def rejects_most(labels: Labels) -> bool:
 
 
 def failure(labels: Labels) -> str:
-    """Why a reading gives no boxes, or too few to be the right one."""
+    """Why a format gives no boxes, or too few to be the right format."""
     title = formats.TITLES[labels.format]
     problems = rejected_rows(labels) if len(labels.boxes) else labels.problems
     if problems.empty:

@@ -37,7 +37,7 @@ def image_size(stream: IO[bytes]) -> Size | None:
 
 
 def measure(stream: IO[bytes]) -> tuple[Size | None, bool]:
-    """The same, and whether the orientation has swapped the sides."""
+    """The size, and whether the EXIF orientation has swapped its sides."""
     for reader in _READERS:
         stream.seek(0)
         try:

@@ -1,4 +1,4 @@
-"""What paths say: which split they name, and which of them mean the same image."""
+"""Suffixes, split names in paths, and matching the paths of one image."""
 
 import re
 import unicodedata
@@ -43,7 +43,7 @@ def suffix(path: str) -> str:
 
 
 def is_archive(path: str) -> bool:
-    """Unlike `a.csv.gz` and `run.log.gz`, which are one file each."""
+    """`a.csv.gz` is one compressed file, not an archive."""
     ending = suffix(path)
     if ending in ("gz", "bz2", "xz"):
         return suffix(path.rpartition(".")[0]) == "tar"
@@ -103,7 +103,7 @@ def is_kind_folder(name: str) -> bool:
 
 
 def split_named(*names: str) -> str:
-    """The split that the last telling one of `names` stands for: `instances_val2017` gives `val`."""
+    """The split in the last of `names` that has one: `instances_val2017` gives `val`."""
     for name in reversed(names):
         found = {_SPLIT_WORDS[word] for word in re.findall("[a-z]+", name.lower()) if word in _SPLIT_WORDS}
         if name.lower() == "dev":
@@ -145,7 +145,7 @@ def common_length(a: Sequence[str], b: Sequence[str]) -> int:
 
 
 class ImageIndex(Generic[T]):
-    """Facts about images, found again from the paths that labels give, with namesakes in other folders kept apart."""
+    """Values by image path. A lookup allows for other folders, but keeps images of the same name apart."""
 
     def __init__(self) -> None:
         self.values: list[T] = []

@@ -1,4 +1,4 @@
-"""The walk that most JSON and XML formats share: a record for each image, and in it an item for each shape.
+"""The loop that most JSON and XML formats share: a record for each image, and in it an item for each shape.
 
 A format says what image a record stands for and what shape an item is. It may raise any of `MALFORMED` on the way,
 which lists that record or item as a problem.
