@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
     if args.export == _PATCHED and not settings.config.file:
         raise InputError(f"--export {_PATCHED} needs --config, with a model YAML or a Darknet cfg.")
     if args.kit:
-        check_has_kit(settings.model)
+        check_has_kit(settings)
         check_kit_folder(args.kit, args.force)
     with terminal.progress_line() as progress:
         labels = flags.labels(args, progress)

@@ -13,6 +13,7 @@ from typing import Any
 import jinja2
 
 from anchorviz.analysis.result import Analysis
+from anchorviz.analysis.settings.resolver import ResolvedSettings
 from anchorviz.core.layout import Layout
 from anchorviz.errors import InputError
 from anchorviz.kit.recipes import Recipe, recipe_for
@@ -32,7 +33,7 @@ _TEMPLATES.filters["quote"] = lambda value: shlex.quote(str(value))
 
 
 def has_kit(result: Analysis) -> bool:
-    return recipe_for(result.model) is not None
+    return recipe_for(result.settings) is not None
 
 
 def write_kit(result: Analysis, folder: str | os.PathLike[str], *, force: bool = False) -> None:
@@ -66,10 +67,11 @@ def check_kit_folder(path: Path, force: bool) -> None:
         raise cannot_write(path, error) from error
 
 
-def check_has_kit(model: Detector) -> type[Recipe]:
-    if recipe := recipe_for(model):
+def check_has_kit(settings: ResolvedSettings) -> type[Recipe]:
+    if recipe := recipe_for(settings):
         return recipe
-    raise InputError(" ".join([f"There is no kit for {model.title}.", *_steps_without_kit(model)]))
+    problem = "Kits exist only for YOLOv5, YOLOv7, Darknet, MMDetection 3, MMYOLO and Detectron2. Leave the kit out."
+    raise InputError(" ".join([problem, *_steps_without_kit(settings.model)]))
 
 
 def kit_zip(result: Analysis) -> bytes:
@@ -82,7 +84,7 @@ def kit_zip(result: Analysis) -> bytes:
 
 def kit_steps(result: Analysis, folder: str = ZIP_FOLDER) -> list[str]:
     """How to run the kit in this folder. For a trainer that has none, how to do the same by hand."""
-    recipe, tile = recipe_for(result.model), result.settings.tile
+    recipe, tile = recipe_for(result.settings), result.settings.tile
     steps = [f"Slice your images into tiles of {size_text(tile)} pixels, and train on those."] if tile else []
     if recipe is None:
         return [*steps, *_steps_without_kit(result.model)]
@@ -95,12 +97,11 @@ def kit_steps(result: Analysis, folder: str = ZIP_FOLDER) -> list[str]:
 
 
 def kit_files(result: Analysis) -> dict[str, bytes]:
-    recipe = check_has_kit(result.model)(result)
+    recipe = check_has_kit(result.settings)(result)
     script = _TEMPLATES.get_template(recipe.template).render(
         trainer=recipe.trainer,
         variables=recipe.variables(),
         has_configs=recipe.user_config is not None,
-        own_model=recipe.own_model,
         size=result.model.input_size[0],
         tile=result.settings.tile,
         **recipe.template_values(),

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple
 
 from anchorviz.analysis.result import Analysis
+from anchorviz.analysis.settings.resolver import ResolvedSettings
 from anchorviz.report.trainer_export import export_context, export_format, patch_config
 from anchorviz.trainers.darknet.export import net_values
-from anchorviz.trainers.detector import Detector
+from anchorviz.training.runs import BASELINE, LEARNED
 
 
 class Variable(NamedTuple):
@@ -178,18 +179,43 @@ class _Overlay(Recipe):
     """A trainer whose configs inherit, so that each side's file holds only the anchors and the input size."""
 
     suffix: ClassVar[str]
-    to_set = "set MODEL to your config or keep the trainer's own, and set the four paths of your data"
+    base_file: ClassVar[str | None] = None
+    config_line: ClassVar[bytes]
+    """A pattern for a line that its config files have, and that pasted anchors lack."""
 
+    @property
+    def user_config(self) -> bytes | None:
+        config = self.result.settings.config
+        is_file = re.search(rb"(?im)^_base_\b", config.data) or config.model
+        return config.data if is_file and re.search(self.config_line, config.data) else None
+
+    @property
+    def holds_model(self) -> bool:
+        """A config that inherits cannot be copied into the kit, since it names its base by a relative path."""
+        return self.user_config is not None and not re.search(rb"(?i)\b_base_\b", self.user_config)
+
+    @property
     def model_variable(self) -> Variable:
-        return Variable("MODEL", self.own_model, "your config, or the trainer's own")
+        if self.holds_model:
+            return Variable("MODEL", "", f"'' is your config, which this kit holds as model.{self.suffix}")
+        if self.user_config:
+            path = self.result.settings.config.path
+            return Variable("MODEL", path.absolute() if path else "", "your config")
+        return Variable("MODEL", self.own_model, "the trainer's own config, or yours")
 
     def configs(self) -> dict[str, bytes]:
-        context = replace(export_context(self.result), base_file="./base.py" if self.suffix == "py" else None)
-        layouts = {"baseline": self.result.current.layout, "learned": self.result.learned.layout}
-        return {
+        context = replace(export_context(self.result), base_file=self.base_file)
+        if not self.user_config:  # so the size that pasted text states is not MODEL's
+            context = replace(context, config_settings={})
+        layouts = {BASELINE: self.result.current.layout, LEARNED: self.result.learned.layout}
+        files = {
             f"{side}.{self.suffix}": export_format(self.result).write(replace(context, layout=layout)).encode()
             for side, layout in layouts.items()
         }
+        return files | ({f"model.{self.suffix}": self.result.settings.config.data} if self.holds_model else {})
+
+    def template_values(self) -> dict[str, Any]:
+        return {"holds_model": self.holds_model, "own_model": self.own_model}
 
 
 class MMDetection(_Overlay):
@@ -197,16 +223,18 @@ class MMDetection(_Overlay):
     template = "openmmlab.sh"
     script = "openmmlab_config.py"
     suffix = "py"
+    base_file = "./base.py"
+    config_line = rb"(?m)^(model|_base_) *="
     models: ClassVar = {
         "mmdetection": "configs/yolo/yolov3_d53_8xb8-ms-608-273e_coco.py",
         "mmdetection-retinanet": "configs/retinanet/retinanet_r50_fpn_1x_coco.py",
         "mmdetection-faster-rcnn": "configs/faster_rcnn/faster-rcnn_r50_fpn_1x_coco.py",
     }
-    to_set = "set MODEL to your config; or keep the trainer's own, and set the four paths of your data"
+    to_set = "check MODEL, EPOCHS and BATCH, and set the four paths of your data unless MODEL has them"
 
     def variables(self) -> list[Variable]:
         return [
-            self.model_variable(),
+            self.model_variable,
             _COCO_DATA[0]._replace(comment="the training labels, as COCO JSON; '' keeps the data of your config"),
             *_COCO_DATA[1:],
             Variable("WEIGHTS", "", "a checkpoint to start from; '' keeps the config's"),
@@ -229,6 +257,8 @@ class Detectron2(_Overlay):
     template = "detectron2.sh"
     script = "detectron2_train.py"
     suffix = "yaml"
+    config_line = rb"(?m)^(MODEL|_BASE_) *:"
+    to_set = "set the four paths of your data, and check MODEL, ITERATIONS and BATCH"
     models: ClassVar = {
         "detectron2-retinanet": "configs/COCO-Detection/retinanet_R_50_FPN_1x.yaml",
         "detectron2-faster-rcnn": "configs/COCO-Detection/faster_rcnn_R_50_FPN_1x.yaml",
@@ -236,7 +266,7 @@ class Detectron2(_Overlay):
 
     def variables(self) -> list[Variable]:
         return [
-            self.model_variable(),
+            self.model_variable,
             *_COCO_DATA,
             Variable("WEIGHTS", "", "a checkpoint to start from; '' keeps the config's"),
             Variable("ITERATIONS", "" if self.user_config else 10_000, "'' keeps the config's"),
@@ -245,6 +275,8 @@ class Detectron2(_Overlay):
         ]
 
 
-def recipe_for(model: Detector) -> type[Recipe] | None:
+def recipe_for(settings: ResolvedSettings) -> type[Recipe] | None:
+    if re.search(rb"\bsamples_per_gpu\b", settings.config.data):  # a config of MMDetection 2
+        return None
     recipes = (Yolov5, Yolov7, Darknet, MMDetection, MMYolo, Detectron2)
-    return next((recipe for recipe in recipes if model.name in recipe.models), None)
+    return next((recipe for recipe in recipes if settings.detector in recipe.models), None)

@@ -178,7 +178,7 @@ def _fault(run: Run, side: str) -> str | None:
     if run.planned_length and curve.length < run.planned_length:
         return f"stopped early, after {curve.length:,} of {count_text(run.planned_length, curve.step_name)}"
     if not curve.scores:
-        return "has no evaluation, so there is no mAP (train with a validation set; Darknet needs -map)"
+        return "has no evaluation with a mAP (that needs a validation set, some detections, and in Darknet -map)"
     if side == LEARNED and _both_known_and_differ(run.trained_anchors, run.kit_anchors):
         return "did not train with the learned anchors: its weights hold others"
     return None

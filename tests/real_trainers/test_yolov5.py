@@ -66,6 +66,11 @@ def test_a_kit_from_its_own_model_file_ends_in_a_comparison(yolov5, tmp_path, ca
     *table, _, sentence = capsys.readouterr().out.splitlines()
     assert (len(table), "points of mAP@0.5:0.95" in sentence, "seeds differ" in sentence) == (5, True, True)
 
+    weights = kit / "runs" / "learned-0" / "weights" / "best.pt"
+    again = av.analyze(result.labels, current=av.read_config(weights))
+    assert (again.model.input_size, again.current_fit.mean_iou) == ((96, 96), result.fit.mean_iou)
+    assert main(["check", str(dataset), "--config", str(weights)]) == 0
+
 
 def test_a_count_of_anchors_gives_the_baseline_to_autoanchor_and_leaves_ours(yolov5, tmp_path):
     root, kit = yolov5[0], tmp_path / "kit"

@@ -174,5 +174,5 @@ def test_every_detector_has_a_kit_or_steps_in_words(detector, labels):
         assert archive.read("anchorviz-kit/train.sh").startswith(b"#!/usr/bin/env bash")
         assert "bash anchorviz-kit/train.sh" in kit_steps(result)[1]
     else:
-        with pytest.raises(av.InputError, match=r"no kit.*Train with your current anchors"):
+        with pytest.raises(av.InputError, match=r"Kits exist only.*Train with your current anchors"):
             kit_zip(result)

@@ -1,7 +1,7 @@
 {% extends "base.sh" %}
 
 {% block prepare %}
-{% if has_configs %}
+{% if holds_model %}
 MODEL=${MODEL:-$KIT/model.yaml}
 {% endif %}
 for name in MODEL TRAIN_JSON TRAIN_IMAGES VAL_JSON VAL_IMAGES; do need_file "$name"; done

@@ -2,7 +2,7 @@
 
 {% block prepare %}
 [ -e tools/train.py ] || stop "Run this script from the folder of {{ trainer }}, which holds tools/train.py."
-{% if has_configs %}
+{% if holds_model %}
 MODEL=${MODEL:-$KIT/model.py}
 {% endif %}
 need_file MODEL
