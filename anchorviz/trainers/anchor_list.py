@@ -89,7 +89,7 @@ def unit_error(problem: str) -> InputError:
 def pairs(values: Sequence[Any]) -> Pairs:
     if not values or len(values) % 2:
         raise InputError(
-            f"Anchors are pairs of a width and a height, but here are {count_text(len(values), 'number')}."
+            f"Anchors are pairs of a width and a height, but this list has {count_text(len(values), 'number')}."
         )
     if len(values) > 2 * MAX_K:
         raise InputError(f"There are more than {MAX_K} anchors here, which is the limit.")

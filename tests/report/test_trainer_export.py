@@ -1,20 +1,23 @@
 """What is handed over takes effect in training and in deployment."""
 
+import io
 import json
 import shutil
 import subprocess
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
 
 import anchorviz as av
 from anchorviz.core.layout import Layout
 from anchorviz.report.exports import EXPORTS
-from anchorviz.report.trainer_export import export_notes, patch_changes
-from tests.datasets import NASTY, cloud, labels_of
+from anchorviz.report.trainer_export import export_context, export_format, export_notes, patch_changes
+from tests.datasets import NASTY, cloud, labels_of, read
 from tests.model_files import DARKNET, model_yaml, run_over_base
+from tests.trainers.test_python_configs import RCNN
 
 LABELS = labels_of(cloud(60, spread=0.6), [0, 1] * 30)
 YOLO_EXPORTS = ["csv", "json", "c", "yaml", "darknet", "mmdetection", "mmyolo", "paddle", "keras"]
@@ -200,3 +203,52 @@ def test_mmyolo_sets_the_input_size_and_the_objectness_weight_in_its_base():
     changed = base(640)
     run_over_base(av.export(learn(detector="mmyolo", input_size=1280), "mmyolo"), changed)
     assert changed == base(1280)
+
+
+def test_json_gives_a_short_side_as_one_number():
+    content = json.loads(av.export(learn(detector="detectron2-faster-rcnn"), "json"))
+    assert (content["input_size"], content["max_size"], content["settings"]["input_size"]) == (800, 1333, 800)
+
+
+def test_the_csv_marks_anchors_that_were_not_learned():
+    result = learn()
+    layout = replace(result.learned.layout, kept=(7,), spare=(8,))
+    table = pd.read_csv(io.StringIO(av.export(replace(result, learned=replace(result.learned, layout=layout)), "csv")))
+    assert table["origin"].tolist() == ["learned"] * 7 + ["kept", "spare"]
+
+
+@pytest.mark.parametrize("name", ["csv", "json", "c", "yaml", "mmyolo", "mmdetection", "html"])
+def test_anchors_under_one_pixel_are_read_back(name):
+    result = learn()
+    layout = Layout.even([(i / 10, i / 10) for i in range(1, 10)], (8, 16, 32))
+    result = replace(result, learned=result.model.rule.assess(result.boxes, result.boxes, layout))
+    assert av.parse_current(av.export(result, name)).anchors == layout.pairs
+
+
+@pytest.mark.parametrize("name", ["yaml", "patched"])
+def test_the_notes_for_yolov5_say_what_makes_the_anchors_take_effect(name):
+    whole, tiled = (" ".join(export_notes(learn(model_yaml(), **more), name)) for more in ({}, {"tile": 320}))
+    assert whole.index("--cfg") < whole.index("Delete any anchors: line") < whole.index("--noautoanchor")
+    assert ("train with --img 640" in whole, "Slice" in whole) == (True, False)
+    assert ("train on the tiles with --img 640" in tiled, "tiles of 320×320. Slice" in tiled) == (True, True)
+
+
+@pytest.mark.parametrize("name", ["darknet", "patched"])
+def test_the_notes_for_darknet_warn_of_full_weights(name):
+    notes = " ".join(export_notes(learn(DARKNET["yolov3"], k=12), name))
+    assert (".conv.NN" in notes, "no longer load" in notes) == (True, False)
+
+
+def test_darknet_counts_class_numbers_that_a_filter_leaves_out():
+    rows = "".join(f"{4 * (i % 2)} .5 .5 {w / 640} {h / 640}\n" for i, (w, h) in enumerate(cloud(50, spread=0.5)))
+    result = av.analyze(read({"a.txt": rows}), "yolov3", classes=["4"])
+    assert {"classes=5", "filters=30"} <= set(av.export(result, "darknet").split())
+
+
+def test_an_openmmlab_export_inherits_from_the_users_config_and_keeps_its_pipelines():
+    result = learn(RCNN)
+    text = export_format(result).write(replace(export_context(result), base_file="it's.py"))
+    names = {}
+    exec(text, names)
+    assert (names["_base_"], list(names["model"]), "set_input_size" in text) == ("it's.py", ["rpn_head"], False)
+    assert "size=(1000, 500)" in av.export(learn(RCNN, input_size=500), "mmdetection")

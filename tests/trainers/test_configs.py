@@ -6,6 +6,7 @@ import yaml
 
 import anchorviz as av
 from anchorviz.core.rules.best_iou import COLLISIONS
+from tests.datasets import cloud, labels_of
 from tests.model_files import DARKNET, FOUR_ROWS, THREE_ROWS, model_yaml
 
 P6 = model_yaml(FOUR_ROWS, (2, 3, 4, 5))
@@ -44,7 +45,8 @@ def test_a_darknet_cfg_is_patched_and_otherwise_unchanged(name, k, masks, filter
     assert after == save(re.sub("filters=21", lambda _: f"filters={next(new_filters)}", right))
 
 
-def test_an_anchor_in_no_mask_loses_its_boxes(example):
+def test_an_anchor_in_no_mask_loses_its_boxes():
+    example = labels_of(cloud(60, (11, 12), 0.2))
     broken, mended = (
         av.analyze(example, current=av.parse_current(DARKNET[name])).current.measures[COLLISIONS]
         for name in ("yolov4-tiny", "yolov3-tiny")

@@ -111,6 +111,8 @@ def test_the_two_kinds_of_anchors_do_not_mix(result):
             "    ratios=[0.5, 1.0, 2.0], strides=[8, 16, 32, 64, 128]),",
         ),
         ("mmdetection-faster-rcnn", "model = dict(rpn_head=dict(anchor_generator=dict(scales=[8])))"),
+        ("mmdetection-faster-rcnn", "AnchorGenerator(strides=[4, 8, 16, 32, 64], ratios=[0.5, 1, 2], scales=[8])"),
+        ("mmdetection-faster-rcnn", "dict(type='AnchorGenerator', ratios=[0.5, 1, 2], scales=[8])"),
         ("mmdetection-faster-rcnn", "scales=[2], ratios=[.5, 1, 2], base_sizes=[16, 32, 64, 128, 256]"),
     ],
 )

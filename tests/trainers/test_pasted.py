@@ -9,6 +9,9 @@ import pytest
 import anchorviz as av
 from anchorviz.analysis.settings.resolver import resolve
 from tests.model_files import DARKNET, NINE, model_yaml
+from tests.test_version_2 import FOLDER as VERSION_2
+from tests.trainers.test_lists import PADDLE
+from tests.trainers.test_python_configs import RCNN
 
 STOCK = av.DETECTORS["yolov5"].layout
 FLAT = "10,13,  16,30,  33,23,  30,61,  62,45,  59,119,  116,90,  156,198,  373,326"
@@ -131,14 +134,16 @@ def mutated(text, rng):
 
 
 def test_no_damage_to_a_config_raises_anything_but_input_error(example):
-    results = [av.analyze(example, name, classes="aircraft") for name in ("yolov5", "paddle")]
+    results = [av.analyze(example, name) for name in ("yolov5", "paddle")]
     samples = [model_yaml(), model_yaml("3"), *DARKNET.values(), FLAT]
     samples += [av.export(results[0], name) for name in ("csv", "json", "c", "yaml", "mmdetection", "mmyolo")]
     samples += [av.export(results[1], name) for name in ("paddle", "darknet")]
+    samples += [path.read_text() for path in sorted(VERSION_2.glob("*")) if path.suffix in (".txt", ".yaml")]
+    samples += [RCNN, PADDLE]
     rng, read = random.Random(0), 0
     for sample in samples:
-        for _ in range(120):
+        for _ in range(60):
             with contextlib.suppress(av.InputError):
                 resolve({"current": av.parse_current(mutated(sample, rng))})
                 read += 1
-    assert 0 < read < 120 * len(samples)
+    assert 0 < read < 60 * len(samples)

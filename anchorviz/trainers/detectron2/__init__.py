@@ -24,6 +24,7 @@ class Detectron2Export(GridExport):
     def write(self, context: ExportContext[GridLayout]) -> str:
         layout, resize = context.layout, context.resize
         rows = zip(layout.sizes, layout.strides, strict=True)
+        ratios = layout.ratios[:1] if layout.shares_ratios else layout.ratios
         return lines(
             context.comment(),
             *([f"_BASE_: {json.dumps(context.base_file)}"] if context.base_file else []),
@@ -31,7 +32,7 @@ class Detectron2Export(GridExport):
             "  ANCHOR_GENERATOR:",
             "    SIZES:",
             *(f"      - {as_list(row)}  # stride {stride}" for row, stride in rows),
-            f"    ASPECT_RATIOS: [{as_list(layout.ratios[0])}]  # height over width",
+            f"    ASPECT_RATIOS: [{', '.join(map(as_list, ratios))}]  # height over width",
             f"    OFFSET: {float(layout.placement.offset)}",
             "INPUT:",
             f"  MIN_SIZE_TRAIN: {as_tuple(short_sides(context))}",

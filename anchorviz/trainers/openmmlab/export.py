@@ -34,10 +34,6 @@ def find_steps(node):
 
 """
 _MMDETECTION_SIZE = '''\
-import os
-import sys
-
-
 def set_input_size(config, size={size}):
     """Sets it in every pipeline. Multi-scale training keeps its range, relative to the largest scale."""
     for kind, step in find_steps(config):
@@ -54,6 +50,7 @@ def set_input_size(config, size={size}):
                 step[key] = size
 
 
+import os, sys
 if isinstance(_base_, dict):  # MMDetection 3
     set_input_size(_base_)
 elif 'mmcv' in sys.modules:  # MMDetection 2 loads the base only after this file
@@ -176,9 +173,9 @@ def _generator_arguments(layout: GridLayout) -> list[str]:
     sizes = np.array(layout.sizes)
     scales = sizes[0] / layout.strides[0]
     base_sizes = sizes[:, 0] / scales[0]
-    if not np.allclose(np.outer(base_sizes, scales), sizes):
+    if not (layout.shares_ratios and np.allclose(np.outer(base_sizes, scales), sizes)):
         raise InputError(
-            "MMDetection uses one list of scales on all feature maps, which cannot give these sizes. "
+            "MMDetection uses one list of scales and ratios on all feature maps, which cannot give these anchors. "
             "Learn the anchors for one of its own detectors."
         )
     arguments = [

@@ -74,7 +74,7 @@ def _range(step: Step, key: str) -> tuple[float, float] | None:
     if step.get(key) is None or _is_inherited(step[key]):
         return None
     ends = positive_numbers(get_known(step, key), key)
-    return min(ends), max(ends)
+    return round(min(ends), 6), round(max(ends), 6)
 
 
 def _is_inherited(value: Any) -> bool:

@@ -75,8 +75,12 @@ def read_python(program: Program) -> ModelConfig | None:
     if isinstance(base := tree.get("_base_"), Object) or loaded:
         tree, source = (loaded[0], loaded[0]) if loaded else (tree, base)
         base_file = " ".join(each for each in _arguments(source) if isinstance(each, str))
-    elif "read_base" in program.imports:
+    elif any(call.name == "read_base" for call in program.calls):
         base_file = " ".join(program.modules)
+    elif calls := [each for each in program.calls if each.name == "AnchorGenerator"]:
+        if len(calls) > 1 or calls[0].args or "ratios" not in calls[0]:  # torchvision has a class of the same name
+            return None
+        tree = {"anchor_generator": dict(calls[0])}
     elif bare := [each for each in program.other_values if type(each) is dict and "type" in each]:
         tree = tree or {"anchor_generator" if "Generator" in str(bare[-1]["type"])[:99] else "model": bare[-1]}
     return _read(_Config(tree, base_file, SIZE_FUNCTION in program.functions))
@@ -97,8 +101,8 @@ def _read(config: _Config) -> ModelConfig | None:
         if not _is_openmmlab(tree):
             return None
         config = replace(config, tree=_with_outer_keys(tree))
-    head_key = next((key for key in _HEAD_KEYS if config.block(f"model.{key}")), "bbox_head")
-    head = f"model.{head_key}"
+    heads = [f"model.{key}" for key in _HEAD_KEYS if config.block("model") and config.block(f"model.{key}")]
+    head = heads[0] if heads else "model.bbox_head"
     generator = next((f"{head}.{key}" for key in _GENERATOR_KEYS if config.block(f"{head}.{key}")), None)
     _check_supported(config, head, generator)
     has_anchors = generator and any(config.get(f"{generator}.{key}") for key in ("base_sizes", "ratios", *_SCALE_KEYS))
@@ -118,7 +122,7 @@ def _is_openmmlab(tree: dict[Any, Any]) -> bool:
     if any(type(block) is dict for block in blocks) or ("ratios" in tree and tree.keys() & set(_SCALE_KEYS)):
         return True
     model = tree.get("model")  # lines such as model['rpn_head'][...] = ..., or a model that is built under an `if`
-    return any(set(_HEAD_KEYS) & {*each, *getattr(each, "parts", ())} for each in dicts_in(model))
+    return any(set(_HEAD_KEYS) & set(each.parts if isinstance(each, Object) else each) for each in dicts_in(model))
 
 
 def _with_outer_keys(tree: dict[Any, Any]) -> dict[Any, Any]:

@@ -29,6 +29,8 @@ def read_rows(text: str, first_line: int = 1) -> list[list[float]]:
     """The numbers, in the groups that the outermost brackets or semicolons make. Without those there is one row."""
     lines = _bare(text).split("\n")
     _check_decimal_commas(lines, first_line)
+    if re.match(rf"\s*+{NUMBER}\s*+;", "\n".join(lines)):  # it separates a width from its height, as in a spreadsheet
+        lines = [line.replace(";", " ") for line in lines]
     groups: list[list[Any]] = [[[]]]  # for each open bracket, its parts between semicolons
     closing: list[str] = []
     for number, line in enumerate(lines, first_line):

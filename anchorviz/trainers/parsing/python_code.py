@@ -20,6 +20,7 @@ from anchorviz.trainers.parsing.values import ANY_KEY, Object, Unknown, known, w
 _PARSE_ERRORS = (SyntaxError, ValueError, MemoryError, RecursionError)
 _CHANGING_METHODS = {"update", "merge", "append", "insert", "extend", "pop", "remove", "clear", "sort", "reverse"}
 _CHANGING_METHODS |= {"setdefault", "popitem", "merge_from_dict", "merge_from_list", "__setitem__", "__setattr__"}
+_OUTPUT_FUNCTIONS = ("print", "pprint", "info", "debug", "dump", "display")
 _RETURNED = "return"
 
 
@@ -53,7 +54,7 @@ class Program(Evaluator):
         for name, function in reversed(list(self.functions.items())):
             if name not in self._called:
                 call = ast.copy_location(ast.Call(ast.Name(name), [], []), function)
-                self._run_safely([ast.Expr(call)], ChainMap(self.variables))
+                self._run_safely([ast.copy_location(ast.Expr(call), function)], ChainMap(self.variables))
 
     def call(self, node: ast.Call, args: list[Any], keywords: dict[str, Any], scope: Scope) -> Any:
         match node.func:
@@ -107,7 +108,10 @@ class Program(Evaluator):
                 for target in targets:
                     self._assign(target, self.unknown(node), scope)
             case ast.Expr(value=value):
-                self.other_values.append(self.evaluate(value, scope))
+                self.other_values.append(result := self.evaluate(value, scope))
+                if isinstance(value, ast.Call) and isinstance(result, Object) and result.name not in _OUTPUT_FUNCTIONS:
+                    # A function from another file, called only for its effect, may change a dict that it is given.
+                    self._forget(self.unknown(node, *(each for each in result.args if type(each) is dict)), node)
             case ast.Return(value=ast.expr() as value):
                 result = self.evaluate(value, scope)
                 is_only_return = self._is_certain and _RETURNED not in scope

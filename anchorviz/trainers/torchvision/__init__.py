@@ -27,7 +27,7 @@ anchor_generator = AnchorGenerator(
     sizes=(
 {sizes}
     ),
-    aspect_ratios=({ratios},) * {maps},  # height over width
+    aspect_ratios={ratios},  # height over width
 )
 
 
@@ -78,12 +78,12 @@ class TorchvisionExport(GridExport):
             raise InputError("These anchors were learned for a grid with an offset, which torchvision does not have.")
         model_class, head = _MODELS[context.architecture or RETINANET]
         rows = zip(layout.sizes, layout.strides, strict=True)
+        ratios = [as_tuple(row) for row in layout.ratios]
         return _CODE.format(
             comment=context.comment(),
             model_class=model_class,
             sizes="\n".join(f"        {as_tuple(row)},  # stride {stride}" for row, stride in rows),
-            ratios=as_tuple(layout.ratios[0]),
-            maps=len(layout.strides),
+            ratios=f"({ratios[0]},) * {len(ratios)}" if layout.shares_ratios else f"({', '.join(ratios)})",
             short_sides=as_tuple(short_sides(context)),
             max_size=context.resize.max_size,
             head=head.format(count=layout.counts[0]),

@@ -9,7 +9,7 @@ from anchorviz.trainers import unsupported
 from anchorviz.trainers.config import ModelConfig
 from anchorviz.trainers.grid.generator import from_generator, model_named_in, resize_error
 from anchorviz.trainers.parsing.python_code import Program
-from anchorviz.trainers.parsing.values import Object, get, get_known
+from anchorviz.trainers.parsing.values import ANY_KEY, Object, get, get_known
 from anchorviz.trainers.torchvision import PRESETS
 
 _MODEL = re.compile(r"RetinaNet|(Faster|Mask|Keypoint)RCNN|(retinanet|(faster|mask|keypoint)rcnn)_\w+")
@@ -64,6 +64,11 @@ def _sizes_and_ratios(program: Program, objects: list[Object]) -> list[Any] | No
             )
         if generator.name != "AnchorGenerator":
             raise generator.source.error()
+        if len(generator.args) > 2 or generator.keys() - {"sizes", "aspect_ratios", ANY_KEY}:
+            raise InputError(
+                f"In line {generator.source.line}, torchvision's AnchorGenerator takes only sizes and aspect_ratios. "
+                "For MMDetection's, give the config."
+            )
     if generators:
         return _only(
             [[each.argument(0, "sizes") or _DEFAULT_SIZES, each.argument(1, "aspect_ratios")] for each in generators]
