@@ -13,7 +13,7 @@ from anchorviz.analysis.analyze import run_analysis
 from anchorviz.analysis.result import Analysis
 from anchorviz.analysis.settings.resolver import ResolvedSettings, resolve
 from anchorviz.analysis.settings.table import Settings
-from anchorviz.analysis.setups.compare import compare_setups
+from anchorviz.analysis.setups.advice import advise_setup
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels, read_labels
 from anchorviz.report import notebook
@@ -67,7 +67,7 @@ def setups(
     labels: LabelsOrPath, detector: str | None = None, *, progress: Progress = no_progress, **options: Any
 ) -> pd.DataFrame:
     """A row for each usual input size, tile size and head, cheapest first. The options are those of `analyze`."""
-    return compare_setups(*_arguments(labels, {"detector": detector, **options}, progress), progress)
+    return advise_setup(*_arguments(labels, {"detector": detector, **options}, progress)).table
 
 
 def _arguments(labels: object, options: Mapping[str, Any], progress: object) -> tuple[Labels, ResolvedSettings]:

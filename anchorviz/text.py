@@ -7,6 +7,11 @@ def size_text(size: Sequence[float]) -> str:
     return f"{size[0]:g}×{size[1]:g}"
 
 
+def short_size_text(size: Sequence[float]) -> str:
+    """One number for a square."""
+    return f"{size[0]:g}" if size[0] == size[1] else size_text(size)
+
+
 def count_text(count: int, singular: str, plural: str = "") -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
 

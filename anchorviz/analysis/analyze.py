@@ -3,10 +3,11 @@
 from anchorviz.analysis.boxes.selection import Selection, select_for_learning, select_for_validation
 from anchorviz.analysis.result import Analysis, Findings, GuardReport
 from anchorviz.analysis.settings.resolver import ResolvedSettings
+from anchorviz.analysis.setups.advice import SetupAdvice
 from anchorviz.analysis.verdict.cautions import cautions, next_step
 from anchorviz.analysis.verdict.decide import decide
 from anchorviz.analysis.verdict.held_out import held_out_gain
-from anchorviz.core.rules.groups import find_groups
+from anchorviz.core.rules.groups import LARGEST, find_groups
 from anchorviz.core.rules.rule import MEAN_IOU, RESCALED_IOU, Assessment
 from anchorviz.core.search import Proposal
 from anchorviz.labels import Labels
@@ -27,7 +28,7 @@ def run_analysis(labels: Labels, settings: ResolvedSettings, progress: Progress 
         labels,
         boxes,
         select_for_validation(labels, settings, boxes),
-        proposal.layout,
+        proposal,
         settings,
         lambda share, step: progress(0.25 + 0.6 * share, step),
     )
@@ -35,7 +36,7 @@ def run_analysis(labels: Labels, settings: ResolvedSettings, progress: Progress 
     progress(0.85, "Measuring the fit")
     learned, current = model.assess(boxes, proposal.layout, model.layout)
     guard = _guard_report(settings, boxes, proposal, learned)
-    found = Findings(labels, settings, boxes, learned, current, guard, held_out)
+    found = Findings(labels, settings, boxes, SetupAdvice(labels, settings, boxes), learned, current, guard, held_out)
     verdict, reason = decide(found)
     return Analysis(
         **vars(found),
@@ -52,11 +53,12 @@ def _guard_report(
     if proposal.unguarded is None or (proposal.unguarded == proposal.layout and not learned.uncovered):
         return None
     (before,) = settings.model.assess(boxes, proposal.unguarded)
-    protected = tuple(name for name in before.uncovered if name not in learned.uncovered)
-    objective = RESCALED_IOU if settings.augment else MEAN_IOU
-    matched = {
-        group.name: (int(learned.matched[group.rows].sum()), len(group.rows))
+    counts = {
+        group.name: (int(before.matched[group.rows].sum()), int(learned.matched[group.rows].sum()), len(group.rows))
         for group in find_groups(boxes)
-        if group.name in (*protected, *learned.uncovered)
     }
+    helped = [*before.uncovered, *([LARGEST] if LARGEST in counts and counts[LARGEST][1] > counts[LARGEST][0] else [])]
+    protected = tuple(name for name in dict.fromkeys(helped) if name not in learned.uncovered)
+    objective = RESCALED_IOU if settings.augment else MEAN_IOU
+    matched = {name: counts[name][1:] for name in (*protected, *learned.uncovered)}
     return GuardReport(protected, learned.uncovered, before.measures[objective] - learned.measures[objective], matched)

@@ -8,17 +8,18 @@ from typing import Any
 import pandas as pd
 
 from anchorviz.analysis.boxes.selection import select_for_learning
-from anchorviz.analysis.details.breakdowns import is_tiny
 from anchorviz.analysis.details.explain import sample_rows
 from anchorviz.analysis.result import Analysis
 from anchorviz.analysis.settings.resolver import ResolvedSettings
+from anchorviz.analysis.setups.advice import SetupAdvice
 from anchorviz.core.layout import Layout
+from anchorviz.core.measures import is_tiny
 from anchorviz.core.rules.rule import Measure
 from anchorviz.labels import Labels
 from anchorviz.types import Floats
 
 _SHOWN_BOXES = 1500
-_GROWING = ("labels", "boxes", "learned", "current")
+_GROWING = ("labels", "boxes", "setup", "learned", "current")
 """The fields of a result that hold something for each box."""
 
 
@@ -62,7 +63,14 @@ class HistoryEntry:
         """The result again. `labels` must be those that it was learned from."""
         model, boxes = self.settings.model, select_for_learning(labels, self.settings)
         learned, current = model.assess(boxes, self.layout, model.layout)
-        return Analysis(labels=labels, boxes=boxes, learned=learned, current=current, **self.rest)
+        return Analysis(
+            labels=labels,
+            boxes=boxes,
+            setup=SetupAdvice(labels, self.settings, boxes),
+            learned=learned,
+            current=current,
+            **self.rest,
+        )
 
 
 def fingerprint(labels: Labels) -> bytes:

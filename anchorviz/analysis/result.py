@@ -8,11 +8,13 @@ import numpy as np
 from anchorviz.analysis.boxes.selection import Selection
 from anchorviz.analysis.settings.resolver import ResolvedSettings
 from anchorviz.analysis.settings.table import SETTINGS
+from anchorviz.analysis.setups.advice import SetupAdvice
 from anchorviz.analysis.verdict.held_out import HeldOut
 from anchorviz.analysis.verdict.policy import Policy, policy_for
 from anchorviz.core.elbow import Elbow
 from anchorviz.core.measures import Fit
 from anchorviz.core.rules.groups import part_of
+from anchorviz.core.rules.ratio import MIN_RECALL
 from anchorviz.core.rules.rule import Assessment
 from anchorviz.labels import Labels
 from anchorviz.text import listed
@@ -50,6 +52,7 @@ class Findings:
     labels: Labels
     settings: ResolvedSettings
     boxes: Selection
+    setup: SetupAdvice
     learned: Assessment
     current: Assessment
     guard: GuardReport | None
@@ -121,7 +124,21 @@ class Findings:
 
     @property
     def current_name(self) -> str:
-        return "COCO default" if self.uses_stock else "Current"
+        if not self.uses_stock:
+            return "Current"
+        return "COCO default" if self.model.ships_anchors else "Generic"
+
+    @property
+    def has_only_a_count(self) -> bool:
+        """Whether the model's config gives a number of anchors, and leaves their sizes to AutoAnchor."""
+        config = self.settings.current
+        return not config.has_anchors if config else not self.model.ships_anchors
+
+    @property
+    def autoanchor_steps_in(self) -> bool:
+        """Whether the trainer, left to itself, would replace the current anchors before it trains."""
+        fit_badly = self.current.fit.best_possible_recall <= MIN_RECALL
+        return self.model.has_autoanchor and (fit_badly or self.has_only_a_count)
 
     @property
     def assessments(self) -> dict[str, Assessment]:

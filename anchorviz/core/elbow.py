@@ -37,7 +37,7 @@ class Elbow:
         axis="K (number of anchors)",
         distance="Mean IoU distance (1 − mean IoU)",
         line="K-means",
-        gain="Gain over K − 1",
+        gain="Gain over the K before",
         suggestion="Suggested K",
     )
 
@@ -46,10 +46,12 @@ class Elbow:
     """Where the curve is a detector's: the K to use, of those that its trainer takes."""
     measure: Measure = MEAN_IOU
     """What `distance` is one minus."""
+    step: int = 1
+    """The curve has a point at each multiple of this."""
 
     @property
     def k(self) -> list[int]:
-        return list(range(1, len(self.mean_iou) + 1))
+        return [self.step * (i + 1) for i in range(len(self.mean_iou))]
 
     @property
     def distance(self) -> Floats:
@@ -57,8 +59,11 @@ class Elbow:
 
     @property
     def gain(self) -> Floats:
-        """Mean IoU gained over K - 1; NaN at K = 1."""
+        """Mean IoU gained over the point before; NaN at the first point."""
         return np.diff(self.mean_iou, prepend=np.nan)
+
+    def distance_at(self, k: int) -> float:
+        return float(self.distance[self.k.index(k)])
 
     def distance_of(self, which: Assessment) -> float:
         return 1 - which.measures[self.measure]
@@ -68,16 +73,21 @@ class Elbow:
 
     def advice(self, maps: int) -> str:
         """`suggested`, and the rule behind it."""
+        if self.suggested is None:
+            return (
+                "No K is suggested: none that this detector takes gives anchors that fit better than the current ones."
+            )
         return (
-            f"Suggested K: {self.suggested}. The rule: go up in steps of {maps}, one anchor for each feature map, and "
-            f"stop when the next step gains under {100 * WORTHWHILE_GAIN:g} points of mean IoU for each added anchor."
+            f"Suggested K: {self.suggested}. It fits at least as well as the current anchors, and {maps} more would "
+            f"gain under {100 * WORTHWHILE_GAIN:g} points of mean IoU each."
         )
 
     def suggest(self, maps: int = 3) -> int | None:
         """The first multiple of `maps` from which the next multiple is not worthwhile. None if the curve has none."""
         if not isinstance(maps, Integral) or maps < 1:
             raise InputError(f"maps must be a whole number from 1 up; got {maps!r}.")
-        return suggest_k(self.k[maps - 1 :: maps], self.distance[maps - 1 :: maps].tolist())
+        ks = [k for k in self.k if k % maps == 0]
+        return suggest_k(ks, [self.distance_at(k) for k in ks])
 
 
 def suggest_k(ks: Sequence[int], distances: Sequence[float]) -> int | None:

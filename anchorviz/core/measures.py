@@ -12,6 +12,9 @@ from anchorviz.types import Bools, Floats, Ints
 RATIO_LIMIT = 4.0
 """YOLOv5's and v7's `anchor_t`: an anchor matches a box when neither side differs by this factor or more."""
 
+TINY_SIDE = 3
+"""Input pixels. YOLOv5 warns of boxes with a shorter side."""
+
 _BLOCK = 8192  # boxes at a time: memory does not grow with boxes times anchors, and the work stays in the CPU's cache
 
 
@@ -102,6 +105,10 @@ def match(sizes: Floats, anchors: Floats) -> Matching:
 def evaluate(sizes: ArrayLike, anchors: ArrayLike) -> Fit:
     """The fit of (K, 2) anchors to (N, 2) boxes, both in input pixels."""
     return match(as_sizes(sizes, "sizes"), as_sizes(anchors, "anchors")).fit
+
+
+def is_tiny(sizes: Floats) -> Bools:
+    return np.minimum(*sizes.T) < TINY_SIDE
 
 
 def box_sides(sizes: Floats) -> Floats:

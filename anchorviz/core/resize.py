@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from anchorviz.text import size_text
+from anchorviz.text import short_size_text
 from anchorviz.types import Floats, Size
 
 
@@ -59,7 +59,7 @@ class Resize(ABC):
     @property
     def size_text(self) -> str:
         """Such as "640" or "608×320"."""
-        return str(self.size[0]) if self.size[0] == self.size[1] else size_text(self.size)
+        return short_size_text(self.size)
 
     @property
     def text(self) -> str:

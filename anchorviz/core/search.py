@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Generic
+from typing import Any, ClassVar, Generic
 
 from anchorviz.core.augmentation import Augmentation
 from anchorviz.core.boxes import Boxes
@@ -31,6 +31,8 @@ class Task(Generic[AnyLayout]):
     masks: str
     guard: bool
     augment: bool
+    size_count: int | None = None
+    """Sizes on each map of a grid, where that differs from the current number."""
 
     @property
     def is_guarded(self) -> bool:
@@ -45,6 +47,8 @@ class Proposal:
     layout: Layout
     unguarded: Layout | None = None
     """The layout before the guard moved any anchor, if the guard ran."""
+    task: Task[Any] | None = None
+    """The task with the choices that the search made, for running it again on a part of the boxes."""
 
 
 class AnchorSearch(ABC, Generic[AnyLayout]):

@@ -18,7 +18,8 @@ from anchorviz.labels.detect.choose_format import SCAN_SHARE, read_columns, read
 from anchorviz.labels.detect.datasets import find_datasets
 from anchorviz.labels.detect.scan import ARCHIVE, UNKNOWN_FORMAT, Scan
 from anchorviz.labels.files import entries, paths, sources
-from anchorviz.labels.files.sources import Files, Source
+from anchorviz.labels.files.entries import Source
+from anchorviz.labels.files.sources import Files
 from anchorviz.labels.formats import DETECTIONS, UNKNOWN
 from anchorviz.labels.formats.tabular import column_table
 from anchorviz.labels.formats.tabular.column_question import WAY_OUT

@@ -11,7 +11,6 @@ from plotly.offline import get_plotlyjs
 
 from anchorviz.analysis.history import HistoryEntry
 from anchorviz.analysis.result import Analysis
-from anchorviz.analysis.setups.compare import compare_setups
 from anchorviz.analysis.verdict.cautions import SMALL_PRINT
 from anchorviz.report import sentences, setups, summary, tables
 from anchorviz.report.deployment import anchors_json
@@ -49,7 +48,7 @@ def html_report(
         picture=Markup(objects.html(result, images.example_urls(result.labels, objects.files(result)))),
         what_an_anchor_is=Markup(drawings.what_an_anchor_is()),
         curve=result.elbow(),
-        compared=compare_setups(result.labels, result.settings),
+        compared=result.setup.table,
         small_print=SMALL_PRINT,
         anchors_json=anchors_json(result, ""),
         to_paste=trainer_text(result),

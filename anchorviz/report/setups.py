@@ -1,35 +1,20 @@
 """The table of setups, in parts and in words."""
 
+from typing import Any
+
 import pandas as pd
 
-from anchorviz.analysis.details.breakdowns import TINY_SIDE
-from anchorviz.analysis.setups.compare import FEW_TINY, OVERLAP
-from anchorviz.report.tables import RECALL, SHARE, Column, Table
-from anchorviz.text import share_text, size_text
+from anchorviz.analysis.setups.tiles import OVERLAP
+from anchorviz.report.tables.table import SHARE, Column, Table
+from anchorviz.text import short_size_text
 from anchorviz.trainers import DETECTORS
 from anchorviz.types import Size
 
 METHOD = (
-    f"Cost is the pixels that the network sees for one image, against the setup in use, with tiles that overlap by "
-    f"{OVERLAP:.0%}. Mean IoU is left out: it follows the number of anchors, and cannot rank setups."
+    "Cost is the pixels that the network sees for one image, times what the head costs, against the setup in use. "
+    f"Tiles overlap by {OVERLAP:.0%}."
 )
-ON_HEADS = "A finer head suits smaller boxes. It also takes more time and memory, which the cost in pixels leaves out."
 _MARK = "★ "
-
-
-def advice(setups: pd.DataFrame) -> str:
-    in_use, best = setups[setups["in_use"]].iloc[0], setups[setups["recommended"]]
-    tiny = f"under {TINY_SIDE} pixels wide or high"
-    now = f"At {_name(in_use)}, {share_text(in_use['tiny_share'])} of the boxes are {tiny}."
-    if best.empty:
-        return f"{now} No setup here brings that under {FEW_TINY:.0%}: check whether the smallest boxes are real."
-    row, aim = best.iloc[0], f"The cheapest setup that leaves under {FEW_TINY:.0%} so small"
-    if row["in_use"]:
-        return f"{now} {aim} is this one."
-    found = f"{now} {aim} is {_name(row)} (★), at {row['cost']:.3g} times the cost."
-    if row["cost"] < 1:
-        return f"{found} Scaling images down further also loses detail, so compare accuracy before you change."
-    return found
 
 
 def scalings(setups: pd.DataFrame) -> pd.DataFrame:
@@ -54,18 +39,20 @@ def table(setups: pd.DataFrame, *, notes: bool = False) -> Table:
             for name, strides in zip(setups["detector"], setups["strides"], strict=True)
         ],
         input=[
-            _MARK + _size(size) if is_best else _size(size)
+            _MARK + short_size_text(size) if is_best else short_size_text(size)
             for size, is_best in zip(setups["input_shape"], setups["recommended"], strict=True)
         ],
         tiling=[_tiling(tile, count) for tile, count in zip(setups["tile_shape"], setups["tiles"], strict=True)],
-        note=["in use" if in_use else "" for in_use in setups["in_use"]],
+        note=[_note(row) for row in setups.itertuples()],
     )
     columns = {
         "head": Column("Head"),
         "input": Column("Input size"),
         "tiling": Column("Tiles", meaning="A tile's side in image pixels, and the tiles for one image on average."),
-        "cost": Column("Cost", "{:.2f}×", "Pixels for one image, against the setup in use."),
-        "tiny_share": Column(f"Under {TINY_SIDE} px", RECALL, f"Boxes with a side under {TINY_SIDE} input pixels."),
+        "cost": Column("Cost", "{:.2f}×", "The work for one image, against the setup in use."),
+        "scale": Column("Scale", "{:.2f}×", "Against the images' own resolution. Above 1 adds no detail."),
+        "small_share": Column("Too small", SHARE, "Boxes that are too thin for the detector's finest feature map."),
+        "small_share_worst_class": Column("In the worst class", SHARE, "The same, in the class that has most."),
         "under_cell_share": Column("Under one cell", SHARE, "Boxes of less area than one cell of the finest grid."),
         "unmatched_share": Column(
             "Unmatched",
@@ -84,16 +71,11 @@ def table(setups: pd.DataFrame, *, notes: bool = False) -> Table:
     return Table.of(rows, columns)
 
 
-def _size(size: Size) -> str:
-    return str(size[0]) if size[0] == size[1] else size_text(size)
+def _note(row: Any) -> str:
+    return ", ".join(name.replace("_", " ") for name in ("in_use", "recommended", "faster") if getattr(row, name))
 
 
 def _tiling(tile: Size | None, count: float) -> str:
     if tile is None:
         return "none"
-    return _size(tile) if pd.isna(count) else f"{_size(tile)} px, {count:.3g} tiles"
-
-
-def _name(row: pd.Series) -> str:
-    name = f"input size {_size(row['input_shape'])}"
-    return f"{name} on tiles of {_size(row['tile_shape'])}" if row["tile_shape"] else name
+    return short_size_text(tile) if pd.isna(count) else f"{short_size_text(tile)} px, {count:.3g} tiles"

@@ -13,7 +13,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from anchorviz.report.figures.style import CONFIG
-from anchorviz.report.tables import Table
+from anchorviz.report.tables.table import Table
 from anchorviz.types import Progress
 from anchorviz.ui.visitor import current_session
 

@@ -86,13 +86,20 @@ def frames_of(image_sizes: Floats, tile: Size | None) -> Floats:
     return image_sizes if tile is None else np.fmin(image_sizes, tile)
 
 
+def scaled_images(image_sizes: Floats, resize: Resize, tile: Size | None) -> Floats:
+    """Each whole image in input pixels. With tiles, that is larger than the input."""
+    if tile is None:
+        return resize.scaled(image_sizes)
+    return image_sizes * resize.scales(frames_of(image_sizes, tile))
+
+
 def place(labels: Labels, chosen: Bools, resize: Resize, image_size: Size | None, tile: Size | None) -> Placed:
     """Asks for the image size if the result depends on one that is not known."""
     boxes, images = labels.boxes, image_sizes_of(labels, image_size)
     image_codes = boxes["image"].cat.codes.to_numpy()
     frames = frames_of(images, tile)
     scale, scaled_frames = resize.scales(frames), resize.scaled(frames)
-    extent = scaled_frames if tile is None else images * scale
+    extent = scaled_images(images, resize, tile)
     padding = resize.padding(extent) if tile is None else np.zeros_like(extent)
     if np.isnan(images).any():
         lacks_extent, lacks_scale = (np.isnan(each[:, 0])[image_codes] for each in (extent, scale))

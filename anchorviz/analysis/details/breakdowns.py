@@ -8,21 +8,15 @@ import pandas as pd
 
 from anchorviz.analysis.result import Findings
 from anchorviz.core.boxes import Boxes
-from anchorviz.core.measures import box_sides
+from anchorviz.core.measures import TINY_SIDE, box_sides, is_tiny
 from anchorviz.core.rules.rule import Assessment
 from anchorviz.types import Bools, Floats, Ints
 
-TINY_SIDE = 3
-"""Input pixels. YOLOv5 warns of boxes with a shorter side."""
 _EDGES = (8, 16, 32, 64, 128, 256)
 BANDS = (f"under {_EDGES[0]}", *(f"{edge} to {2 * edge}" for edge in _EDGES[:-1]), f"{_EDGES[-1]} and over")
 CLEARLY_WORSE = 0.1
 """A box fits clearly worse when its IoU falls by this much."""
 _MOST_GROUPS, _SMALLEST_GROUP = 20, 30
-
-
-def is_tiny(sizes: Floats) -> Bools:
-    return np.minimum(*sizes.T) < TINY_SIDE
 
 
 def by_anchor(which: Assessment) -> pd.DataFrame:

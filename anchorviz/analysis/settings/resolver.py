@@ -39,7 +39,11 @@ class SettingError(InputError):
 
 @dataclass(frozen=True)
 class ResolvedSettings:
-    """The value of every setting. None means no filter, no tiles, or that the detector has no such setting."""
+    """The value of every setting.
+
+    None means no filter, no tiles, a number of aspect ratios that the search chooses, or a setting that the detector
+    does not have.
+    """
 
     detector: str
     input_size: Size
@@ -83,7 +87,7 @@ class ResolvedSettings:
             augmentation=model.augmentation,
             input_size=self.input_size,
             decimals=model.trainer.decimals,
-            valid_ks=valid_ks(model),
+            valid_ks=tuple(k for k in valid_ks(model) if model.trainer.preset_for(model, k).strides == self.strides),
             k=self.k or len(model.layout),
             ratio_count=self.ratio_count,
             method=self.method,
@@ -135,7 +139,6 @@ def resolve(options: Mapping[str, Any]) -> ResolvedSettings:
 
     from_model = {
         "k": config.anchor_count(preset, len(model.strides)),
-        "ratio_count": model.layout.elbow_count,
         "masks": policy_for(model.rule).default_masks,
     }
     values |= {name: value for name, value in from_model.items() if name not in given}

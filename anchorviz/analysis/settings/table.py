@@ -131,7 +131,8 @@ class Settings:
         None,
         Whole(1, MAX_RATIOS),
         "Number of aspect ratios",
-        "How many aspect ratios to learn. With another number than the model has, its head needs new output layers.",
+        "Left open, the search splits the model's anchors into sizes and aspect ratios. A number keeps the model's "
+        "sizes; if it differs from the model's, the head needs new output layers.",
         COMMON,
         applies=_used_by_search("ratio_count"),
     )

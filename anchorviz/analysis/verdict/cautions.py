@@ -5,23 +5,21 @@ from collections.abc import Iterator
 import numpy as np
 
 from anchorviz.analysis.boxes.scaling import reach
-from anchorviz.analysis.details.breakdowns import TINY_SIDE, by_size, is_tiny
+from anchorviz.analysis.details.breakdowns import by_size
 from anchorviz.analysis.result import Findings
 from anchorviz.analysis.settings.resolver import header_settings
 from anchorviz.analysis.settings.table import SETTINGS
+from anchorviz.analysis.setups.advice import MANY_SMALL, cut_text, cuts_too_many
+from anchorviz.core.grid.layout import MAX_RATIOS
 from anchorviz.core.rules.groups import MIN_MATCHED, part_of
-from anchorviz.text import count_text, listed, size_text
+from anchorviz.text import count_text, listed, short_size_text, size_text
 
 SMALL_PRINT = (
     "Mean IoU is not mAP: only a training run shows what anchors are worth. "
     "Anchor-free models (YOLOX, YOLOv6, YOLOv8 and later, the ultralytics package) take no anchors."
 )
-_NEXT_STEPS = {
-    "switch": "Put these anchors in your config and train again.",
-    "trial": "Train once with these anchors and once without, and keep the better model.",
-}
-
-_MANY_TINY, _MANY_DISCARDED, _MANY_WORSE = 0.05, 0.02, 0.05  # shares of the boxes
+_MANY_DISCARDED, _MANY_WORSE = 0.02, 0.05  # shares of the boxes
+_FEW_MATCHED, _SOME_SMALL = 0.5, 0.05  # likewise
 _MUCH_WORSE = 0.05  # in the rule's objective
 _PLAUSIBLE_REACH = (0.75, 1.02)  # how much of an image's side the boxes of a whole set reach
 _FAR_SHORT = 0.9  # of the input size: at the usual 800 and 1333, a 16:9 image reaches 0.94
@@ -29,26 +27,39 @@ _MOST_NAMES = 20
 
 
 def next_step(found: Findings, verdict: str) -> str:
-    if (tiny := is_tiny(found.boxes.sizes).mean()) >= _MANY_TINY:
-        return (
-            f"First choose a larger input size, or tiles: {tiny:.1%} of the boxes are under {TINY_SIDE} pixels wide or "
-            "high at this one, which matters more than anchors."
-        )
-    if verdict != "keep":
-        return _NEXT_STEPS[verdict]
-    model, tile = found.model, found.settings.tile
-    size = model.resize.size_text
-    on_tiles = f", on tiles of {size_text(tile)} pixels" if tile else ""
-    if found.settings.config.settings.get("input_size") not in (None, model.input_size):
-        return f"Change only the input size in your config, to {size}, and train{on_tiles}."
-    return f"Train with the anchors that you have, at input size {size}{on_tiles}."
+    """The setup comes first: it matters more than the anchors, and the anchors depend on it."""
+    if found.setup.changes:
+        why = "these tiles cut too many boxes" if cuts_too_many(found.setup.in_use) else "many boxes are too small"
+        step = f"Change to {found.setup.name} and learn again: {why}, which matters more than anchors."
+    else:
+        step = _step_for_anchors(found, verdict)
+        if tile := found.settings.tile:
+            step = f"Slice the images into tiles of {short_size_text(tile)} pixels. {step}"
+    if found.autoanchor_steps_in:
+        step += " A model that was trained with AutoAnchor needs no retraining for its anchors."
+    return step
+
+
+def _step_for_anchors(found: Findings, verdict: str) -> str:
+    size = found.model.resize.size_text
+    if verdict == "switch":
+        return "Put these anchors in your config and train again."
+    if found.autoanchor_steps_in:
+        return "Use these anchors when you next train, or compare them with AutoAnchor's."
+    if verdict == "trial":
+        return "Train once with these anchors and once without, and keep the better model."
+    if found.settings.config.settings.get("input_size") not in (None, found.model.input_size):
+        return f"Change only the input size in your config, to {size}, and train."
+    return f"Train with the anchors that you have, at input size {size}."
 
 
 def cautions(found: Findings, verdict: str) -> tuple[str, ...]:
     on_learned = () if verdict == "keep" else tuple(_on_fit(found))
     return (
         *_on_image_size(found),
+        *_on_assumed_size(found),
         *_on_current(found),
+        *_on_setup(found),
         *_on_max_size(found),
         *_on_matching(found),
         *on_learned,
@@ -67,6 +78,40 @@ def _on_image_size(found: Findings) -> Iterator[str]:
             )
     if outside := len(found.boxes.outside):
         yield f"Check the image size: {count_text(outside, 'box', 'boxes')} outside it had to be left out."
+
+
+def _on_assumed_size(found: Findings) -> Iterator[str]:
+    if found.settings.current and found.settings.sources["input_size"] == "preset":
+        yield (
+            f"The current anchors state no input size, so {found.model.resize.size_text} is assumed. "
+            "Set it if you train at another size."
+        )
+
+
+def _on_setup(found: Findings) -> Iterator[str]:
+    setup = found.setup
+    if cuts_too_many(setup.in_use):
+        yield f"{cut_text(setup.in_use)}."
+    elif not setup.changes and setup.in_use.sizes.small.average >= MANY_SMALL:
+        yield setup.sentence
+    if not found.policy.min_matched and (matched := found.learned.matched.mean()) < _FEW_MATCHED:
+        yield (
+            f"Even the learned anchors reach IoU {found.model.rule.good_iou:g} for only {matched:.0%} of the boxes. "
+            f"{_way_to_match_more(found)}"
+        )
+
+
+def _way_to_match_more(found: Findings) -> str:
+    setup = found.setup
+    if setup.changes:
+        return f"Many are too small for the grid: {setup.name} does better."
+    if setup.in_use.sizes.small.overall >= _SOME_SMALL and (larger := setup.with_fewer_small_boxes()):
+        cost = f"{setup.cost(larger):.2g} times the cost"
+        return f"Some are too small for the grid: {larger.setup.name} does better, at {cost}."
+    more = min(2 * found.current.layout.elbow_count, MAX_RATIOS)
+    if more <= found.learned.layout.elbow_count:
+        return "The others train only their best anchor."
+    return f"Their shapes vary widely: {more} aspect ratios match more, but need new output layers."
 
 
 def _on_current(found: Findings) -> Iterator[str]:
@@ -103,10 +148,7 @@ def _on_matching(found: Findings) -> Iterator[str]:
     if guard:
         counts = [(name, *guard.matched[name]) for name in guard.protected]
         if missed := [part_of(name, total - matched, total) for name, matched, total in counts if matched < total]:
-            yield (
-                f"No anchor matches {listed(missed)}, so those are never learned. If they matter, move an anchor to "
-                "within 4 times of their size."
-            )
+            yield f"No anchor matches {listed(missed)}, so those are never learned. If they matter, try a larger K."
     if found.policy.min_matched and (recall := found.learned.matched.mean()) <= found.policy.min_matched:
         yield f"The learned anchors leave {1 - recall:.1%} of boxes unmatched: try a larger K."
 

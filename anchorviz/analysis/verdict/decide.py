@@ -20,10 +20,30 @@ HEADLINES = {
 
 def decide(found: Findings) -> tuple[str, str]:
     """The verdict, and its reason in one sentence."""
-    verdict, because = _losing_masks(found) or _switch(found) or _trial_despite_fit(found) or _by_fit(found)
+    verdict, because = (
+        _losing_masks(found)
+        or _against_autoanchor(found)
+        or _switch(found)
+        or _trial_despite_fit(found)
+        or _by_fit(found)
+    )
     if cost := drawback(found.current, found.learned):
         because += f"; {cost}" if verdict == "keep" else f"; but {cost}"
     return verdict, f"{HEADLINES[verdict]}: {because}."
+
+
+def _against_autoanchor(found: Findings) -> tuple[str, str] | None:
+    """The user's real baseline is then AutoAnchor. Learned anchors trained no better than that."""
+    if not found.autoanchor_steps_in:
+        return None
+    trainer, unmatched = found.model.title, 1 - found.current.fit.best_possible_recall
+    if found.has_only_a_count:
+        cause = f"{trainer} has only a count of anchors here, so it fits its own with AutoAnchor"
+    else:
+        cause = f"the current anchors miss {unmatched:.1%} of the boxes, so {trainer} replaces them with AutoAnchor"
+    return "trial", (
+        f"{cause}. Ours trained no better in our tests, but are the same every time, while AutoAnchor's search can fail"
+    )
 
 
 def _switch(found: Findings) -> tuple[str, str] | None:

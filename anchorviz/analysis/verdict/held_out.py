@@ -7,6 +7,7 @@ import numpy as np
 from anchorviz.analysis.settings.resolver import ResolvedSettings
 from anchorviz.core.boxes import Boxes
 from anchorviz.core.layout import Layout
+from anchorviz.core.search import Proposal
 from anchorviz.labels import Labels
 from anchorviz.trainers.detector import Detector
 from anchorviz.types import Floats, Ints, Progress
@@ -51,28 +52,28 @@ def held_out_gain(
     labels: Labels,
     boxes: Boxes,
     validation: Boxes | None,
-    layout: Layout,
+    proposal: Proposal,
     settings: ResolvedSettings,
     progress: Progress,
 ) -> HeldOut | None:
-    """Of `layout` on the validation boxes if they are enough, else of the same search run again for each fold.
+    """Of the proposal on the validation boxes if they are enough, else of the same search run again for each fold.
 
     None if there is too little data to tell.
     """
     if validation is not None and _is_enough(units := _units(labels, validation)):
-        return _measure("the validation split", [_Part(validation, units, layout)], settings.model)
+        return _measure("the validation split", [_Part(validation, units, proposal.layout)], settings.model)
     units = _units(labels, boxes)
     if not _is_enough(units):
         return None
     used = np.flatnonzero(np.bincount(units))
     fold_of_unit = np.zeros(used[-1] + 1, np.int8)
     fold_of_unit[used] = np.random.default_rng(settings.seed).permutation(len(used)) % FOLDS
-    fold, parts = fold_of_unit[units], []
+    fold, parts, task = fold_of_unit[units], [], proposal.task or settings.task
     for i in range(FOLDS):
         progress(i / FOLDS, f"Checking on held-out boxes, fold {i + 1} of {FOLDS}")
-        proposal = settings.model.search.learn(boxes.take(np.flatnonzero(fold != i)), settings.task)
+        layout = settings.model.search.learn(boxes.take(np.flatnonzero(fold != i)), task).layout
         rows = np.flatnonzero(fold == i)
-        parts.append(_Part(boxes.take(rows), units[rows], proposal.layout))
+        parts.append(_Part(boxes.take(rows), units[rows], layout))
     return _measure(f"{FOLDS} folds by {'image' if labels.per_image else 'box'}", parts, settings.model)
 
 

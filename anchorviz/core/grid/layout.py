@@ -14,7 +14,7 @@ from anchorviz.types import Floats
 Rows = tuple[tuple[float, ...], ...]
 """A row of numbers for each feature map, finest first."""
 
-MAX_RATIOS = 8
+MAX_RATIOS = 9
 _BLOCK = 4096  # boxes at a time, so that memory does not grow with boxes times anchors
 
 

@@ -18,6 +18,7 @@ _SIZES_PER_OCTAVE, _RATIOS_PER_OCTAVE = 6, 3
 _STARTS, _FINALISTS = 16, 3
 _STEPS = (0.1, 0.05, 0.025, 0.012)  # of a climb, in the logarithm of a size or ratio
 _MOST_SWEEPS = 4
+_RATIO_STEP, _FILL_OPTIONS = 1.5, 200
 
 Candidate = tuple[Floats, Floats]
 Worth = Callable[[Floats], Floats]
@@ -115,6 +116,42 @@ def climb(sample: Sample, worth: Worth, start: Candidate) -> Candidate:
             if score == before:
                 break
     return np.sort(values[0]), np.sort(values[1])
+
+
+def replace_idle(sample: Sample, worth: Worth, found: Candidate, least_gain: float) -> Candidate:
+    """Sizes and ratios that do no work, put a step away from those that do.
+
+    Boxes that are nearly alike need fewer anchors than the model has. The search leaves the others anywhere, such as
+    at a ratio of 0.03 or on top of each other. Nearby, they serve the boxes that augmentation and new images bring.
+    """
+    ious, useful = sample.best_iou(*found), [list(range(len(values))) for values in found]
+
+    def score(sizes: list[int], ratios: list[int]) -> float:
+        return float(_total(worth(ious[np.ix_(sizes, ratios)].max(axis=(0, 1))), sample.weights) / sample.weights.sum())
+
+    least = score(*useful) - least_gain
+    for axis in (1, 0):
+        for index in list(useful[axis]):
+            fewer = [[i for i in kept if (kind, i) != (axis, index)] for kind, kept in enumerate(useful)]
+            if fewer[axis] and score(*fewer) >= least:
+                useful = fewer
+    sizes, ratios = (values[kept] for values, kept in zip(found, useful, strict=True))
+    size_step = 2 ** (1 / len(found[0]))  # the next map has the sizes an octave up
+    return (
+        _filled(sizes, len(found[0]), size_step, (SMALLEST_SIZE, sample.largest_size), _SIZE_DECIMALS),
+        _filled(ratios, len(found[1]), _RATIO_STEP, (1 / LARGEST_RATIO, LARGEST_RATIO), _RATIO_DECIMALS),
+    )
+
+
+def _filled(values: Floats, count: int, step: float, limits: tuple[float, float], decimals: int) -> Floats:
+    """`count` values: these, and the nearest others that keep a step from all of them."""
+    middle = np.exp(np.log(values).mean())
+    while len(values) < count:
+        options = np.geomspace(*limits, _FILL_OPTIONS).round(decimals)
+        gaps = np.abs(np.log(options[:, None] / values)).min(axis=1)
+        apart = options[gaps >= min(np.log(step), gaps.max())]
+        values = np.append(values, apart[np.abs(np.log(apart / middle)).argmin()])
+    return np.sort(values)
 
 
 def _spaced(low: float, high: float, per_octave: int, decimals: int) -> Floats:

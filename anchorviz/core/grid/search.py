@@ -4,14 +4,14 @@ It keeps the pyramid: each map's sizes are the same multiples of its stride, and
 serves every map, so each of its outputs must mean the same on all of them.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from anchorviz.core.boxes import Boxes
 from anchorviz.core.elbow import Elbow, ElbowTerms
 from anchorviz.core.grid.layout import MAX_RATIOS, GridLayout
-from anchorviz.core.grid.optimize import Candidate, Lattice, Sample, Worth, climb
+from anchorviz.core.grid.optimize import Candidate, Lattice, Sample, Worth, climb, replace_idle
 from anchorviz.core.grid.placement import GridBoxes
 from anchorviz.core.measures import Fit
 from anchorviz.core.search import AnchorSearch, Proposal, Task
@@ -21,6 +21,8 @@ from anchorviz.types import Floats, Ints, Progress
 WORTHWHILE_SHARE = 0.02
 """The share of boxes that one more ratio must match for it to be suggested."""
 
+_BETTER_SPLIT = 0.01  # the share of boxes that another split must gain, since pretrained weights suit the model's own
+_IDLE = 1e-4  # a size or ratio that adds less than this to the mean worth of a box does no work
 _ELBOW_RATIOS = 6
 _LATTICE_BOXES, _CLIMB_BOXES, _POLISH_BOXES, _MOST_MISSED = 2000, 4000, 12_000, 1000
 # A step at the threshold would give the search no slope to follow, and would fit the chance positions of a sample.
@@ -55,6 +57,8 @@ class RatioElbow(Elbow):
         return count_text(count, "ratio")
 
     def advice(self, maps: int) -> str:
+        if self.suggested is None:
+            return "No other number of aspect ratios clearly matches more boxes."
         return (
             f"Suggested number of aspect ratios: {self.suggested}. The rule: stop when one more brings under "
             f"{WORTHWHILE_SHARE:.0%} of the boxes to the threshold. With another number than the model has, the head's "
@@ -75,41 +79,69 @@ class GridSearch(AnchorSearch[GridLayout]):
 
     def learn(self, boxes: Boxes, task: Task[GridLayout]) -> Proposal:
         run = _Run(boxes, task, self.largest_scale)
-        return Proposal(run.layout(task.ratio_count or task.current.elbow_count))
+        layout = (
+            run.layout(task.size_count or run.size_count, task.ratio_count) if task.ratio_count else run.best_split()
+        )
+        return Proposal(layout, task=replace(task, size_count=len(layout.sizes[0]), ratio_count=len(layout.ratios[0])))
 
     def elbow(self, boxes: Boxes, task: Task[GridLayout], progress: Progress) -> Elbow:
         run, fits = _Run(boxes, task, self.largest_scale), list[Fit]()
         most = min(max(_ELBOW_RATIOS, (task.ratio_count or 0) + 1), MAX_RATIOS)
         for count in range(1, most + 1):
             progress((count - 1) / most, f"Trying {count_text(count, 'aspect ratio')}")
-            fits.append(task.rule.match(boxes, run.layout(count)).fit)
+            fits.append(task.rule.match(boxes, run.layout(run.size_count, count)).fit)
         shares = np.array([fit.best_possible_recall for fit in fits])
-        enough = (count for count, gain in enumerate(np.diff(shares), 1) if gain < WORTHWHILE_SHARE)
+        # A count must do as well as the current anchors, and clearly beat another split of the same anchors.
+        least = task.rule.matched(boxes, task.current).mean()
+        if not task.ratio_count and len((split := run.best_split()).sizes[0]) != run.size_count:
+            least = task.rule.matched(boxes, split).mean() + WORTHWHILE_SHARE
+        gains = np.diff(shares, append=shares[-1])
+        enough = (i + 1 for i in range(most) if gains[i] < WORTHWHILE_SHARE and shares[i] >= least)
         return RatioElbow(
-            np.array([fit.mean_iou for fit in fits]), next(enough, most), task.rule.objective, matched_share=shares
+            np.array([fit.mean_iou for fit in fits]), next(enough, None), task.rule.objective, matched_share=shares
         )
 
 
 class _Run:
-    """One set of boxes, for any number of ratios."""
+    """One set of boxes, for any number of sizes and ratios."""
 
     def __init__(self, boxes: Boxes, task: Task[GridLayout], largest_scale: float) -> None:
         self.boxes, self.task, self.current = boxes, task, task.current
         self.rule = task.rule
         self.largest_size = max(largest_scale * self.current.strides[0], *self.current.sizes[0])
+        self.size_count = len(self.current.sizes[0])
         fitted = task.boxes_to_fit(boxes)
         self.lattice = Lattice(self._sample(fitted, _LATTICE_BOXES), self._worth(_LATTICE_RAMP))
         self.sample = self._sample(fitted, _CLIMB_BOXES)
         self.large_sample = self._sample(fitted, _POLISH_BOXES)
 
-    def layout(self, ratio_count: int) -> GridLayout:
+    def best_split(self) -> GridLayout:
+        """The model's anchors at one position, split into sizes and ratios in the way that matches most boxes."""
+        total, own_ratios = self.current.counts[0], len(self.current.ratios[0])
+        splits = [(total // ratios, ratios) for ratios in range(1, total + 1) if total % ratios == 0]
+        others = [split for split in splits if max(split) <= MAX_RATIOS and split[1] != own_ratios]
+        best = self.layout(self.size_count, own_ratios)
+        to_beat = self._rank(best)[0] + _BETTER_SPLIT * len(self.boxes)
+        if not others or to_beat > len(self.boxes):
+            return best
+        # The lattice is enough to tell which of the other splits is worth a full search.
+        other = self.layout(*max(others, key=lambda split: self._rough_score(*split)))
+        return other if self._rank(other)[0] >= to_beat else best
+
+    def layout(self, size_count: int, ratio_count: int) -> GridLayout:
         worth = self._worth(_CLIMB_RAMP)
-        starts = self.lattice.best(len(self.current.sizes[0]), ratio_count, self.task.seed)
-        finalists = [climb(self.sample, worth, start) for start in starts]
+        finalists = [
+            climb(self.sample, worth, start) for start in self.lattice.best(size_count, ratio_count, self.task.seed)
+        ]
         best = climb(self.large_sample, worth, max(finalists, key=lambda each: self.large_sample.score(worth, each)))
-        if ratio_count < len(self.current.ratios[0]):
+        best = replace_idle(self.large_sample, worth, best, _IDLE)
+        if size_count != self.size_count or ratio_count < len(self.current.ratios[0]):
             return self._lay_out(best)
         return self._no_worse_than_current(best)
+
+    def _rough_score(self, size_count: int, ratio_count: int) -> float:
+        best, *_ = self.lattice.best(size_count, ratio_count, self.task.seed)
+        return self.sample.score(self._worth(_CLIMB_RAMP), best)
 
     def _no_worse_than_current(self, found: Candidate) -> GridLayout:
         """A sample can miss the rare boxes that the current anchors match. Then those are searched for as well."""

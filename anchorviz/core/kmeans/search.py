@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -13,8 +14,9 @@ from anchorviz.core.kmeans.guard import protect
 from anchorviz.core.kmeans.rounding import round_anchors
 from anchorviz.core.kmeans.size_ranges import MAX_CELLS, learn_by_range, spare_anchors
 from anchorviz.core.layout import Layout, even_masks
-from anchorviz.core.measures import iou, nearest
-from anchorviz.core.rules.groups import find_groups
+from anchorviz.core.measures import count_matches, iou, nearest
+from anchorviz.core.rules.groups import Group, find_groups, uncovered
+from anchorviz.core.rules.ratio import MIN_RECALL
 from anchorviz.core.rules.rule import MEAN_IOU, RESCALED_IOU
 from anchorviz.core.search import AnchorSearch, Proposal, Task
 from anchorviz.types import Floats, Progress
@@ -37,13 +39,42 @@ class KMeansSearch(AnchorSearch[Layout]):
         return MASKS[task.masks].learn(boxes, task)
 
     def elbow(self, boxes: Boxes, task: Task[Layout], progress: Progress) -> Elbow:
+        """The curve of the anchors that this task would give, and the smallest K that is enough."""
         maps = len(task.current.strides)
         k_max = min(max(_ELBOW_K, task.k + maps), MAX_K)
-        sizes, side = task.boxes_to_fit(boxes).sizes, max(task.input_size)
-        curve = elbow(sizes, k_max, task.method, task.seed, input_size=side, progress=progress)
+        fitted = task.boxes_to_fit(boxes)
+
+        @cache
+        def layout(k: int) -> Layout:
+            return self.learn(boxes, replace(task, k=k)).layout
+
+        if MASKS[task.masks].is_plain:
+            curve = elbow(
+                fitted.sizes, k_max, task.method, task.seed, input_size=max(task.input_size), progress=progress
+            )
+        else:
+            scores = []
+            for k in range(maps, k_max + 1, maps):
+                progress((k - maps) / k_max, f"Trying K = {k}")
+                scores.append(layout(k).best_iou(fitted).mean())
+            curve = Elbow(np.array(scores), step=maps)
+
         ks = [k for k in curve.k if k in task.valid_ks and k % maps == 0]
-        measure = RESCALED_IOU if task.augment else MEAN_IOU
-        return replace(curve, measure=measure, suggested=suggest_k(ks, [curve.distance[k - 1] for k in ks]))
+        suggested = None
+        while k := suggest_k(ks, [curve.distance_at(k) for k in ks]) or 0:
+            if _is_no_worse(layout(k), boxes, task):
+                suggested = k
+                break
+            ks = [larger for larger in ks if larger > k]
+        return replace(curve, measure=RESCALED_IOU if task.augment else MEAN_IOU, suggested=suggested)
+
+
+def _is_no_worse(layout: Layout, boxes: Boxes, task: Task[Layout]) -> bool:
+    """Than the current anchors, in mean IoU and in the share of boxes that are trained."""
+    fitted, both = task.boxes_to_fit(boxes), (layout, task.current)
+    fit, current_fit = (each.best_iou(fitted).mean() for each in both)
+    matched, current_matched = (task.rule.matched(boxes, each).mean() for each in both)
+    return bool(fit >= current_fit and (matched > MIN_RECALL or matched >= current_matched))
 
 
 def _even(boxes: Boxes, task: Task[Layout]) -> Proposal:
@@ -83,7 +114,19 @@ def _with_few_sizes(sizes: Floats, task: Task[Layout]) -> Layout:
 def _guarded(boxes: Boxes, layout: Layout, task: Task[Layout], fit_to: Floats) -> Proposal:
     if not task.is_guarded:
         return Proposal(layout)
-    anchors = protect(boxes.sizes, find_groups(boxes), layout.anchors, task.decimals, task.seed, fit_to)
+    groups = find_groups(boxes)
+    # A large object is the worst one to miss, so none may lose the match that the current anchors give it.
+    kept_matches = [
+        Group(None, group.rows[count_matches(boxes.sizes[group.rows], task.current.anchors) > 0], share=1)
+        for group in groups
+        if group.label is None
+    ]
+    wanted = [*groups, *(group for group in kept_matches if len(group.rows))]
+    anchors = protect(boxes.sizes, wanted, layout.anchors, task.decimals, task.seed, fit_to)
+    if uncovered(
+        wanted, count_matches(boxes.sizes, anchors) > 0
+    ):  # K anchors are too few for all, so classes come first
+        anchors = protect(boxes.sizes, groups, layout.anchors, task.decimals, task.seed, fit_to)
     guarded = Layout.even(anchors, layout.strides)
     return Proposal(layout if guarded == layout else guarded, unguarded=layout)
 
@@ -101,6 +144,8 @@ class MaskScheme:
     title: str
     description: str
     learn: Callable[[Boxes, Task[Layout]], Proposal]
+    is_plain: bool
+    """Whether its anchors are those of K-means on all the boxes together."""
 
 
 MASKS = {
@@ -110,6 +155,9 @@ MASKS = {
         "rescales them, and a map with almost no such boxes keeps its anchors. Mean IoU is lower than with plain "
         "K-means, but small boxes stay on the fine map, where they are easier to find.",
         _by_range,
+        is_plain=False,
     ),
-    "even": MaskScheme("evenly", "The anchors are sorted by area and dealt out evenly, smallest first.", _even),
+    "even": MaskScheme(
+        "evenly", "The anchors are sorted by area and dealt out evenly, smallest first.", _even, is_plain=True
+    ),
 }

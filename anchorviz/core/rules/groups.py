@@ -22,6 +22,8 @@ class Group:
     label: str | None
     """None for the largest boxes."""
     rows: Ints
+    share: float = MIN_MATCHED
+    """How many of them need a match."""
 
     @property
     def name(self) -> str:
@@ -29,7 +31,7 @@ class Group:
 
     @property
     def needed(self) -> int:
-        return math.ceil(round(MIN_MATCHED * len(self.rows), 6))
+        return math.ceil(round(self.share * len(self.rows), 6))
 
 
 def find_groups(boxes: Boxes) -> list[Group]:

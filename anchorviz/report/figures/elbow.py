@@ -9,13 +9,8 @@ from anchorviz.report.figures import style
 
 
 def caption(result: Analysis, curve: Elbow) -> str:
-    maps, k = len(result.model.strides), curve.suggested
-    if k is None:
-        return f"These boxes have too few distinct sizes to suggest a K that {result.model.title} takes."
     boxes = " The curve is for the rescaled boxes." if curve.measure == RESCALED_IOU else ""
-    if result.settings.masks == "range":
-        boxes += " The curve is plain K-means. Your anchors are learned by size range, so they lie off it."
-    return curve.advice(maps) + boxes
+    return curve.advice(len(result.model.strides)) + boxes
 
 
 def figure(result: Analysis, curve: Elbow) -> go.Figure:
@@ -53,7 +48,7 @@ def figure(result: Analysis, curve: Elbow) -> go.Figure:
     if (k := curve.suggested) is not None:
         ring = {"symbol": "circle-open", "size": 24, "color": style.LEARNED, "line": {"width": 3}}
         chart.add_scatter(
-            x=[k], y=[curve.distance[k - 1]], name=terms.suggestion, mode="markers", marker=ring, hoverinfo="skip"
+            x=[k], y=[curve.distance_at(k)], name=terms.suggestion, mode="markers", marker=ring, hoverinfo="skip"
         )
     own = {"symbol": "diamond", "size": 14, "color": style.LEARNED, "line": {"color": "white", "width": 1.5}}
     return chart.add_scatter(

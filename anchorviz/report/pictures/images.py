@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
 from anchorviz.labels.example_images import example_image
-from anchorviz.labels.files.sources import DAMAGE, Source
+from anchorviz.labels.files.entries import DAMAGE, Source
 
 _LONGEST_SIDE = 1600
 _MOST_PIXELS = 60_000_000  # decoding takes up to 4 bytes for each

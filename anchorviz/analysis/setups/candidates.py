@@ -1,0 +1,83 @@
+"""The setups that are worth comparing: the usual input sizes and tile sizes, for each head of the detector."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from anchorviz.analysis.settings.resolver import ResolvedSettings, valid_ks
+from anchorviz.core.resize import Resize
+from anchorviz.errors import InputError
+from anchorviz.text import short_size_text
+from anchorviz.trainers import ALL_DETECTORS
+from anchorviz.trainers.detector import Detector
+from anchorviz.types import Floats, Size
+
+_INPUT_SIZES = (320, 416, 512, 640, 768, 960, 1024, 1280, 1536, 1920)
+_TILE_SIZES = (320, 512, 640, 1024, 1280)
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    model: Detector
+    """The head, with the setup's input size."""
+    tile: Size | None
+
+    @property
+    def name(self) -> str:
+        """Such as "YOLOv5 P2 at input size 960"."""
+        resize = self.model.resize
+        name = f"{self.model.title} at input size {resize.size_text}"
+        if resize.max_size is not None:
+            name += f" (longest side {resize.max_size})"
+        return f"{name} on tiles of {short_size_text(self.tile)} pixels" if self.tile else name
+
+    def options(self, settings: ResolvedSettings) -> dict[str, Any]:
+        """What to change in these settings to get this setup. None takes an option away."""
+        resize = self.model.resize
+        wanted: dict[str, Any] = {"input_size": resize.size, "max_size": resize.max_size, "tile": self.tile}
+        changes = {name: value for name, value in wanted.items() if value != getattr(settings, name)}
+        if self.model.name == settings.detector:
+            return changes
+        changes = {"detector": self.model.name, "input_size": resize.size} | changes  # a head has its own default size
+        if "k" in settings.options and settings.k not in valid_ks(self.model):
+            changes["k"] = None
+        if "strides" in settings.options:
+            changes["strides"] = None
+        return changes
+
+
+def candidates(settings: ResolvedSettings, image_sizes: Floats) -> list[Setup]:
+    """The setup in use comes first. `image_sizes` are those of the images that hold the boxes."""
+    heads, setups = _heads(settings), []
+    for resize, tile in _scalings(settings, image_sizes):
+        for head in heads:
+            with suppress(InputError):  # the head does not take this input size
+                model = replace(head, resize=resize)
+                model.trainer.check_model(model)
+                setups.append(Setup(model, tile))
+    return setups
+
+
+def _heads(settings: ResolvedSettings) -> list[Detector]:
+    """The user's own anchors or strides describe one model, which has no other head."""
+    own = settings.model
+    if own.family is None or settings.current or own.strides != ALL_DETECTORS[own.name].strides:
+        return [own]
+    return [own, *(each for each in ALL_DETECTORS.values() if each.family == own.family and each.name != own.name)]
+
+
+def _scalings(settings: ResolvedSettings, image_sizes: Floats) -> list[tuple[Resize, Size | None]]:
+    """Whole images at each input size; and each tile size, at the input size in use and pixel for pixel."""
+    own, stride = settings.model.resize, settings.strides[-1]
+    sides = sorted({*_INPUT_SIZES, max(ALL_DETECTORS[settings.detector].input_size)})
+    resizes = [own, *(own.with_side(side, stride) for side in sides)]
+    found = [(own, settings.tile), *((resize, None) for resize in resizes)]
+    if not np.isnan(image_sizes).any():
+        found += [(resize, settings.tile) for resize in resizes]
+        for side in _TILE_SIZES:
+            if side < np.median(image_sizes.max(axis=1)):
+                same_size = own.with_side(side, stride)
+                found += [(own, same_size.size), (same_size, same_size.size)]
+    return list(dict.fromkeys(found))
