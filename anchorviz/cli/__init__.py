@@ -11,6 +11,7 @@ from anchorviz.errors import InputError
 
 COMMANDS = {
     "learn": "learn anchors, and print the verdict and the text to paste",
+    "setups": "compare input sizes, heads and tiles, also for anchor-free models",
     "check": "tell whether the anchors in a config still fit the labels",
     "compare": "tell whether the learned anchors gained mAP in training",
 }

@@ -49,6 +49,21 @@ def learn() -> ArgumentParser:
     return parser
 
 
+def setups() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="anchorviz setups",
+        usage="%(prog)s PATH [options]",
+        description="Recommend the input size, head and tiles to train with. It also works for anchor-free models, "
+        "such as --detector yolov8.",
+    )
+    parser.add_argument("--config", type=Path, metavar="FILE", help="your model config, or any file with your anchors")
+    parser.add_argument("--all", action="store_true", help="list every combination of input size, tiles and head")
+    search_settings = [name for name, setting in SETTINGS.items() if setting.group == MORE]
+    flags.add_settings(parser, leave_out=["k", "ratio_count", *search_settings])
+    flags.add_labels(parser)
+    return parser
+
+
 def check() -> ArgumentParser:
     parser = ArgumentParser(
         prog="anchorviz check",

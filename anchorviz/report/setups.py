@@ -4,9 +4,10 @@ from typing import Any
 
 import pandas as pd
 
+from anchorviz.analysis.setups.advice import SetupAdvice
 from anchorviz.analysis.setups.tiles import OVERLAP
 from anchorviz.report.tables.table import SHARE, Column, Table
-from anchorviz.text import short_size_text
+from anchorviz.text import short_size_text, size_text
 from anchorviz.trainers import DETECTORS
 from anchorviz.types import Size
 
@@ -15,6 +16,11 @@ METHOD = (
     f"Tiles overlap by {OVERLAP:.0%}."
 )
 _MARK = "★ "
+
+
+def resolution(advice: SetupAdvice) -> str:
+    """Empty if the images' sizes are not known."""
+    return f"The median image is {size_text(advice.image_size)} pixels." if advice.image_size else ""
 
 
 def scalings(setups: pd.DataFrame) -> pd.DataFrame:

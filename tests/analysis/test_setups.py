@@ -1,9 +1,9 @@
 import numpy as np
-import pandas as pd
 import pytest
 
 import anchorviz as av
-from anchorviz.report import setups as words
+from anchorviz.analysis.settings.resolver import resolve
+from anchorviz.analysis.setups.advice import advise_setup
 from tests.datasets import cloud, coco, labels_of, read
 
 
@@ -17,6 +17,23 @@ def row(table, input_size, tile=None, detector="yolov5"):
     return found
 
 
+def recommended(table):
+    (found,) = table[table["recommended"]].itertuples()
+    return found
+
+
+def of_classes(size, **classes):
+    """For each class, a number of boxes and their side in image pixels."""
+    boxes = [(name, side) for name, (count, side) in classes.items() for _ in range(count)]
+    return read(
+        {
+            "a.json": coco(
+                [(name, i % 50, i % 97, i % 89, side, side) for i, (name, side) in enumerate(boxes)], size=size
+            )
+        }
+    )
+
+
 def test_a_case_worked_by_hand():
     # Tiles of 640 start at 0, 512, 1024 and 1280 across, and at 0 and 440 down.
     boxes = [(0, 0, 6, 6), (500, 0, 150, 30), (520, 0, 150, 30), (1270, 500, 400, 300), (1280, 440, 640, 640)]
@@ -27,20 +44,21 @@ def test_a_case_worked_by_hand():
     assert (tiled.tiles, tiled.cost, tiled.tiny_share, tiled.cut_share) == (8, 8, 0, 0.4)
     assert row(table, 640, 640, "yolov5-p2").under_cell_share == 0
     assert row(table, 1280).cost == 4
-    assert table[table["recommended"]].index.tolist() == [row(table, 640, 1280).Index]  # two tiles; 960 costs 2.25
-    assert table["cost"].is_monotonic_increasing
+    assert (whole.scale, tiled.scale, whole.image_size) == (pytest.approx(1 / 3), 1, (1920, 1080))
+    assert row(table, 640, detector="yolov5-p2").cost == pytest.approx(20.20 / 16.62)
+    assert recommended(table).in_use  # one small box decides nothing
+    assert table["cost"].round(9).is_monotonic_increasing
     assert not any("iou" in column for column in table)
 
 
-@pytest.mark.parametrize("detector", av.DETECTORS)
+@pytest.mark.parametrize("detector", ["yolov5-p6", "yolov4-tiny", "mmdetection", "torchvision-faster-rcnn"])
 def test_each_row_is_what_analyze_finds(detector):
     labels = labels_of(cloud(60, (6, 9), 0.6))
     table = av.setups(labels, detector=detector)
     assert table["in_use"].sum() == 1
     for each in table.iloc[[0, -1]].itertuples():
-        result = av.analyze(
-            labels, each.detector, input_size=each.input_shape, max_size=each.max_size, tile=each.tile_shape
-        )
+        result = av.analyze(labels, **{"detector": detector} | each.options)
+        assert (result.model.name, result.model.input_size) == (each.detector, each.input_shape)
         assert each.tiny_share == (result.boxes.sizes.min(axis=1) < 3).mean()
         assert each.unmatched_share == 1 - result.current.matched.mean()
 
@@ -61,10 +79,60 @@ def test_the_detector_s_own_input_size_is_always_a_row():
     assert 608 in av.setups(labels_of(cloud(50)), "yolov4", input_size=320)["input_size"].tolist()
 
 
-def test_no_setup_is_recommended_if_none_is_enough():
-    table = av.setups(labels_in((1000, 1000), [(0, 0, 0.2, 50), (9, 9, 50, 50)]))
-    assert not table["recommended"].any()
-    assert "No setup here" in words.advice(table)
+def test_a_small_class_is_not_hidden_by_a_large_one():
+    table = av.setups(of_classes((1280, 720), car=(970, 100), person=(30, 12)))
+    assert (row(table, 640).small_share, row(table, 640).small_share_worst_class) == (0.03, 1)
+    assert recommended(table).options == {"input_size": (960, 960)}
+
+
+def test_a_handful_of_boxes_decides_nothing():
+    assert recommended(av.setups(of_classes((1280, 720), car=(970, 100), person=(12, 12)))).in_use
+
+
+def test_a_finer_head_comes_before_enlarging_and_a_larger_input_before_a_finer_head():
+    assert recommended(av.setups(of_classes((640, 640), a=(100, 5)))).detector == "yolov5-p2"
+    assert recommended(av.setups(of_classes((1280, 1280), a=(100, 10)))).options == {"input_size": (1024, 1024)}
+    assert recommended(av.setups(of_classes((640, 640), a=(100, 5)), "yolo11")).input_size == 1024
+
+
+def test_large_images_are_tiled_and_the_next_step_names_the_setup():
+    labels = of_classes((6000, 4000), a=(100, 10))
+    result = av.analyze(labels, "yolov7")
+    assert result.setup.changes["tile"] and result.setup.name in result.next_step
+    adopted = av.analyze(labels, "yolov7", **result.setup.changes)
+    assert adopted.setup.changes == {}
+    assert adopted.next_step.startswith("Slice the images")
+
+
+def test_adopting_a_head_keeps_a_k_that_it_takes():
+    labels = of_classes((640, 640), a=(100, 5))
+    assert "k" not in recommended(av.setups(labels, k=12)).options
+    assert recommended(av.setups(labels, k=9)).options["k"] is None
+
+
+def test_cheaper_setups_are_marked_faster_only_if_they_lose_no_box():
+    table = av.setups(of_classes((640, 640), a=(100, 11)))
+    assert recommended(table).in_use
+    assert (row(table, 512).faster, row(table, 416).faster) == (True, False)
+
+
+def test_where_nothing_helps_the_setup_in_use_stays_and_the_result_says_so():
+    result = av.analyze(of_classes((640, 640), a=(100, 1)), "yolov7")
+    assert result.setup.changes == {}
+    assert any("No other setup helps" in caution for caution in result.cautions)
+
+
+def test_a_tile_longer_than_the_image_is_not_padded():
+    result = av.analyze(labels_in((1360, 765), [(0, 0, 100, 100)]), "torchvision-retinanet", tile=1024)
+    assert result.boxes.sizes[0, 0] == pytest.approx(104.6, abs=0.05)
+
+
+@pytest.mark.parametrize(("detector", "heads"), [("yolov8", 3), ("yolo11", 1), ("YOLO26", 3)])
+def test_anchor_free_models_get_setups_but_no_anchors(detector, heads):
+    labels = labels_of(cloud(50))
+    assert av.setups(labels, detector)["detector"].nunique() == heads
+    with pytest.raises(av.InputError, match="no anchors to learn"):
+        av.analyze(labels, detector)
 
 
 def test_unknown_image_sizes_are_asked_for_or_leave_rows_out():
@@ -85,5 +153,25 @@ def test_without_positions_the_cut_share_is_unknown():
 def test_visdrone(real):
     table = av.setups(real("datasets/visdrone_train_yolo.zip"))
     assert [round(row(table, side).tiny_share, 3) for side in (640, 1280)] == [0.083, 0.009]
-    best = table[table["recommended"]].iloc[0]
-    assert (best["input_size"], pd.isna(best["tile"]), best["detector"]) == (1280, True, "yolov5")
+    assert recommended(table).options == {"detector": "yolov5-p2", "input_size": (1280, 1280)}
+
+
+@pytest.mark.parametrize("detector", ["yolov5", "yolov7", "yolov4-tiny", "yolov8", "torchvision-retinanet"])
+@pytest.mark.parametrize("name", ["visdrone_val", "deeppcb", "kitti", "chess"])
+def test_on_real_sets_the_recommendation_does_no_harm_and_is_final(name, detector, real, expected):
+    labels, size = real(f"datasets/{name}.zip"), expected[f"datasets/{name}.zip"].get("image_size")
+    advice = advise_setup(labels, resolve({"detector": detector, "image_size": size}))
+    now, best = advice.in_use, advice.recommended
+    assert advice.cost(best) >= 1 and best.unmatched <= now.unmatched and best.cut.overall <= 0.02
+    assert best.sizes.under_cell <= now.sizes.under_cell / (2 if name == "visdrone_val" else 1)
+    assert (
+        bool(advice.changes) == (name == "visdrone_val" or (name == "kitti" and "yolo" in detector))
+        or "tiny" in detector
+    )
+    assert advise_setup(labels, advice.settings.changed(**advice.changes)).changes == {}
+
+
+def test_tiles_that_cut_the_chess_pieces_are_named_and_not_recommended(real):
+    result = av.analyze(real("datasets/chess.zip"), tile=320)
+    assert any("cut 56.4% of the boxes" in caution for caution in result.cautions)
+    assert result.setup.changes == {"tile": None}

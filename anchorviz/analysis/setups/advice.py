@@ -66,7 +66,7 @@ class SetupAdvice:
     def name(self) -> str:
         return self.recommended.setup.name
 
-    @property
+    @cached_property
     def image_size(self) -> Size | None:
         """The images' own resolution: that of the median image, if the sizes are known."""
         sizes = self._boxes.image_sizes
@@ -200,6 +200,7 @@ class SetupAdvice:
             "in_use": each is self.in_use,
             "recommended": is_recommended,
             "faster": self.cost(each) < 1 and not is_recommended and self._loses_no_box(each) and not each.cut.overall,
+            "image_size": self.image_size,
             "options": each.setup.options(self.settings),
         }
 
