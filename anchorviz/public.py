@@ -10,7 +10,8 @@ from anchorviz.labels import Labels, read_labels
 from anchorviz.labels.examples import example
 from anchorviz.report.exports import export
 from anchorviz.report.trainer_export import patch_config
-from anchorviz.trainers import DETECTORS, parse_current, read_config
+from anchorviz.trainers import DETECTORS
+from anchorviz.trainers.reading import parse_current, read_config
 from anchorviz.training.comparison import compare_runs
 from anchorviz.training.runs import read_run
 

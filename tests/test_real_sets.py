@@ -66,7 +66,7 @@ def test_suggested_k(name, k, real):
 @pytest.mark.parametrize(
     ("name", "detector", "verdict", "rescaled"),
     [
-        ("visdrone_train_yolo", "yolov5", "switch", None),
+        ("visdrone_train_yolo", "yolov5", "trial", None),
         ("bccd", "yolov5", "trial", (0.70, 0.75)),
         ("voc2007_trainval", "yolov5", "trial", (0.62, 0.67)),
         ("coco_val2017", "yolov5", "keep", None),
@@ -80,7 +80,8 @@ def test_verdicts(name, detector, verdict, rescaled, real):
         assert [each.measures[RESCALED_IOU] for each in (result.current, result.learned)] == pytest.approx(
             rescaled, abs=0.01
         )
-    if verdict == "switch":
+    if name == "visdrone_train_yolo":
+        assert result.autoanchor_steps_in
         assert result.guard.protected == ("the largest boxes",)
         assert result.guard.cost <= 0.0003
         assert len(av.export(result, "html").encode()) < 8e6
@@ -117,9 +118,9 @@ def test_the_guard_gives_the_real_figure(real):
     result = av.analyze(real("datasets/visdrone_val.zip"))
     largest = result.boxes.sizes[np.argsort(result.boxes.sizes.prod(axis=1))[-39:]]
     missed = int((ratio(result.anchors, largest) >= 4).all(axis=0).sum())
-    assert missed > 0
-    assert f"{39 - missed} of the 39 largest boxes" in result.guard.sentence
-    assert any(f"{missed} of the 39 largest boxes" in caution for caution in result.cautions)
+    assert missed == 0
+    assert "39 of the 39 largest boxes" in result.guard.sentence
+    assert not any("largest boxes" in caution for caution in result.cautions)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from anchorviz.analysis.settings.resolver import resolve
 from anchorviz.cli import flags, terminal
 from anchorviz.cli.parsers import LIMITS
 from anchorviz.text import listed
-from anchorviz.trainers import read_config
+from anchorviz.trainers.reading import read_config
 
 _FITS_BADLY = 1
 _MAX_CLASSES = 20

@@ -14,7 +14,7 @@ from anchorviz.kit import check_has_kit, check_kit_folder, kit_steps, write_kit
 from anchorviz.report.exports import EXPORTS, export
 from anchorviz.report.trainer_export import export_notes, patch_config
 from anchorviz.saving import save
-from anchorviz.trainers import read_config
+from anchorviz.trainers.reading import read_config
 
 _PATCHED = "patched"
 _BY_SUFFIX = {".csv": "csv", ".json": "json", ".h": "c", ".html": "html"}

@@ -7,9 +7,10 @@ from anchorviz.analysis.boxes.selection import select_for_learning
 from anchorviz.analysis.settings.resolver import resolve
 from anchorviz.analysis.setups.advice import SetupAdvice
 from anchorviz.cli import flags, terminal
+from anchorviz.labels.dataset.table import Labels
 from anchorviz.report import setups
 from anchorviz.report.commands import setup_commands
-from anchorviz.trainers import read_config
+from anchorviz.trainers.reading import read_config
 
 
 def run(args: argparse.Namespace) -> int:
@@ -28,17 +29,18 @@ def run(args: argparse.Namespace) -> int:
         "",
         f"Recommended: {advice.name}.",
         advice.sentence,
-        *_next_step(args, advice),
+        *_next_step(args, labels, advice),
     ]
     terminal.say(lines, sys.stdout)
     return 0
 
 
-def _next_step(args: argparse.Namespace, advice: SetupAdvice) -> list[str]:
+def _next_step(args: argparse.Namespace, labels: Labels, advice: SetupAdvice) -> list[str]:
     setup = advice.recommended.setup
     if setup.model.has_anchors:
-        words = ["learn", *(word for word in args.words[1:] if word != "--all")]
-        command = flags.command_with(argparse.Namespace(**vars(args) | {"words": words}), advice.changes)
+        command = flags.command_with(
+            argparse.Namespace(**vars(args) | {"command": "learn", "all": None}), advice.changes
+        )
         return ["Next, learn its anchors:", "", command]
-    data = str(args.path) if args.path.suffix in (".yaml", ".yml") else "data.yaml"
+    data = str(labels.dataset_yaml or "data.yaml")
     return [f"{setup.model.title} is anchor-free, so there are no anchors to learn.", "", *setup_commands(setup, data)]

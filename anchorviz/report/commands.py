@@ -1,4 +1,4 @@
-"""The commands that put a setup to use: slicing with SAHI, and training an anchor-free model. Each is a list of lines."""
+"""The commands that put a setup to use: slicing with SAHI, and training an anchor-free model."""
 
 import shlex
 
@@ -14,7 +14,7 @@ _SAHI_MODELS = {
     "mmdetection": "--model_type mmdet --model_path MODEL.pth --model_config_path CONFIG.py",
     "detectron2": "--model_type detectron2 --model_path model_final.pth --model_config_path config.yaml",
 }
-"""By the first part of a detector's name. SAHI's torchvision loader is left out, since it builds the default anchors."""
+"""By the first part of a detector's name. SAHI's torchvision loader would build the default anchors."""
 
 
 def setup_commands(setup: Setup, data: str = "data.yaml") -> list[str]:

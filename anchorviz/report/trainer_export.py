@@ -9,10 +9,11 @@ from anchorviz.analysis.settings.table import SETTINGS
 from anchorviz.errors import InputError
 from anchorviz.labels.files.text import decode
 from anchorviz.text import listed, size_text
-from anchorviz.trainers import TRAINER_EXPORTS, find_export, parse_current
+from anchorviz.trainers import TRAINER_EXPORTS, find_export
 from anchorviz.trainers.export import AnyExport, ConfigFile, ExportContext
 from anchorviz.trainers.header import ExportHeader, replace_header
 from anchorviz.trainers.parsing.edits import patch_error
+from anchorviz.trainers.reading import parse_current
 
 PATCHED = "patched"
 """The name under which the patched config stands beside the exports."""

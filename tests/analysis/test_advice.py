@@ -6,24 +6,20 @@ import pytest
 import anchorviz as av
 from tests.datasets import cloud, labels_of
 
-THIN = np.vstack([cloud(300, (40, 40), 0.3), cloud(100, (400, 9), 0.1)])
+UNMATCHED = np.vstack([cloud(300, (40, 40), 0.3), cloud(100, (300, 17), 0.03)])
+CURRENT = av.parse_current("10,10 20,20 30,30 40,40 50,50 60,60 70,70 80,80 90,90")
 
 
 @pytest.mark.parametrize("detector", ["yolov5", "yolov7"])
 def test_nobody_is_told_to_retrain_where_autoanchor_steps_in(detector):
-    result = av.analyze(
-        labels_of(np.vstack([cloud(300, (40, 40), 0.3), cloud(100, (300, 17), 0.03)])),
-        detector,
-        input_size=1280,
-        current=av.parse_current("10,10 20,20 30,30 40,40 50,50 60,60 70,70 80,80 90,90"),
-    )
+    result = av.analyze(labels_of(UNMATCHED), detector, current=CURRENT)
     assert result.verdict == "trial"
     assert "AutoAnchor" in result.reason and "same every time" in result.reason
     assert "needs no retraining" in result.next_step and "train again" not in result.next_step
 
 
 def test_a_trainer_without_autoanchor_must_switch():
-    result = av.analyze(labels_of(THIN), "mmyolo")
+    result = av.analyze(labels_of(UNMATCHED), "mmyolo", current=CURRENT)
     assert (result.verdict, result.autoanchor_steps_in) == ("switch", False)
 
 
@@ -54,7 +50,7 @@ def test_the_suggested_k_holds_for_anchors_learned_by_size_range(real, expected)
     curve = av.analyze(labels, **options).elbow()
     result = av.analyze(labels, k=curve.suggested, **options)
     assert curve.suggested > 6 and result.fit.mean_iou >= result.stock_fit.mean_iou
-    assert curve.distance_at(curve.suggested) == pytest.approx(1 - result.fit.mean_iou)
+    assert curve.distance_at(curve.suggested) == pytest.approx(1 - result.learned.measures[curve.measure])
 
 
 def test_the_largest_boxes_keep_the_match_that_they_had(real):

@@ -65,7 +65,7 @@ def test_the_guard_covers_what_it_can_and_names_the_rest():
 
 
 def test_verdicts():
-    assert av.analyze(labels_of(cloud(1000, (2, 2), 0.3))).verdict == "switch"
+    assert av.analyze(labels_of(cloud(1000, (2, 2), 0.3)), "mmyolo").verdict == "switch"
     assert av.analyze(labels_of(cloud(1000, (2, 2), 0.3)), "mmdetection").verdict == "trial"
     assert av.analyze(labels_of(cloud(1000, (45, 90), 0.3))).verdict == "trial"
     stock = np.vstack([cloud(100, anchor, 0.1, i) for i, anchor in enumerate(av.DETECTORS["yolov5"].anchors)])
@@ -177,7 +177,7 @@ def test_few_sizes_get_an_anchor_each_and_the_others_are_kept():
     layout = result.learned.layout
     assert [pair for i, pair in enumerate(layout.pairs) if layout.origin(i) == "learned"] == [(20, 20), (300, 4)]
     assert {layout.pairs[i] for i in layout.kept} < set(result.current.layout.pairs)
-    assert (result.verdict, result.fit.mean_iou) == ("switch", 1)
+    assert (result.verdict, result.fit.mean_iou) == ("trial", 1)
 
 
 def test_augment_is_refused_where_size_ranges_ignore_it():
@@ -209,10 +209,10 @@ def test_sizes_that_fit_worse_are_pointed_out():
     assert any("clearly worse: 8 to 16" in caution for caution in result.cautions)
 
 
-def test_a_larger_input_is_the_next_step_where_many_boxes_are_tiny():
-    labels = labels_of(np.vstack([cloud(90), cloud(10, (2.2, 9), 0.02)]))
-    assert av.analyze(labels).next_step.startswith("First choose a larger input size, or tiles: 10.0%")
-    assert "input size" not in av.analyze(labels, input_size=1280).next_step
+def test_a_larger_input_is_the_next_step_where_many_boxes_are_small():
+    labels = labels_of(np.vstack([cloud(90, (40, 40), 0.2), cloud(30, (4.5, 9), 0.02)]))
+    assert av.analyze(labels, "yolov7").next_step.startswith("Change to YOLOv7 at input size 1280 and learn again")
+    assert "Change to" not in av.analyze(labels, "yolov7", input_size=1280).next_step
 
 
 def test_a_name_says_the_settings_but_holds_no_text_of_the_user(example):

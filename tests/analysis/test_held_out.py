@@ -8,6 +8,7 @@ from anchorviz.analysis.boxes.selection import select_for_learning
 from anchorviz.analysis.settings.resolver import resolve
 from anchorviz.analysis.verdict.held_out import gain_of, held_out_gain
 from anchorviz.core.kmeans.search import KMeansSearch
+from anchorviz.core.search import Proposal
 from anchorviz.types import no_progress
 from tests.datasets import cloud, coco, coco_of, labels_of, read
 
@@ -45,7 +46,7 @@ def test_each_fold_learns_without_a_fifth_of_the_images():
 
     labels, plan = labels_of(cloud(200), images=20), resolve({})
     plan = replace(plan, model=replace(plan.model, search=Watched()))
-    held_out_gain(labels, select_for_learning(labels, plan), None, plan.model.layout, plan, no_progress)
+    held_out_gain(labels, select_for_learning(labels, plan), None, Proposal(plan.model.layout), plan, no_progress)
     left_out = [set(range(20)) - images for images in seen]
     assert list(map(len, left_out)) == [4] * 5
     assert set().union(*left_out) == set(range(20))

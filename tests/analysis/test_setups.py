@@ -24,14 +24,9 @@ def recommended(table):
 
 def of_classes(size, **classes):
     """For each class, a number of boxes and their side in image pixels."""
-    boxes = [(name, side) for name, (count, side) in classes.items() for _ in range(count)]
-    return read(
-        {
-            "a.json": coco(
-                [(name, i % 50, i % 97, i % 89, side, side) for i, (name, side) in enumerate(boxes)], size=size
-            )
-        }
-    )
+    boxes = [(number, side) for number, (count, side) in enumerate(classes.values()) for _ in range(count)]
+    rows = [(f"image{i % 50}", number, i % 97, i % 89, side, side) for i, (number, side) in enumerate(boxes)]
+    return read({"a.json": coco(rows, list(classes), size)})
 
 
 def test_a_case_worked_by_hand():

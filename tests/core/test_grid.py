@@ -89,7 +89,7 @@ def test_the_short_side_is_the_input_size_until_the_long_side_reaches_its_cap(im
 
 @pytest.mark.parametrize(("detector", "per_map"), [(RETINANET, 3), ("mmdetection-faster-rcnn", 1)])
 def test_the_search_keeps_the_count_and_the_pyramid_and_matches_more(detector, per_map):
-    result = av.analyze(labels_of(cloud(600, (10, 60), 0.3)), detector)
+    result = av.analyze(labels_of(cloud(600, (10, 60), 0.3)), detector, ratio_count=3)
     assert result.sizes.shape == (5, per_map)
     assert result.sizes[1:] == pytest.approx(2 * result.sizes[:-1])
     assert result.aspect_ratios.shape == (3,)

@@ -42,7 +42,9 @@ class KMeansSearch(AnchorSearch[Layout]):
         """The curve of the anchors that this task would give, and the smallest K that is enough."""
         maps = len(task.current.strides)
         k_max = min(max(_ELBOW_K, task.k + maps), MAX_K)
-        fitted = task.boxes_to_fit(boxes)
+        rescaled, _ = task.augmentation.apply(boxes, task.input_size)
+        is_rescaled = task.augment or not MASKS[task.masks].is_plain
+        fitted = rescaled if is_rescaled else boxes
 
         @cache
         def layout(k: int) -> Layout:
@@ -62,17 +64,17 @@ class KMeansSearch(AnchorSearch[Layout]):
         ks = [k for k in curve.k if k in task.valid_ks and k % maps == 0]
         suggested = None
         while k := suggest_k(ks, [curve.distance_at(k) for k in ks]) or 0:
-            if _is_no_worse(layout(k), boxes, task):
+            if all(_is_no_worse(layout(k), each, task) for each in (boxes, fitted)):
                 suggested = k
                 break
             ks = [larger for larger in ks if larger > k]
-        return replace(curve, measure=RESCALED_IOU if task.augment else MEAN_IOU, suggested=suggested)
+        return replace(curve, measure=RESCALED_IOU if is_rescaled else MEAN_IOU, suggested=suggested)
 
 
 def _is_no_worse(layout: Layout, boxes: Boxes, task: Task[Layout]) -> bool:
     """Than the current anchors, in mean IoU and in the share of boxes that are trained."""
-    fitted, both = task.boxes_to_fit(boxes), (layout, task.current)
-    fit, current_fit = (each.best_iou(fitted).mean() for each in both)
+    both = (layout, task.current)
+    fit, current_fit = (each.best_iou(boxes).mean() for each in both)
     matched, current_matched = (task.rule.matched(boxes, each).mean() for each in both)
     return bool(fit >= current_fit and (matched > MIN_RECALL or matched >= current_matched))
 
@@ -145,7 +147,7 @@ class MaskScheme:
     description: str
     learn: Callable[[Boxes, Task[Layout]], Proposal]
     is_plain: bool
-    """Whether its anchors are those of K-means on all the boxes together."""
+    """Whether its anchors are those of K-means on all the boxes together. Otherwise they fit the rescaled boxes."""
 
 
 MASKS = {

@@ -11,7 +11,7 @@ from anchorviz.errors import InputError
 from anchorviz.labels import BadRowsError, DatasetQuestion
 from anchorviz.labels.formats import TITLES
 from anchorviz.labels.formats.tabular.column_table import WORDS
-from anchorviz.report.tables import Table
+from anchorviz.report.tables.table import Table
 from anchorviz.text import size_text
 from anchorviz.types import Size
 from anchorviz.ui import widgets

@@ -9,8 +9,9 @@ from typing import Any
 from anchorviz.analysis.settings.resolver import ResolvedSettings, header_settings, resolve, resolve_leniently
 from anchorviz.analysis.settings.table import SETTINGS
 from anchorviz.errors import InputError
-from anchorviz.trainers import find_detector, parse_current
+from anchorviz.trainers import find_detector
 from anchorviz.trainers.config import ModelConfig
+from anchorviz.trainers.reading import parse_current
 
 
 @dataclass(frozen=True)

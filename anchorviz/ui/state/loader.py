@@ -7,7 +7,7 @@ from anchorviz.analysis.history import fingerprint
 from anchorviz.errors import InputError
 from anchorviz.labels import AddedFileError, BadRowsError, Labels, as_additions
 from anchorviz.labels.files import paths, sources
-from anchorviz.trainers import MAX_CONFIG_BYTES, parse_current
+from anchorviz.trainers.reading import MAX_CONFIG_BYTES, parse_current
 from anchorviz.types import Progress
 from anchorviz.ui.state.request import Request
 

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from anchorviz.analysis.settings.resolver import ResolvedSettings
-from anchorviz.analysis.setups.compare import compare_setups
+from anchorviz.analysis.setups.advice import advise_setup
 from anchorviz.report import setups
 from anchorviz.report.figures import setups as chart
 from anchorviz.report.spreadsheet import text_csv
@@ -14,8 +14,9 @@ from anchorviz.ui.state.session import Session
 
 def render(session: Session, settings: ResolvedSettings) -> None:
     """For the sidebar's settings, so it needs no result and is never out of date."""
-    rows = session.memo("setups", lambda: compare_setups(session.dataset.labels, settings), settings)
-    st.text(setups.advice(rows))
+    advice = session.memo("setups", lambda: advise_setup(session.dataset.labels, settings), settings)
+    rows = advice.table
+    st.text(advice.sentence)
     widgets.chart(session.memo("setup chart", lambda: chart.figure(rows), settings), "setups")
     st.caption(chart.CAPTION)
     folded = st.expander("Every setup", key="every setup", on_change="rerun")
