@@ -8,7 +8,7 @@ from anchorviz.analysis.setups.advice import SetupAdvice
 from anchorviz.analysis.setups.tiles import OVERLAP
 from anchorviz.report.tables.table import SHARE, Column, Table
 from anchorviz.text import short_size_text, size_text
-from anchorviz.trainers import DETECTORS
+from anchorviz.trainers import ALL_DETECTORS
 from anchorviz.types import Size
 
 METHOD = (
@@ -41,7 +41,7 @@ def table(setups: pd.DataFrame, *, notes: bool = False) -> Table:
     """Without the columns that say nothing for these rows."""
     rows = setups.assign(
         head=[
-            f"{DETECTORS[name].title}, strides {strides[0]} to {strides[-1]}"
+            f"{ALL_DETECTORS[name].title}, strides {strides[0]} to {strides[-1]}"
             for name, strides in zip(setups["detector"], setups["strides"], strict=True)
         ],
         input=[
