@@ -55,7 +55,9 @@ def table(setups: pd.DataFrame, *, notes: bool = False) -> Table:
         "cost": Column("Cost", "{:.2f}×", "The work for one image, against the setup in use."),
         "scale": Column("Scale", "{:.2f}×", "Against the images' own resolution. Above 1 adds no detail."),
         "small_share": Column("Too small", SHARE, "Boxes that are too thin for the detector's finest feature map."),
-        "small_share_worst_class": Column("Worst class", SHARE, "The share of too small boxes in the class that has most."),
+        "small_share_worst_class": Column(
+            "Worst class", SHARE, "The share of too small boxes in the class that has most."
+        ),
         "under_cell_share": Column("Under one cell", SHARE, "Boxes of less area than one cell of the finest grid."),
         "unmatched_share": Column(
             "Unmatched",
