@@ -22,7 +22,12 @@ def finding(result: Analysis, comparison: Comparison | None = None) -> tuple[str
     """
     if comparison:
         return _measured(comparison)
-    return _for_current(result) if result.verdict == "keep" else _for_learned(result)
+    if result.verdict == "keep":
+        return _for_current(result)
+    first, second = _for_learned(result)
+    if result.autoanchor_steps_in:  # so nobody would really train with the current anchors
+        second = f"{second.removesuffix('.')}, but training replaces them anyway."
+    return first, second
 
 
 def finding_help(result: Analysis) -> str:
@@ -72,7 +77,8 @@ def _for_learned(result: Analysis) -> tuple[str, str]:
         return "The learned anchors cover every kind of object.", f"{name} leave some kinds out."
 
     coarse_before, coarse_after = (each.measures.get(TOO_COARSE, 0) for each in (current, learned))
-    if coarse_before - coarse_after >= _CLEAR_DIFFERENCE:
+    overlaps_better = learned.fit.mean_iou - current.fit.mean_iou >= _CLEAR_DIFFERENCE
+    if coarse_before - coarse_after >= _CLEAR_DIFFERENCE and not overlaps_better:
         return (
             f"The learned anchors look for {percent(1 - coarse_after)} of your objects on a fine enough grid.",
             f"{name} do so for {percent(1 - coarse_before)}.",
@@ -103,7 +109,9 @@ def _share_fitting_well(result: Analysis, which: Assessment) -> float:
 
 
 def _current_anchors(result: Analysis) -> str:
-    return f"The {result.current_name} anchors" if result.uses_stock else "Your current anchors"
+    if not result.uses_stock:
+        return "Your current anchors"
+    return "The COCO default anchors" if result.model.ships_anchors else "Generic anchors"
 
 
 def _count(count: int) -> str:

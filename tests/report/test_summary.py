@@ -60,6 +60,12 @@ def test_a_switch_for_a_few_objects_counts_them(small):
     )
 
 
+def test_it_says_when_autoanchor_would_replace_the_current_anchors():
+    result = small_set.result(current=[[36, 36], [50, 50], [150, 80]])  # the smallest bolt has no match
+    assert summary.finding(result)[1] == "Your current anchors fit 60%, but training replaces them anyway."
+    assert summary.finding(av.analyze(small_set.labels(), "yolov5-p2"))[1].startswith("Generic anchors ")
+
+
 def test_a_trial_for_a_finer_grid_says_so(small):
     current, learned = (
         replace(small.learned, measures=small.learned.measures | {TOO_COARSE: share}) for share in (0.4, 0.1)
