@@ -13,9 +13,11 @@ from anchorviz.analysis.history import HistoryEntry
 from anchorviz.analysis.result import Analysis
 from anchorviz.analysis.verdict.cautions import SMALL_PRINT
 from anchorviz.report import sentences, setups, summary, tables
+from anchorviz.report.commands import setup_commands
 from anchorviz.report.deployment import anchors_json
 from anchorviz.report.figures import clusters, curves, elbow, feature_maps
 from anchorviz.report.figures import comparison as comparison_figures
+from anchorviz.report.figures import setups as setup_chart
 from anchorviz.report.figures.style import CONFIG, VERDICTS
 from anchorviz.report.pictures import drawings, images, objects
 from anchorviz.report.tables import data as data_tables
@@ -49,6 +51,7 @@ def html_report(
         what_an_anchor_is=Markup(drawings.what_an_anchor_is()),
         curve=result.elbow(),
         compared=result.setup.table,
+        commands=setup_commands(result.setup.in_use.setup),
         small_print=SMALL_PRINT,
         anchors_json=anchors_json(result, ""),
         to_paste=trainer_text(result),
@@ -83,6 +86,7 @@ def _template() -> jinja2.Template:
         summary=summary,
         sentences=sentences,
         setups=setups,
+        setup_chart=setup_chart,
         verdicts=VERDICTS,
         tables=tables,
     )

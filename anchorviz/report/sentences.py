@@ -3,6 +3,7 @@
 from anchorviz.analysis.boxes.selection import Selection
 from anchorviz.analysis.result import Analysis
 from anchorviz.analysis.settings.resolver import ResolvedSettings
+from anchorviz.core.layout import Layout
 from anchorviz.labels import Labels
 from anchorviz.labels.formats import TITLES
 from anchorviz.text import count_text, listed, size_text
@@ -57,11 +58,17 @@ def anchor_list(result: Analysis) -> str:
     return "\n".join(lines)
 
 
+def sizes_and_ratios(layout: Layout) -> str:
+    """The anchors at one position of RetinaNet or Faster R-CNN, such as "3 sizes × 3 aspect ratios"."""
+    ratios = layout.elbow_count
+    return f"{count_text(layout.counts[0] // ratios, 'size')} × {count_text(ratios, 'aspect ratio')}"
+
+
 def not_learned(result: Analysis) -> str:
     """How many anchors are kept or spare. Empty if all were learned."""
     layout, parts = result.learned.layout, []
     if layout.kept:
-        parts.append(f"{len(layout.kept)} kept from the {result.current_name if result.uses_stock else 'current ones'}")
+        parts.append(f"{len(layout.kept)} kept unchanged")
     if layout.spare:
         parts.append(f"{len(layout.spare)} spare")
     if not parts:

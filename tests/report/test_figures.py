@@ -90,7 +90,9 @@ def test_elbow(small):
     traces = named(elbow.figure(small, small.elbow()))
     assert traces["K-means"].x == (1, 2, 3, 4, 5)
     assert traces["K-means"].y[2:] == pytest.approx([0.04, 0.02, 0], abs=1e-6)
-    assert np.array(points(traces["Gain over K − 1"])[2:]) == pytest.approx(np.array([[4, 0.02], [5, 0.02]]), abs=1e-6)
+    assert np.array(points(traces[small.elbow().terms.gain])[2:]) == pytest.approx(
+        np.array([[4, 0.02], [5, 0.02]]), abs=1e-6
+    )
     assert traces["Current (K = 3)"].y == pytest.approx([0.518, 0.518])
     for name in ("Your learned anchors", "Suggested K"):
         assert points(traces[name])[0] == pytest.approx([3, 0.04], abs=1e-6)

@@ -49,6 +49,11 @@ def test_each_set_of_anchors_is_under_its_own_heading(small):
     assert first_rows == [("Current", "20"), ("Learned", "10")]
 
 
+def test_a_result_on_tiles_says_how_to_slice(small):
+    assert "sahi coco slice" in body(html_report(small_set.result(tile=320)))
+    assert "sahi" not in body(html_report(small))
+
+
 def test_a_measured_result_replaces_the_forecast(small, compared):
     comparison = compared([0.3, 0.31], [0.35, 0.356])
     report = body(html_report(small, comparison=comparison))
@@ -73,5 +78,5 @@ def test_kept_anchors_are_told_from_learned_ones(with_kept):
     assert (marks["Learned anchors"], marks["Kept anchors"]) == (9 - kept, kept)
     report = body(av.export(result, "html"))
     assert report.count("<td>kept</td>") == kept
-    for words in (f"{kept} kept from the COCO default", "Kept: ", result.policy.evidence):
+    for words in (f"{kept} kept unchanged", "Kept: ", result.policy.evidence):
         assert words in report

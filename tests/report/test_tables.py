@@ -132,20 +132,20 @@ def test_kitti_s_dont_care_is_flagged_and_problems_are_counted():
 
 
 def test_history_shows_each_detector_s_own_figure(small):
-    grid = av.analyze(small.labels, "torchvision-retinanet")
+    grid = av.analyze(small.labels, "torchvision-retinanet", ratio_count=3)
     before, after = (f"{(each.matching.iou >= 0.5).mean():.1%}" for each in (grid.current, grid.learned))
     entries = [HistoryEntry.of(result, number, "set") for number, result in enumerate((small, grid), 1)]
     first, second = history.table(entries, with_sets=False).text_rows()
     assert first[1].startswith("YOLOv5 at 640; 3 anchors")
     assert first[2:] == ["Keep", "Mean IoU: 0.482 → 0.960"]
-    assert second[1] == "RetinaNet (torchvision) at 800; 3 aspect ratios"
+    assert second[1] == "RetinaNet (torchvision) at 800; 3 sizes × 3 aspect ratios"
     assert second[3] == f"Boxes at IoU 0.5 or more: {before} → {after}"
     row = history.full_table(entries).loc[0, ["measure", "current", "learned", "anchors"]]
     assert row.tolist() == ["Mean IoU", 0.482, 0.96, "10,10, 40,40, 200,100"]
 
 
-def test_history_shows_the_recall_behind_a_switch():
-    result = replace(small_set.result(current=[[36, 36], [50, 50], [150, 80]]), verdict="switch")
+def test_history_shows_the_recall_where_the_verdict_rests_on_it():
+    result = small_set.result(current=[[36, 36], [50, 50], [150, 80]])
     (row,) = history.table([HistoryEntry.of(result, 1, "set")], with_sets=True).text_rows()
     assert row[-1].endswith("; Best possible recall: 90.00% → 100.00%")
 

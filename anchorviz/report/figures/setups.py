@@ -7,10 +7,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from anchorviz.report.figures import style
+from anchorviz.text import short_size_text
 from anchorviz.trainers import ALL_DETECTORS
-from anchorviz.types import Size
 
 CAPTION = "Each point is a setup, labelled with its input size. Lower leaves fewer boxes too small; left is cheaper."
+_SHARE = "small_share_worst_class"
+"""The figure that decides the recommendation."""
 _OTHER_HEADS = (("dash", "triangle-up-open"), ("dot", "triangle-down-open"))
 _LABEL_GAP = 0.09  # of the x axis
 
@@ -21,11 +23,11 @@ def figure(setups: pd.DataFrame) -> go.Figure:
     own_head, whole = setups["detector"] == in_use["detector"].iloc[0], setups["tile"].isna()
     costs = style.log_axis(setups["cost"].min() / 1.25, setups["cost"].max() * 1.25)
     costs["ticktext"] = [f"{tick}×" for tick in costs["ticktext"]]
-    top = max(setups["under_cell_share"].max(), 0.05)
+    top = max(setups[_SHARE].max(), 0.05)
     chart = style.figure(
         340,
         xaxis={"title": "Cost, against the setup in use", **costs},
-        yaxis={"title": "Boxes under one grid cell", "tickformat": "~%", "range": [-0.06 * top, 1.15 * top]},
+        yaxis={"title": "Too small, in the worst class", "tickformat": "~%", "range": [-0.06 * top, 1.15 * top]},
     )
     line = setups[own_head & whole]
     labels = _labels(line, pd.concat([in_use, recommended]), _LABEL_GAP * float(np.ptp(costs["range"])))
@@ -40,19 +42,19 @@ def figure(setups: pd.DataFrame) -> go.Figure:
 
 def _points(rows: pd.DataFrame, name: str, symbol: str, mode: str = "markers", **trace: object) -> go.Scatter:
     hover = [
-        f"{ALL_DETECTORS[row.detector].title} at {_size(row.input_shape)}"
-        + (f", tiles of {_size(row.tile_shape)}" if row.tile_shape else "")
+        f"{ALL_DETECTORS[row.detector].title} at {short_size_text(row.input_shape)}"
+        + (f", tiles of {short_size_text(row.tile_shape)}" if row.tile_shape else "")
         for row in rows.itertuples()
     ]
     return go.Scatter(
         x=rows["cost"].tolist(),
-        y=rows["under_cell_share"].tolist(),
+        y=rows[_SHARE].tolist(),
         name=name,
         mode=mode,
         marker={"symbol": symbol, "size": 7, "color": style.CURRENT},
         textposition="top center",
         hovertext=hover,
-        hovertemplate="%{hovertext}<br>Cost %{x:.2f}×, %{y:.1%} under one cell<extra></extra>",
+        hovertemplate="%{hovertext}<br>Cost %{x:.2f}×, %{y:.1%} too small<extra></extra>",
         **trace,
     )
 
@@ -62,7 +64,7 @@ def _labels(rows: pd.DataFrame, marked: pd.DataFrame, gap: float) -> list[str]:
     taken, labels = np.log10(marked["cost"]).tolist(), []
     for place, size in zip(np.log10(rows["cost"]), rows["input_shape"], strict=True):
         has_room = all(abs(place - other) >= gap for other in taken)
-        labels.append(_size(size) if has_room else "")
+        labels.append(short_size_text(size) if has_room else "")
         if has_room:
             taken.append(place)
     return labels
@@ -70,14 +72,10 @@ def _labels(rows: pd.DataFrame, marked: pd.DataFrame, gap: float) -> list[str]:
 
 def _marked(row: pd.DataFrame, name: str, symbol: str, colour: str) -> go.Scatter:
     """One setup that stands out."""
-    labels = [f"<b>{_size(size)}</b>" for size in row["input_shape"]]
+    labels = [f"<b>{short_size_text(size)}</b>" for size in row["input_shape"]]
     trace = _points(row, name, symbol, mode="markers+text", text=labels)
     return trace.update(marker={"size": 18, "color": colour})
 
 
 def _head(rows: pd.DataFrame) -> str:
     return ALL_DETECTORS[rows["detector"].iloc[0]].title
-
-
-def _size(size: Size) -> str:
-    return str(size[0]) if size[0] == size[1] else f"{size[0]}×{size[1]}"

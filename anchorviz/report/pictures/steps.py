@@ -7,6 +7,7 @@ from anchorviz.analysis.details.objects import typical_objects
 from anchorviz.analysis.result import Analysis
 from anchorviz.report.figures import style
 from anchorviz.report.pictures.drawings import MIDDLE, SIDE, box, centred, svg
+from anchorviz.report.sentences import sizes_and_ratios
 from anchorviz.text import count_text
 
 Step = tuple[str, str, str]
@@ -33,8 +34,7 @@ def _kmeans_steps(result: Analysis) -> list[Step]:
 
 def _grid_steps(result: Analysis) -> list[Step]:
     layout, typical = result.learned.layout, typical_objects(result)[-1]
-    anchors, ratios = layout.rows[0], layout.elbow_count
-    shapes = f"{count_text(len(anchors) // ratios, 'size')} times {count_text(ratios, 'aspect ratio')}"
+    anchors, shapes = layout.rows[0], sizes_and_ratios(layout)
     match = centred(
         np.array([typical.size, typical.learned.size]),
         [style.BOXES, style.LEARNED],

@@ -6,7 +6,9 @@ import pandas as pd
 
 from anchorviz.analysis.history import HistoryEntry
 from anchorviz.analysis.settings.table import SETTINGS
+from anchorviz.core.rules.ratio import MIN_RECALL
 from anchorviz.core.rules.rule import RECALL
+from anchorviz.report.sentences import sizes_and_ratios
 from anchorviz.report.tables.table import Column, Table
 from anchorviz.text import count_text
 
@@ -56,8 +58,8 @@ def describe(entry: HistoryEntry) -> str:
     parts = [f"{model.title} at {model.resize.size_text}"]
     if settings.k:
         parts.append(count_text(settings.k, "anchor"))
-    if settings.ratio_count:
-        parts.append(count_text(settings.ratio_count, "aspect ratio"))
+    if settings.applies("ratio_count"):
+        parts.append(sizes_and_ratios(entry.layout))
     for name, value in settings.non_default.items():
         if name not in _ALWAYS_SHOWN:
             parts.append(f"{SETTINGS[name].label.lower()}: {SETTINGS[name].shown(value, model)}")
@@ -65,8 +67,11 @@ def describe(entry: HistoryEntry) -> str:
 
 
 def _figures(entry: HistoryEntry) -> str:
-    """The rule's objective. A switch rests on the boxes that no anchor matches, so it shows the recall too."""
-    measures = [entry.settings.model.rule.objective, *([RECALL] if entry.verdict == "switch" else [])]
+    """The rule's objective, and the recall where the verdict rests on boxes that no anchor matches."""
+    rule = entry.settings.model.rule
+    measures = [rule.objective]
+    if rule.needs_match and (entry.verdict == "switch" or entry.current_measures[RECALL] <= MIN_RECALL):
+        measures.append(RECALL)
     return "; ".join(
         f"{each.name}: {each.text(entry.current_measures[each])} → {each.text(entry.learned_measures[each])}"
         for each in measures
