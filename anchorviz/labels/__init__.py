@@ -2,7 +2,7 @@
 
 from anchorviz.labels.dataset.parts import Part
 from anchorviz.labels.dataset.table import AddedFile, Labels
-from anchorviz.labels.detect.additions import AddedFileError, as_additions, is_addition
+from anchorviz.labels.detect.additions import AddedFileError, as_additions
 from anchorviz.labels.detect.dataset_question import Dataset, DatasetQuestion
 from anchorviz.labels.detect.messages import BadRowsError
 from anchorviz.labels.read import read_labels, read_source
@@ -16,7 +16,6 @@ __all__ = [
     "Labels",
     "Part",
     "as_additions",
-    "is_addition",
     "read_labels",
     "read_source",
 ]

@@ -27,12 +27,12 @@ class AddedFileError(InputError):
 
 def as_additions(uploads: Files) -> tuple[tuple[str, bytes], ...]:
     """The files in an upload that has only a few sidecar files. Nothing for any other upload."""
-    if not is_addition(from_uploads(uploads)):
+    if not _is_addition(from_uploads(uploads)):
         return ()
     return tuple((entry.name, entry.open().read()) for entry in from_uploads(uploads))
 
 
-def is_addition(source: Source) -> bool:
+def _is_addition(source: Source) -> bool:
     try:
         scan = Scan(_few_texts(source), None, (), no_progress)
     except InputError:

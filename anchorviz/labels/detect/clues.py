@@ -35,10 +35,14 @@ def table_kind(file: TextFile) -> tuple[str, bool]:
     name, kind = file.name, table_kinds.recognise(file)
     if kind not in formats.TABLES and in_image_sets(name):
         kind = PROSE
-    elif kind == "yolo" and "runs/" in name and _RUN_FOLDER.search(name):
+    elif kind in formats.TABLES and formats.TABLES[kind].saved_by_detectors and _in_a_run(name):
         kind = DETECTIONS  # saved without confidences
     may_list = kind == PROSE and (in_image_sets(name) or paths.split_named(paths.stem(name)) or _lists_images(file))
     return kind, bool(may_list)
+
+
+def _in_a_run(name: str) -> bool:
+    return "runs/" in name and _RUN_FOLDER.search(name) is not None
 
 
 def is_edge_impulse(name: str, head: bytes) -> bool:

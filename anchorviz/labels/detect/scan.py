@@ -4,7 +4,6 @@ import gzip
 import io
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from typing import IO
@@ -36,7 +35,7 @@ from anchorviz.labels.files.images import measure
 from anchorviz.labels.files.parsed_table import ParsedTable
 from anchorviz.labels.files.rows import TextFile
 from anchorviz.labels.files.text import SetDecoder
-from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, coco, keras, mot
+from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, coco
 from anchorviz.labels.formats.tabular import size_table
 from anchorviz.types import Progress
 
@@ -75,9 +74,9 @@ class Scan:
             self._position = entry.position
             if count % 200 == 0:
                 progress(entry.position, f"Reading file {count:,}")
-            with self._reading(entry.name):
-                self._take(entry)
-        self._take_waiting()
+            self._try(entry.name, partial(self._take, entry))
+        for name, take in self._decoder.finish():
+            self._try(name, take)
         self._classify_tables()
         self.place_sidecars()
 
@@ -90,10 +89,9 @@ class Scan:
         files = chain(more_label_files, *map(self.files_of, kinds))
         self.sidecars.place(set(map(paths.folder, files)))
 
-    @contextmanager
-    def _reading(self, name: str) -> Iterator[None]:
+    def _try(self, name: str, take: Callable[[], None]) -> None:
         try:
-            yield
+            take()
         except PermissionError:
             self.unreadable.append((name, 0, "no permission to read this file"))
         except DAMAGE as error:
@@ -104,11 +102,6 @@ class Scan:
             self.unreadable.append((name, 0, "nested too deep to be labels"))
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             self.unreadable.append((name, 0, f"not valid JSON: {error}"))
-
-    def _take_waiting(self) -> None:
-        for name, take in self._decoder.finish():
-            with self._reading(name):
-                take()
 
     def _take(self, entry: Entry) -> None:
         name, ending = entry.name, paths.suffix(entry.name)
@@ -273,8 +266,8 @@ class Scan:
         kind, may_list = clues.table_kind(file)
         if kind in (PROSE, EMPTY, UNKNOWN) and paths.is_names_file(name) and not clues.has_wide_rows(file):
             self.sidecars.add_names_file(file)
-        elif may_list and keras.has_boxes(file):
-            self.tables["keras"].append(file)
+        elif may_list and (with_boxes := formats.recognise_in_list(file)):
+            self.tables[with_boxes].append(file)
         elif kind == PROSE and clues.may_be_labels(file):
             self.skipped.append((name, UNKNOWN_FORMAT))
         elif may_list:
@@ -313,6 +306,7 @@ class Scan:
                 self.tables[UNKNOWN].append(file)  # its widths may as well be boxes'
         self.tables = table_kinds.apply_folder_formats(self.tables)
         self.skipped += [(file.name, "empty file") for file in self.tables.pop(EMPTY, [])]
-        if leftovers := mot.leftovers(self.tables.get("mot", [])):
-            self.skipped += leftovers.items()
-            self.tables["mot"] = [file for file in self.tables["mot"] if file.name not in leftovers]
+        for kind, table in formats.TABLES.items():
+            if table.leftovers and (leftovers := table.leftovers(self.tables.get(kind, []))):
+                self.skipped += leftovers.items()
+                self.tables[kind] = [file for file in self.tables[kind] if file.name not in leftovers]

@@ -13,7 +13,7 @@ def number(value: object) -> float:
 
 
 def flag(value: object) -> bool:
-    if value is None:
+    if value is None or value == "0":  # nearly always
         return False
     return number(value) > 0 or (isinstance(value, str) and value.strip().lower() in ("true", "yes"))
 

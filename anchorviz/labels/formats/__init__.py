@@ -51,6 +51,12 @@ class Table:
     recognise_file: Callable[[TextFile], bool] | None = None
     check_unambiguous: Callable[[Sequence[TextFile], Sidecars], None] | None = None
     """Raises a question if the files may mean something else. Naming the format answers it."""
+    leftovers: Callable[[Sequence[TextFile]], dict[str, str]] | None = None
+    """The files in this format that are to be skipped, and why."""
+    recognise_in_list: Callable[[TextFile], bool] | None = None
+    """For a format whose first rows can look like a list of images."""
+    saved_by_detectors: bool = False
+    """Whether detectors save their output in it, without scores, under `runs/`."""
     traits: Traits = _MANY_IMAGES
 
 
@@ -73,13 +79,14 @@ TABLES = {
         yolo.read,
         yolo.recognise,
         check_unambiguous=yolo.check_unambiguous,
+        saved_by_detectors=True,
         traits=Traits(file_per_image=True, may_be_long_files=True, numbered=True),
     ),
     "visdrone": Table("VisDrone", visdrone.read, visdrone.recognise, traits=_ONE_IMAGE),
-    "mot": Table("MOT", mot.read, mot.recognise),
+    "mot": Table("MOT", mot.read, mot.recognise, leftovers=mot.leftovers),
     "kitti": Table("KITTI", kitti.read, kitti.recognise, kitti.recognise_file, traits=_ONE_IMAGE),
     "dota": Table("DOTA", dota.read, dota.recognise, traits=_ONE_IMAGE),
-    "keras": Table("keras-yolo3", keras.read, keras.recognise, traits=_NUMBERED),
+    "keras": Table("keras-yolo3", keras.read, keras.recognise, recognise_in_list=keras.has_boxes, traits=_NUMBERED),
     "csv": Table("CSV", csv_table.read, csv_table.recognise, traits=_NUMBERED),
     "wider-face": Table("WIDER FACE", wider_face.read, recognise_file=wider_face.recognise),
     "via-csv": Table("VIA CSV", via.read_csv, recognise_file=via.recognise_csv),
@@ -131,6 +138,12 @@ def recognise_file(file: TextFile) -> str | None:
         if recognise(file):
             return kind
     return None
+
+
+def recognise_in_list(file: TextFile) -> str | None:
+    return next(
+        (kind for kind, table in TABLES.items() if table.recognise_in_list and table.recognise_in_list(file)), None
+    )
 
 
 def recognise_row(row: Row) -> str | None:

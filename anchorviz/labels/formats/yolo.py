@@ -22,6 +22,7 @@ PLAIN_BOX = re.compile(rb"\d+( 0\.\d+){4}\n")
 
 BOX_COLUMNS = "label cx cy w h ..."
 
+_ONLY_BOXES = re.compile(rb"(?:\d++(?: [\d.]++){4}\n){1,1000}+")
 _ORIENTED_FIELDS = 9
 _NEARLY_ALL = 0.8
 _SLACK = 0.01
@@ -121,7 +122,8 @@ def _has_visibilities(values: list[float]) -> bool:
 def _long_rows(files: Sequence[TextFile]) -> list[list[float]]:
     """A sample of the rows that hold more than a box, from files spread over the set."""
     spread = sorted(files, key=lambda file: file.name)[:: len(files) // _SAMPLE_ROWS + 1]
-    rows = (row.floats() for file in spread for row in islice(file.first_rows(), _SAMPLE_ROWS // len(spread)))
+    others = (file for file in spread if not _ONLY_BOXES.fullmatch(file.data))
+    rows = (row.floats() for file in others for row in islice(file.first_rows(), _SAMPLE_ROWS // len(spread)))
     return [row for row in rows if len(row) > 6 and all(abs(value) < _HUGE for value in row)]
 
 
