@@ -36,14 +36,16 @@ def run_analysis(labels: Labels, settings: ResolvedSettings, progress: Progress 
     progress(0.85, "Measuring the fit")
     learned, current = model.assess(boxes, proposal.layout, model.layout)
     guard = _guard_report(settings, boxes, proposal, learned)
-    found = Findings(labels, settings, boxes, SetupAdvice(labels, settings, boxes), learned, current, guard, held_out)
-    verdict, reason = decide(found)
+    findings = Findings(
+        labels, settings, boxes, SetupAdvice(labels, settings, boxes), learned, current, guard, held_out
+    )
+    verdict, reason = decide(findings)
     return Analysis(
-        **vars(found),
+        **vars(findings),
         verdict=verdict,
         reason=reason,
-        next_step=next_step(found, verdict),
-        cautions=cautions(found, verdict),
+        next_step=next_step(findings, verdict),
+        cautions=cautions(findings, verdict),
     )
 
 

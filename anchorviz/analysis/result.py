@@ -1,4 +1,4 @@
-"""What an analysis gives."""
+"""The result of an analysis."""
 
 from dataclasses import dataclass, field
 from functools import cached_property

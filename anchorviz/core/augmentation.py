@@ -1,7 +1,7 @@
-"""Boxes as a trainer's scale augmentation leaves them.
+"""Boxes after a trainer's scale augmentation.
 
-Nothing here is random. Each draw steps through its range by an irrational number, which covers the range evenly along
-any run of boxes: with the boxes in order of size, that leaves almost no sampling noise.
+Nothing here is random. The scale factors are a low-discrepancy sequence (steps of an irrational number), which covers
+the range evenly. With the boxes sorted by size, that leaves almost no sampling noise.
 """
 
 from abc import ABC, abstractmethod

@@ -17,10 +17,10 @@ WORTHWHILE_GAIN = 0.012
 
 @dataclass(frozen=True)
 class ElbowTerms:
-    """What a curve counts and measures."""
+    """The labels of an elbow chart."""
 
     setting: str
-    """The setting that the count is a value of. The other fields are titles in a chart."""
+    """The setting on the x axis."""
     axis: str
     distance: str
     line: str
@@ -43,9 +43,9 @@ class Elbow:
 
     mean_iou: Floats
     suggested: int | None = None
-    """Where the curve is a detector's: the K to use, of those that its trainer takes."""
+    """In a result's elbow: the K to use, among those that the trainer takes."""
     measure: Measure = MEAN_IOU
-    """What `distance` is one minus."""
+    """`distance` is one minus this measure."""
     step: int = 1
     """The curve has a point at each multiple of this."""
 
@@ -85,7 +85,7 @@ class Elbow:
     def suggest(self, maps: int = 3) -> int | None:
         """The first multiple of `maps` from which the next multiple is not worthwhile. None if the curve has none."""
         if not isinstance(maps, Integral) or maps < 1:
-            raise InputError(f"maps must be a whole number from 1 up; got {maps!r}.")
+            raise InputError(f"maps must be a whole number from 1 up, not {maps!r}.")
         ks = [k for k in self.k if k % maps == 0]
         return suggest_k(ks, [self.distance_at(k) for k in ks])
 

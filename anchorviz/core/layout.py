@@ -26,9 +26,9 @@ class Layout:
     strides: tuple[int, ...]
     """Rising: the finest feature map comes first."""
     kept: tuple[int, ...] = field(default=(), kw_only=True, compare=False)
-    """The anchors that a search took over from the current layout, since their map has too few boxes to learn from."""
+    """The anchors that a search copied from the current layout, since there were too few boxes to learn them from."""
     spare: tuple[int, ...] = field(default=(), kw_only=True, compare=False)
-    """The anchors that a search made up for such a map, where the current ones did not suit."""
+    """The placeholder anchors that a search added instead, where the current ones did not suit."""
 
     @staticmethod
     def of(anchors: Iterable[Sequence[float]] | Floats, masks: Masks, strides: Sequence[int]) -> "Layout":
@@ -36,7 +36,7 @@ class Layout:
 
     @staticmethod
     def even(anchors: Pairs | Floats, strides: Sequence[int]) -> "Layout":
-        """The anchors dealt out in the order given."""
+        """The anchors split evenly over the maps, in the order given."""
         return Layout.of(anchors, even_masks(len(anchors), len(strides)), strides)
 
     def __len__(self) -> int:
@@ -94,7 +94,7 @@ class Layout:
         return ", ".join(size_text((w, h)) for w, h in self.rows[feature_map])
 
     def change_from(self, old: "Layout") -> str | None:
-        """What a user must know where this layout is built differently from the old one."""
+        """A warning if this layout has other masks than the old one."""
         if old.counts != self.counts:
             before, after = (" / ".join(map(str, layout.counts)) for layout in (old, self))
             return (
@@ -129,5 +129,5 @@ def consecutive_masks(counts: Iterable[int]) -> Masks:
 
 
 def even_masks(k: int, maps: int) -> Masks:
-    """As even as can be. The finer maps take what is over."""
+    """K anchors split as evenly as possible. The finer maps take the remainder."""
     return consecutive_masks(map(len, np.array_split(np.arange(k), maps)))

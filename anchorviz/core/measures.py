@@ -52,7 +52,7 @@ def as_sizes(values: ArrayLike, name: str) -> Floats:
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be an (N, 2) array of widths and heights.") from error
     if sizes.ndim != 2 or sizes.shape[1] != 2 or not len(sizes):
-        raise InputError(f"{name} must be an (N, 2) array of widths and heights, with N from 1; got {sizes.shape}.")
+        raise InputError(f"{name} must be an (N, 2) array of widths and heights, with at least one row.")
     if not (sizes.min() > 0 and sizes.max() < np.inf):
         raise InputError(f"Every width and height in {name} must be a finite number above zero.")
     return sizes
@@ -112,7 +112,7 @@ def is_tiny(sizes: Floats) -> Bools:
 
 
 def box_sides(sizes: Floats) -> Floats:
-    """(N,) the root of each area."""
+    """(N,) the square root of each area."""
     return np.sqrt(sizes[:, 0] * sizes[:, 1])
 
 

@@ -29,14 +29,6 @@ def scalings(setups: pd.DataFrame) -> pd.DataFrame:
     return setups[(setups["detector"] == own_head) | setups["recommended"]]
 
 
-def heads(setups: pd.DataFrame) -> pd.DataFrame:
-    """Each head, at the input size and tiling in use. Empty if there is only one."""
-    scaling = list(zip(setups["input_shape"], setups["tile_shape"], strict=True))
-    own = scaling[setups["in_use"].argmax()]
-    rows = setups[[each == own for each in scaling]].sort_values("strides")
-    return rows if len(rows) > 1 else rows.iloc[:0]
-
-
 def table(setups: pd.DataFrame, *, notes: bool = False) -> Table:
     """Without the columns that say nothing for these rows."""
     rows = setups.assign(

@@ -19,8 +19,8 @@ _DECIMALS = 9  # 30.1 - 20.1 and 20.1 - 10.1 are the same side
 
 
 @dataclass(frozen=True, eq=False)
-class Placed:
-    """Boxes as the network sees them."""
+class ScaledBoxes:
+    """Boxes in input pixels, in the order of `labels.boxes`."""
 
     rows: Ints
     """Positions in `labels.boxes`."""
@@ -58,19 +58,19 @@ def input_sizes(
         tile=tile,  # type: ignore[arg-type]
     )
     if given.input_size is None or given.resize is None:
-        raise InputError("input_size and resize must be given: there is no detector here to take them from.")
+        raise InputError("Give input_size and resize: input_sizes has no detector to take them from.")
     if given.resize == "short-side" and given.input_size[0] != given.input_size[1]:
         raise InputError('With resize="short-side", input_size is one number, and max_size caps the long side.')
     if given.resize != "short-side" and given.max_size:
-        raise InputError('max_size goes with resize="short-side".')
+        raise InputError('max_size works only with resize="short-side". Leave it out.')
     chosen = ~labels.boxes["ignored"].to_numpy() | given.include_ignored
     scaling = RESIZES[given.resize](given.input_size, given.max_size)
-    placed = place(labels, chosen, scaling, given.image_size, given.tile)
-    if len(placed.outside):
+    scaled_boxes = scale_boxes(labels, chosen, scaling, given.image_size, given.tile)
+    if len(scaled_boxes.outside):
         warnings.warn(
-            f"{len(placed.outside)} boxes lie outside an image of {image_size} and are left out.", stacklevel=2
+            f"{len(scaled_boxes.outside)} boxes lie outside an image of {image_size} and are left out.", stacklevel=2
         )
-    return placed.sizes
+    return scaled_boxes.sizes
 
 
 def image_sizes_of(labels: Labels, image_size: Size | None) -> Floats:
@@ -93,7 +93,9 @@ def scaled_images(image_sizes: Floats, resize: Resize, tile: Size | None) -> Flo
     return image_sizes * resize.scales(frames_of(image_sizes, tile))
 
 
-def place(labels: Labels, chosen: Bools, resize: Resize, image_size: Size | None, tile: Size | None) -> Placed:
+def scale_boxes(
+    labels: Labels, chosen: Bools, resize: Resize, image_size: Size | None, tile: Size | None
+) -> ScaledBoxes:
     """Asks for the image size if the result depends on one that is not known."""
     boxes, images = labels.boxes, image_sizes_of(labels, image_size)
     image_codes = boxes["image"].cat.codes.to_numpy()
@@ -126,34 +128,34 @@ def place(labels: Labels, chosen: Bools, resize: Resize, image_size: Size | None
     outside = rows[~inside]
     if len(outside) > _MOST_OUTSIDE * len(rows) or cut.sum() > max(_MOST_CUT * len(rows), _FEW_BOXES):
         raise InputError(
-            f"An image of the size given cuts off {cut.sum():,} of the boxes, so that size, or the reading of the "
-            f"columns, cannot be right.{_reach_text(labels)}",
+            f"An image of the size given cuts off {cut.sum():,} of the boxes. Either that size is wrong, or "
+            f"the columns were read wrongly.{_extent_text(labels)}",
             argument="image_size",
             hint="Give another image_size.",
         )
     if len(outside):
         rows, sizes, centres = rows[inside], sizes[inside], centres[inside]
     np.maximum(sizes.round(_DECIMALS, out=sizes), 10.0**-_DECIMALS, out=sizes)
-    return Placed(rows, sizes, centres, scaled_frames.round(_DECIMALS), outside)
+    return ScaledBoxes(rows, sizes, centres, scaled_frames.round(_DECIMALS), outside)
 
 
 def _ask_image_size(labels: Labels, unknown: Bools) -> InputError:
     names = labels.boxes["image"][unknown].unique()
     which = f"{len(names):,} of the images (such as {names[0]})" if labels.per_image else "the images"
     return InputError(
-        f"The files do not give the size of {which}, and the anchors depend on it.{_reach_text(labels)}",
+        f"The files do not give the size of {which}, and the anchors depend on it.{_extent_text(labels)}",
         hint="Give image_size=(width, height), or add the images or an image_sizes.csv (filename,width,height).",
         argument="image_size",
     )
 
 
-def reach(labels: Labels) -> tuple[float, float] | None:
+def box_extent(labels: Labels) -> tuple[float, float] | None:
     """How far right and down the boxes in pixels go, in images of unknown size."""
     unknown = labels.images["width"].isna().to_numpy()[labels.boxes["image"].cat.codes]
     boxes = labels.boxes.loc[unknown & ~labels.boxes["normalised"].to_numpy(), ["x", "y", "width", "height"]].fillna(0)
     return ((boxes["x"] + boxes["width"]).max(), (boxes["y"] + boxes["height"]).max()) if len(boxes) else None
 
 
-def _reach_text(labels: Labels) -> str:
-    found = reach(labels)
+def _extent_text(labels: Labels) -> str:
+    found = box_extent(labels)
     return f" Their boxes reach to {found[0]:.0f} pixels across and {found[1]:.0f} down." if found else ""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from anchorviz.analysis.boxes.scaling import place
+from anchorviz.analysis.boxes.scaling import scale_boxes
 from anchorviz.analysis.settings.resolver import ResolvedSettings
 from anchorviz.core.boxes import Boxes
 from anchorviz.core.measures import box_sides
@@ -17,7 +17,7 @@ from anchorviz.types import Bools, Ints
 
 @dataclass(frozen=True, eq=False)
 class Selection(Boxes):
-    """Boxes in order of size and position, so that nothing drawn from them depends on the order of files or rows.
+    """Boxes sorted by size and position, so that no result depends on the order of files or rows.
 
     `images` are positions in `labels.images`.
     """
@@ -42,14 +42,16 @@ def chosen_rows(labels: Labels, settings: ResolvedSettings, splits: Sequence[str
 
 def select(labels: Labels, settings: ResolvedSettings, splits: tuple[str, ...]) -> Selection:
     chosen = chosen_rows(labels, settings, splits)
-    placed = place(labels, chosen, settings.model.resize, settings.image_size, settings.tile)
-    order = np.lexsort([each.astype(np.float32).view(np.uint64).ravel() for each in (placed.centres, placed.sizes)])
+    scaled_boxes = scale_boxes(labels, chosen, settings.model.resize, settings.image_size, settings.tile)
+    order = np.lexsort(
+        [each.astype(np.float32).view(np.uint64).ravel() for each in (scaled_boxes.centres, scaled_boxes.sizes)]
+    )
     if settings.size_range is not None:
-        side = box_sides(placed.sizes)[order]
+        side = box_sides(scaled_boxes.sizes)[order]
         order = order[(side >= settings.size_range[0]) & (side <= settings.size_range[1])]
-    rows = placed.rows[order]
+    rows = scaled_boxes.rows[order]
     classes, images = (labels.boxes[column].cat.codes.to_numpy()[rows] for column in ("label", "image"))
-    sizes, centres = (values.take(order, axis=0) for values in (placed.sizes, placed.centres))
+    sizes, centres = (values.take(order, axis=0) for values in (scaled_boxes.sizes, scaled_boxes.centres))
     return Selection(
         sizes,
         centres,
@@ -59,8 +61,8 @@ def select(labels: Labels, settings: ResolvedSettings, splits: tuple[str, ...]) 
         labels.per_image,
         rows,
         splits,
-        placed.outside,
-        image_sizes=placed.image_sizes,
+        scaled_boxes.outside,
+        image_sizes=scaled_boxes.image_sizes,
     )
 
 
@@ -72,7 +74,7 @@ def select_for_learning(labels: Labels, settings: ResolvedSettings) -> Selection
         raise InputError(
             "Every box is flagged as difficult, crowd or ignore. Include flagged boxes to learn from them."
             if flagged
-            else "No box is left by the filters on class, split, size and flags."
+            else "No box is left after the filters on class, split, size and flags. Remove a filter."
         )
     return boxes
 

@@ -25,11 +25,11 @@ class Kind(ABC):
     @property
     @abstractmethod
     def expected(self) -> str:
-        """What ends the sentence "It must be ..."."""
+        """The end of the sentence "It must be ..."."""
 
     @abstractmethod
     def _convert(self, value: Any) -> Any:
-        """The value in its one hashable form. Raises TypeError or ValueError if it is not of this kind."""
+        """The value in its standard, hashable form. Raises TypeError or ValueError if it is not of this kind."""
 
     def _from_text(self, text: str) -> Any:
         return text
@@ -55,11 +55,17 @@ class Kind(ABC):
             raise self._refusal(name, text) from None
 
     def _refusal(self, name: str, value: object) -> InputError:
-        try:
-            shown = reprlib.repr(value)
-        except ValueError:  # Python does not print a number of thousands of digits
-            shown = "a huge number"
-        return InputError(f"{name} must be {self.expected}; got {shown}.")
+        return InputError(f"{name} must be {self.expected}, not {_as_typed(value)}.")
+
+
+def _as_typed(value: object) -> str:
+    """A value as a user would type it: 0, 0 and not (0, 0)."""
+    try:
+        if isinstance(value, tuple | list) and 0 < len(value) <= 4:
+            return ", ".join(map(reprlib.repr, value))
+        return reprlib.repr(value)
+    except ValueError:  # Python does not print a number of thousands of digits
+        return "a huge number"
 
 
 def _require(holds: bool) -> None:
@@ -183,7 +189,7 @@ class PixelSize(Kind):
 
 @dataclass(frozen=True)
 class Span(Kind):
-    """The least and the most of something."""
+    """A range: a minimum and a maximum."""
 
     low: float
     high: float
@@ -210,7 +216,7 @@ class Span(Kind):
 
 @dataclass(frozen=True)
 class Names(Kind):
-    """Names from the labels. They may hold any character, so text gives them one at a time."""
+    """Class or split names. A name may hold any character, so links and headers list each one separately."""
 
     expected = "a name or a list of names"
 

@@ -41,7 +41,7 @@ class Setting:
     label: str
     help: str
     group: str | None
-    """None for one that the page asks for only when it needs it."""
+    """None if the page shows it only when it needs an answer."""
     applies: Callable[[Detector], bool] = lambda detector: True
     """Whether it has any effect for a detector."""
     choices: Callable[[Detector], Mapping[str, str]] | None = None
@@ -49,9 +49,9 @@ class Setting:
     is_one_number: Callable[[Detector], bool] = lambda detector: False
     """For a `PixelSize`, whether it is one side of an image and not a shape."""
     of_the_set: bool = False
-    """Whether it belongs to one set of labels, and so does not follow to the next."""
+    """Whether it belongs to one dataset, and is reset when another is loaded."""
     private: bool = False
-    """Whether it tells something of the user's files, and so stays out of links."""
+    """Whether it reveals something about the user's files, and so stays out of links."""
 
     def shown(self, value: Any, detector: Detector) -> str:
         """A value as a person reads it."""

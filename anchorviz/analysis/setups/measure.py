@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from anchorviz.analysis.boxes.scaling import frames_of, image_sizes_of, place, scaled_images
+from anchorviz.analysis.boxes.scaling import frames_of, image_sizes_of, scale_boxes, scaled_images
 from anchorviz.analysis.boxes.selection import Selection
 from anchorviz.analysis.settings.resolver import ResolvedSettings
 from anchorviz.analysis.setups.candidates import Setup
@@ -62,16 +62,18 @@ class SelectedBoxes:
         scaling, labels = (setup.model.resize, setup.tile), self.labels
         last = self._last
         if last[0] != scaling:
-            placed = place(labels, self._chosen, setup.model.resize, self._image_size, setup.tile)
-            images, classes = (labels.boxes[name].cat.codes.to_numpy()[placed.rows] for name in ("image", "label"))
+            scaled_boxes = scale_boxes(labels, self._chosen, setup.model.resize, self._image_size, setup.tile)
+            images, classes = (
+                labels.boxes[name].cat.codes.to_numpy()[scaled_boxes.rows] for name in ("image", "label")
+            )
             boxes = Boxes(
-                placed.sizes,
-                placed.centres,
+                scaled_boxes.sizes,
+                scaled_boxes.centres,
                 images,
                 classes,
                 labels.classes,
                 labels.per_image,
-                image_sizes=placed.image_sizes,
+                image_sizes=scaled_boxes.image_sizes,
             )
             self._last = last = scaling, boxes
         return last[1]

@@ -1,10 +1,10 @@
-"""What to do next, and what could change that. A caution that would change nothing is not given."""
+"""The next step, and the cautions that could change it."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from anchorviz.analysis.boxes.scaling import reach
+from anchorviz.analysis.boxes.scaling import box_extent
 from anchorviz.analysis.details.breakdowns import by_size
 from anchorviz.analysis.result import Findings
 from anchorviz.analysis.settings.resolver import header_settings
@@ -16,7 +16,7 @@ from anchorviz.text import count_text, listed, short_size_text, size_text
 
 SMALL_PRINT = (
     "Mean IoU is not mAP: only a training run shows what anchors are worth. "
-    "Anchor-free models (YOLOX, YOLOv6, YOLOv8 and later, the ultralytics package) take no anchors."
+    "Anchor-free models (YOLOX, YOLOv6, YOLOv8 and later) take no anchors, but their setup still matters."
 )
 _MANY_DISCARDED, _MANY_WORSE = 0.02, 0.05  # shares of the boxes
 _FEW_MATCHED, _SOME_SMALL = 0.5, 0.05  # likewise
@@ -26,98 +26,98 @@ _FAR_SHORT = 0.9  # of the input size: at the usual 800 and 1333, a 16:9 image r
 _MOST_NAMES = 20
 
 
-def next_step(found: Findings, verdict: str) -> str:
+def next_step(findings: Findings, verdict: str) -> str:
     """The setup comes first: it matters more than the anchors, and the anchors depend on it."""
-    if found.setup.changes:
-        why = "these tiles cut too many boxes" if cuts_too_many(found.setup.in_use) else "many boxes are too small"
-        step = f"Change to {found.setup.name} and learn again: {why}, which matters more than anchors."
+    if findings.setup.changes:
+        why = "these tiles cut too many boxes" if cuts_too_many(findings.setup.in_use) else "many boxes are too small"
+        step = f"Change to {findings.setup.name} and learn again: {why}, which matters more than anchors."
     else:
-        step = _step_for_anchors(found, verdict)
-        if tile := found.settings.tile:
+        step = _step_for_anchors(findings, verdict)
+        if tile := findings.settings.tile:
             step = f"Slice the images into tiles of {short_size_text(tile)} pixels. {step}"
-    if found.autoanchor_steps_in:
+    if findings.autoanchor_steps_in:
         step += " A model that was trained with AutoAnchor needs no retraining for its anchors."
     return step
 
 
-def _step_for_anchors(found: Findings, verdict: str) -> str:
-    size = found.model.resize.size_text
+def _step_for_anchors(findings: Findings, verdict: str) -> str:
+    size = findings.model.resize.size_text
     if verdict == "switch":
         return "Put these anchors in your config and train again."
-    if found.autoanchor_steps_in:
+    if findings.autoanchor_steps_in:
         return "Use these anchors when you next train, or compare them with AutoAnchor's."
     if verdict == "trial":
         return "Train once with these anchors and once without, and keep the better model."
-    if found.settings.config.settings.get("input_size") not in (None, found.model.input_size):
+    if findings.settings.config.settings.get("input_size") not in (None, findings.model.input_size):
         return f"Change only the input size in your config, to {size}, and train."
     return f"Train with the anchors that you have, at input size {size}."
 
 
-def cautions(found: Findings, verdict: str) -> tuple[str, ...]:
-    on_learned = () if verdict == "keep" else tuple(_on_fit(found))
+def cautions(findings: Findings, verdict: str) -> tuple[str, ...]:
+    on_learned = () if verdict == "keep" or findings.setup.changes else tuple(_on_fit(findings))
     return (
-        *_on_image_size(found),
-        *_on_assumed_size(found),
-        *_on_current(found),
-        *_on_setup(found),
-        *_on_max_size(found),
-        *_on_matching(found),
+        *_on_image_size(findings),
+        *_on_assumed_size(findings),
+        *_on_current(findings),
+        *_on_setup(findings),
+        *_on_max_size(findings),
+        *_on_matching(findings),
         *on_learned,
-        *_on_discards(found),
+        *_on_discards(findings),
     )
 
 
-def _on_image_size(found: Findings) -> Iterator[str]:
-    given = found.settings.image_size
-    if given is not None and (extent := reach(found.labels)):
+def _on_image_size(findings: Findings) -> Iterator[str]:
+    given = findings.settings.image_size
+    if given is not None and (extent := box_extent(findings.labels)):
         filled = np.divide(extent, given)
-        if filled.max() > _PLAUSIBLE_REACH[1] or (found.held_out and filled.min() < _PLAUSIBLE_REACH[0]):
+        if filled.max() > _PLAUSIBLE_REACH[1] or (findings.held_out and filled.min() < _PLAUSIBLE_REACH[0]):
             yield (
                 f"Check the image size: you gave {size_text(given)}, "
                 f"but the boxes reach to {size_text(np.round(extent).tolist())}."
             )
-    if outside := len(found.boxes.outside):
+    if outside := len(findings.boxes.outside):
         yield f"Check the image size: {count_text(outside, 'box', 'boxes')} outside it had to be left out."
 
 
-def _on_assumed_size(found: Findings) -> Iterator[str]:
-    if found.settings.current and found.settings.sources["input_size"] == "preset":
+def _on_assumed_size(findings: Findings) -> Iterator[str]:
+    if findings.settings.current and findings.settings.sources["input_size"] == "preset":
         yield (
-            f"The current anchors state no input size, so {found.model.resize.size_text} is assumed. "
+            f"The current anchors state no input size, so {findings.model.resize.size_text} is assumed. "
             "Set it if you train at another size."
         )
 
 
-def _on_setup(found: Findings) -> Iterator[str]:
-    setup = found.setup
+def _on_setup(findings: Findings) -> Iterator[str]:
+    setup = findings.setup
     if cuts_too_many(setup.in_use):
         yield f"{cut_text(setup.in_use)}."
     elif not setup.changes and setup.in_use.sizes.small.average >= MANY_SMALL:
         yield setup.sentence
-    if not found.policy.min_matched and (matched := found.learned.matched.mean()) < _FEW_MATCHED:
+    if not findings.policy.min_matched and (matched := findings.learned.matched.mean()) < _FEW_MATCHED:
         yield (
-            f"Even the learned anchors reach IoU {found.model.rule.good_iou:g} for only {matched:.0%} of the boxes. "
-            f"{_way_to_match_more(found)}"
+            f"Even the learned anchors reach IoU {findings.model.rule.good_iou:g} for only {matched:.0%} of the boxes. "
+            f"{_way_to_match_more(findings)}"
         )
 
 
-def _way_to_match_more(found: Findings) -> str:
-    setup = found.setup
+def _way_to_match_more(findings: Findings) -> str:
+    setup = findings.setup
     if setup.changes:
         return f"Many are too small for the grid: {setup.name} does better."
     if setup.in_use.sizes.small.overall >= _SOME_SMALL and (larger := setup.with_fewer_small_boxes()):
         cost = f"{setup.cost(larger):.2g} times the cost"
         return f"Some are too small for the grid: {larger.setup.name} does better, at {cost}."
-    more = min(2 * found.current.layout.elbow_count, MAX_RATIOS)
-    if more <= found.learned.layout.elbow_count:
+    more = min(2 * findings.current.layout.elbow_count, MAX_RATIOS)
+    if more <= findings.learned.layout.elbow_count:
         return "The others train only their best anchor."
     return f"Their shapes vary widely: {more} aspect ratios match more, but need new output layers."
 
 
-def _on_current(found: Findings) -> Iterator[str]:
-    stated = header_settings(found.settings.config)
+def _on_current(findings: Findings) -> Iterator[str]:
+    stated = header_settings(findings.settings.config)
     for name in ("input_size", "max_size", "resize", "tile"):
-        setting, now = SETTINGS[name], getattr(found.settings, name)
+        setting, now = SETTINGS[name], getattr(findings.settings, name)
         if name in stated and stated[name] != now:
             yield (
                 f"Check the {setting.label.lower()}: the current anchors were learned for "
@@ -125,8 +125,8 @@ def _on_current(found: Findings) -> Iterator[str]:
             )
 
 
-def _on_max_size(found: Findings) -> Iterator[str]:
-    model, boxes = found.model, found.boxes
+def _on_max_size(findings: Findings) -> Iterator[str]:
+    model, boxes = findings.model, findings.boxes
     if model.resize.max_size is not None and boxes.image_sizes is not None:
         reached = np.median(boxes.image_sizes.min(axis=1)[boxes.images])
         if reached < _FAR_SHORT * model.input_size[0]:
@@ -136,10 +136,10 @@ def _on_max_size(found: Findings) -> Iterator[str]:
             )
 
 
-def _on_matching(found: Findings) -> Iterator[str]:
-    guard, uncovered = found.guard, found.learned.uncovered
+def _on_matching(findings: Findings) -> Iterator[str]:
+    guard, uncovered = findings.guard, findings.learned.uncovered
     if guard and uncovered:
-        yield f"{len(found.anchors)} anchors cannot also cover {listed(uncovered, _MOST_NAMES)}: try a larger K."
+        yield f"{len(findings.anchors)} anchors cannot cover {listed(uncovered, _MOST_NAMES)}.{_larger_k(findings)}"
     elif uncovered:
         yield (
             f"The learned anchors match under {MIN_MATCHED:.0%} of {listed(uncovered)}, and the rest is never learned: "
@@ -148,23 +148,29 @@ def _on_matching(found: Findings) -> Iterator[str]:
     if guard:
         counts = [(name, *guard.matched[name]) for name in guard.protected]
         if missed := [part_of(name, total - matched, total) for name, matched, total in counts if matched < total]:
-            yield f"No anchor matches {listed(missed)}, so those are never learned. If they matter, try a larger K."
-    if found.policy.min_matched and (recall := found.learned.matched.mean()) <= found.policy.min_matched:
-        yield f"The learned anchors leave {1 - recall:.1%} of boxes unmatched: try a larger K."
+            yield f"No anchor matches {listed(missed)}, so those are never learned.{_larger_k(findings)}"
+    if findings.policy.min_matched and (recall := findings.learned.matched.mean()) <= findings.policy.min_matched:
+        yield f"The learned anchors leave {1 - recall:.1%} of the boxes unmatched.{_larger_k(findings)}"
 
 
-def _on_fit(found: Findings) -> Iterator[str]:
-    bands = by_size(found).sort_index()
+def _larger_k(findings: Findings) -> str:
+    """Empty if the trainer takes no more anchors."""
+    larger = [k for k in findings.settings.task.valid_ks if k > len(findings.anchors)]
+    return f" Try a larger K, such as {larger[0]}." if larger else ""
+
+
+def _on_fit(findings: Findings) -> Iterator[str]:
+    bands = by_size(findings).sort_index()
     worse = bands[bands["change"] <= -_MUCH_WORSE]
-    if (share := worse["boxes"].sum() / len(found.boxes)) >= _MANY_WORSE:
+    if (share := worse["boxes"].sum() / len(findings.boxes)) >= _MANY_WORSE:
         yield (
             f"Some sizes fit clearly worse: {listed(worse['group'].tolist())} input pixels, which is {share:.0%} of "
             "the boxes. If those matter most, compare their accuracy before you change."
         )
 
 
-def _on_discards(found: Findings) -> Iterator[str]:
-    model, sizes = found.model, found.boxes.sizes
+def _on_discards(findings: Findings) -> Iterator[str]:
+    model, sizes = findings.model, findings.boxes.sizes
     if (discarded := model.always_discards(sizes).mean()) >= _MANY_DISCARDED:
         is_thinness = model.too_thin(sizes).mean() > discarded / 2
         cause, fix = ("thin", "raise its limit on aspect ratio") if is_thinness else ("small", "raise the input size")

@@ -18,26 +18,26 @@ HEADLINES = {
 }
 
 
-def decide(found: Findings) -> tuple[str, str]:
+def decide(findings: Findings) -> tuple[str, str]:
     """The verdict, and its reason in one sentence."""
     verdict, because = (
-        _losing_masks(found)
-        or _against_autoanchor(found)
-        or _switch(found)
-        or _trial_despite_fit(found)
-        or _by_fit(found)
+        _losing_masks(findings)
+        or _against_autoanchor(findings)
+        or _switch(findings)
+        or _trial_despite_fit(findings)
+        or _by_fit(findings)
     )
-    if cost := drawback(found.current, found.learned):
+    if cost := drawback(findings.current, findings.learned):
         because += f"; {cost}" if verdict == "keep" else f"; but {cost}"
     return verdict, f"{HEADLINES[verdict]}: {because}."
 
 
-def _against_autoanchor(found: Findings) -> tuple[str, str] | None:
+def _against_autoanchor(findings: Findings) -> tuple[str, str] | None:
     """The user's real baseline is then AutoAnchor. Learned anchors trained no better than that."""
-    if not found.autoanchor_steps_in:
+    if not findings.autoanchor_steps_in:
         return None
-    trainer, unmatched = found.model.title, 1 - found.current.fit.best_possible_recall
-    if found.has_only_a_count:
+    trainer, unmatched = findings.model.title, 1 - findings.current.fit.best_possible_recall
+    if findings.has_only_a_count:
         cause = f"{trainer} has only a count of anchors here, so it fits its own with AutoAnchor"
     else:
         cause = f"the current anchors miss {unmatched:.1%} of the boxes, so {trainer} replaces them with AutoAnchor"
@@ -46,18 +46,18 @@ def _against_autoanchor(found: Findings) -> tuple[str, str] | None:
     )
 
 
-def _switch(found: Findings) -> tuple[str, str] | None:
-    if not found.policy.min_matched:
+def _switch(findings: Findings) -> tuple[str, str] | None:
+    if not findings.policy.min_matched:
         return None
     # No anchor helps a box that the trainer discards.
-    trainable = ~found.model.always_discards(found.boxes.sizes)
-    min_fixed = 1 if found.held_out else _MIN_FIXED_WITHOUT_HELD_OUT
-    because = reason_to_switch(found.current, found.learned, trainable, min_fixed)
+    trainable = ~findings.model.always_discards(findings.boxes.sizes)
+    min_fixed = 1 if findings.held_out else _MIN_FIXED_WITHOUT_HELD_OUT
+    because = reason_to_switch(findings.current, findings.learned, trainable, min_fixed)
     return ("switch", because) if because else None
 
 
-def _losing_masks(found: Findings) -> tuple[str, str] | None:
-    policy, masks = found.policy, found.settings.task.masks
+def _losing_masks(findings: Findings) -> tuple[str, str] | None:
+    policy, masks = findings.policy, findings.settings.task.masks
     if masks not in policy.losing_masks:
         return None
     return "keep", (
@@ -66,28 +66,28 @@ def _losing_masks(found: Findings) -> tuple[str, str] | None:
     )
 
 
-def _trial_despite_fit(found: Findings) -> tuple[str, str] | None:
-    because = reason_to_try(found.current, found.learned)
-    return ("trial", because) if because and len(found.boxes) >= _MIN_BOXES_TO_JUDGE else None
+def _trial_despite_fit(findings: Findings) -> tuple[str, str] | None:
+    because = reason_to_try(findings.current, findings.learned)
+    return ("trial", because) if because and len(findings.boxes) >= _MIN_BOXES_TO_JUDGE else None
 
 
-def _by_fit(found: Findings) -> tuple[str, str]:
-    verdict, because = _by_held_out(found, found.held_out) if found.held_out else _with_little_data(found)
-    if verdict == "trial" and found.uses_stock and not found.policy.beats_stock:
+def _by_fit(findings: Findings) -> tuple[str, str]:
+    verdict, because = _by_held_out(findings, findings.held_out) if findings.held_out else _with_little_data(findings)
+    if verdict == "trial" and findings.uses_stock and not findings.policy.beats_stock:
         return "keep", "the learned anchors fit better, but for this kind of detector a better fit did not train better"
     return verdict, because
 
 
-def _by_held_out(found: Findings, held: HeldOut) -> tuple[str, str]:
-    rule = found.model.rule
-    unseen = f"on held-out {'images' if found.labels.per_image else 'boxes'}"
+def _by_held_out(findings: Findings, held: HeldOut) -> tuple[str, str]:
+    rule = findings.model.rule
+    unseen = f"on held-out {'images' if findings.labels.per_image else 'boxes'}"
     objective = rule.objective.in_sentence
     plain, rescaled = (_change(gain, rule.objective) for gain in (held.plain, held.rescaled))
     if held.plain.value <= 0:
         return "keep", f"the learned anchors fit no better {unseen} ({objective}: {plain})"
-    if held.plain.low < found.policy.clear_gain:
+    if held.plain.low < findings.policy.clear_gain:
         return "keep", f"the learned anchors show no clear gain {unseen} ({objective}: {plain})"
-    if held.rescaled.low < found.policy.clear_gain:
+    if held.rescaled.low < findings.policy.clear_gain:
         return (
             "keep",
             f"the learned anchors show no clear gain once training rescales the boxes ({objective}: {rescaled})",
@@ -95,10 +95,10 @@ def _by_held_out(found: Findings, held: HeldOut) -> tuple[str, str]:
     return "trial", f"the learned anchors fit clearly better {unseen} ({objective}: {plain})"
 
 
-def _with_little_data(found: Findings) -> tuple[str, str]:
+def _with_little_data(findings: Findings) -> tuple[str, str]:
     """Anchors learned from few boxes flatter themselves, but a bad fit of the current ones needs nothing held out."""
-    before, after = found.current.fit.share_above_half, found.learned.fit.share_above_half
-    if len(found.boxes) >= _MIN_BOXES_TO_JUDGE and before < _BAD_FIT and after >= _GOOD_FIT:
+    before, after = findings.current.fit.share_above_half, findings.learned.fit.share_above_half
+    if len(findings.boxes) >= _MIN_BOXES_TO_JUDGE and before < _BAD_FIT and after >= _GOOD_FIT:
         return "trial", (
             f"the current anchors fit badly, with {before:.0%} of the boxes above IoU 0.5, though there are too few "
             "boxes to check the learned anchors"

@@ -56,7 +56,7 @@ def held_out_gain(
     settings: ResolvedSettings,
     progress: Progress,
 ) -> HeldOut | None:
-    """Of the proposal on the validation boxes if they are enough, else of the same search run again for each fold.
+    """The gain on the validation split if that is large enough, else by cross-validation.
 
     None if there is too little data to tell.
     """
@@ -78,7 +78,7 @@ def held_out_gain(
 
 
 def _units(labels: Labels, boxes: Boxes) -> Ints:
-    """What is sampled independently: an image, numbered in order of name; or a box, where images are unknown."""
+    """Each box's sampling unit: its image, numbered in order of name, or the box itself if images are unknown."""
     if not labels.per_image:
         return np.arange(len(boxes), dtype=np.int32)
     return np.argsort(labels.images["image"].argsort().to_numpy()).astype(np.int32)[boxes.images]

@@ -21,8 +21,8 @@ _MOST_SWEEPS = 4
 _RATIO_STEP, _FILL_OPTIONS = 1.5, 200
 
 Candidate = tuple[Floats, Floats]
-Worth = Callable[[Floats], Floats]
-"""What a box is worth, from its best IoU. It must never fall as the IoU rises."""
+Objective = Callable[[Floats], Floats]
+"""A score for each box, from its best IoU. It must never fall as the IoU rises."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,21 +44,21 @@ class Sample:
             np.maximum(best, self.boxes.iou(i, *sides), out=best)
         return best
 
-    def score(self, worth: Worth, candidate: Candidate) -> float:
-        return float(_total(worth(self.best_iou(*candidate).max(axis=(0, 1))), self.weights))
+    def score(self, objective: Objective, candidate: Candidate) -> float:
+        return float(_total(objective(self.best_iou(*candidate).max(axis=(0, 1))), self.weights))
 
 
 class Lattice:
-    """What every size and ratio on a coarse lattice is worth to each box, worked out once for many searches."""
+    """The score of every box with every size and ratio on a coarse lattice. Many searches share it."""
 
-    def __init__(self, sample: Sample, worth: Worth) -> None:
+    def __init__(self, sample: Sample, objective: Objective) -> None:
         self.sizes = _spaced(SMALLEST_SIZE, sample.largest_size, _SIZES_PER_OCTAVE, _SIZE_DECIMALS)
         self.ratios = _spaced(1 / LARGEST_RATIO, LARGEST_RATIO, _RATIOS_PER_OCTAVE, _RATIO_DECIMALS)
-        self._table = np.concatenate([worth(sample.best_iou(size, self.ratios)) for size in self.sizes[:, None]])
+        self._table = np.concatenate([objective(sample.best_iou(size, self.ratios)) for size in self.sizes[:, None]])
         self._weights = sample.weights.astype(np.float32)
 
     def best(self, size_count: int, ratio_count: int, seed: int) -> list[Candidate]:
-        """The best few of many descents, since sizes an octave apart fit almost alike, on the next map."""
+        """The best few results of many random starts. Sizes an octave apart fit almost alike, so one is not enough."""
         rng = np.random.default_rng(seed)
         starts = (
             (rng.choice(len(self.sizes), size_count, False), rng.choice(len(self.ratios), ratio_count, False))
@@ -88,12 +88,12 @@ class Lattice:
         return float(scores.max())
 
 
-def climb(sample: Sample, worth: Worth, start: Candidate) -> Candidate:
+def climb(sample: Sample, objective: Objective, start: Candidate) -> Candidate:
     """Move one size or ratio at a time, in ever smaller steps, among values that are already rounded."""
     values = [start[0].copy(), start[1].copy()]
     limits = ((SMALLEST_SIZE, sample.largest_size, _SIZE_DECIMALS), (1 / LARGEST_RATIO, LARGEST_RATIO, _RATIO_DECIMALS))
     ious = sample.best_iou(*values)
-    score = _total(worth(ious.max(axis=(0, 1))), sample.weights)
+    score = _total(objective(ious.max(axis=(0, 1))), sample.weights)
     for step in _STEPS:
         for _ in range(_MOST_SWEEPS):
             before = score
@@ -109,7 +109,7 @@ def climb(sample: Sample, worth: Worth, start: Candidate) -> Candidate:
                     pair = (options, values[1]) if axis == 0 else (values[0], options)
                     tried = np.moveaxis(sample.best_iou(*pair), axis, 0)
                     others = np.delete(by_value, i, axis=0).max(axis=(0, 1), initial=0)
-                    scores = _total(worth(np.maximum(tried.max(axis=1), others)), sample.weights)
+                    scores = _total(objective(np.maximum(tried.max(axis=1), others)), sample.weights)
                     if scores.max() > score:
                         best = scores.argmax()
                         score, values[axis][i], by_value[i] = scores[best], options[best], tried[best]
@@ -118,8 +118,8 @@ def climb(sample: Sample, worth: Worth, start: Candidate) -> Candidate:
     return np.sort(values[0]), np.sort(values[1])
 
 
-def replace_idle(sample: Sample, worth: Worth, found: Candidate, least_gain: float) -> Candidate:
-    """Sizes and ratios that do no work, put a step away from those that do.
+def replace_unused(sample: Sample, objective: Objective, found: Candidate, least_gain: float) -> Candidate:
+    """Replace the sizes and ratios that no box needs by neighbours of those that the boxes use.
 
     Boxes that are nearly alike need fewer anchors than the model has. The search leaves the others anywhere, such as
     at a ratio of 0.03 or on top of each other. Nearby, they serve the boxes that augmentation and new images bring.
@@ -127,7 +127,9 @@ def replace_idle(sample: Sample, worth: Worth, found: Candidate, least_gain: flo
     ious, useful = sample.best_iou(*found), [list(range(len(values))) for values in found]
 
     def score(sizes: list[int], ratios: list[int]) -> float:
-        return float(_total(worth(ious[np.ix_(sizes, ratios)].max(axis=(0, 1))), sample.weights) / sample.weights.sum())
+        return float(
+            _total(objective(ious[np.ix_(sizes, ratios)].max(axis=(0, 1))), sample.weights) / sample.weights.sum()
+        )
 
     least = score(*useful) - least_gain
     for axis in (1, 0):
@@ -158,6 +160,6 @@ def _spaced(low: float, high: float, per_octave: int, decimals: int) -> Floats:
     return np.unique(np.geomspace(low, high, round(np.log2(high / low) * per_octave) + 1).round(decimals))
 
 
-def _total(worths: Floats, weights: Floats) -> Floats:
+def _total(scores: Floats, weights: Floats) -> Floats:
     """Not a matrix product, whose rounding would depend on the machine's threads."""
-    return np.asarray(np.einsum("...n,n->...", worths, weights))
+    return np.asarray(np.einsum("...n,n->...", scores, weights))

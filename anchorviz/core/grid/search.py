@@ -11,7 +11,7 @@ import numpy as np
 from anchorviz.core.boxes import Boxes
 from anchorviz.core.elbow import Elbow, ElbowTerms
 from anchorviz.core.grid.layout import MAX_RATIOS, GridLayout
-from anchorviz.core.grid.optimize import Candidate, Lattice, Sample, Worth, climb, replace_idle
+from anchorviz.core.grid.optimize import Candidate, Lattice, Objective, Sample, climb, replace_unused
 from anchorviz.core.grid.placement import GridBoxes
 from anchorviz.core.measures import Fit
 from anchorviz.core.search import AnchorSearch, Proposal, Task
@@ -22,7 +22,7 @@ WORTHWHILE_SHARE = 0.02
 """The share of boxes that one more ratio must match for it to be suggested."""
 
 _BETTER_SPLIT = 0.01  # the share of boxes that another split must gain, since pretrained weights suit the model's own
-_IDLE = 1e-4  # a size or ratio that adds less than this to the mean worth of a box does no work
+_UNUSED = 1e-4  # a size or ratio that adds less than this to the mean score is not needed
 _ELBOW_RATIOS = 6
 _LATTICE_BOXES, _CLIMB_BOXES, _POLISH_BOXES, _MOST_MISSED = 2000, 4000, 12_000, 1000
 # A step at the threshold would give the search no slope to follow, and would fit the chance positions of a sample.
@@ -78,22 +78,24 @@ class GridSearch(AnchorSearch[GridLayout]):
         return "All feature maps have the same aspect ratios (height over width), and sizes that grow with the stride."
 
     def learn(self, boxes: Boxes, task: Task[GridLayout]) -> Proposal:
-        run = _Run(boxes, task, self.largest_scale)
+        optimizer = _Optimizer(boxes, task, self.largest_scale)
         layout = (
-            run.layout(task.size_count or run.size_count, task.ratio_count) if task.ratio_count else run.best_split()
+            optimizer.layout(task.size_count or optimizer.size_count, task.ratio_count)
+            if task.ratio_count
+            else optimizer.best_split()
         )
         return Proposal(layout, task=replace(task, size_count=len(layout.sizes[0]), ratio_count=len(layout.ratios[0])))
 
     def elbow(self, boxes: Boxes, task: Task[GridLayout], progress: Progress) -> Elbow:
-        run, fits = _Run(boxes, task, self.largest_scale), list[Fit]()
+        optimizer, fits = _Optimizer(boxes, task, self.largest_scale), list[Fit]()
         most = min(max(_ELBOW_RATIOS, (task.ratio_count or 0) + 1), MAX_RATIOS)
         for count in range(1, most + 1):
             progress((count - 1) / most, f"Trying {count_text(count, 'aspect ratio')}")
-            fits.append(task.rule.match(boxes, run.layout(run.size_count, count)).fit)
+            fits.append(task.rule.match(boxes, optimizer.layout(optimizer.size_count, count)).fit)
         shares = np.array([fit.best_possible_recall for fit in fits])
         # A count must do as well as the current anchors, and clearly beat another split of the same anchors.
         least = task.rule.matched(boxes, task.current).mean()
-        if not task.ratio_count and len((split := run.best_split()).sizes[0]) != run.size_count:
+        if not task.ratio_count and len((split := optimizer.best_split()).sizes[0]) != optimizer.size_count:
             least = task.rule.matched(boxes, split).mean() + WORTHWHILE_SHARE
         gains = np.diff(shares, append=shares[-1])
         enough = (i + 1 for i in range(most) if gains[i] < WORTHWHILE_SHARE and shares[i] >= least)
@@ -102,7 +104,7 @@ class GridSearch(AnchorSearch[GridLayout]):
         )
 
 
-class _Run:
+class _Optimizer:
     """One set of boxes, for any number of sizes and ratios."""
 
     def __init__(self, boxes: Boxes, task: Task[GridLayout], largest_scale: float) -> None:
@@ -111,7 +113,7 @@ class _Run:
         self.largest_size = max(largest_scale * self.current.strides[0], *self.current.sizes[0])
         self.size_count = len(self.current.sizes[0])
         fitted = task.boxes_to_fit(boxes)
-        self.lattice = Lattice(self._sample(fitted, _LATTICE_BOXES), self._worth(_LATTICE_RAMP))
+        self.lattice = Lattice(self._sample(fitted, _LATTICE_BOXES), self._objective(_LATTICE_RAMP))
         self.sample = self._sample(fitted, _CLIMB_BOXES)
         self.large_sample = self._sample(fitted, _POLISH_BOXES)
 
@@ -129,32 +131,34 @@ class _Run:
         return other if self._rank(other)[0] >= to_beat else best
 
     def layout(self, size_count: int, ratio_count: int) -> GridLayout:
-        worth = self._worth(_CLIMB_RAMP)
+        objective = self._objective(_CLIMB_RAMP)
         finalists = [
-            climb(self.sample, worth, start) for start in self.lattice.best(size_count, ratio_count, self.task.seed)
+            climb(self.sample, objective, start) for start in self.lattice.best(size_count, ratio_count, self.task.seed)
         ]
-        best = climb(self.large_sample, worth, max(finalists, key=lambda each: self.large_sample.score(worth, each)))
-        best = replace_idle(self.large_sample, worth, best, _IDLE)
+        best = climb(
+            self.large_sample, objective, max(finalists, key=lambda each: self.large_sample.score(objective, each))
+        )
+        best = replace_unused(self.large_sample, objective, best, _UNUSED)
         if size_count != self.size_count or ratio_count < len(self.current.ratios[0]):
             return self._lay_out(best)
         return self._no_worse_than_current(best)
 
     def _rough_score(self, size_count: int, ratio_count: int) -> float:
         best, *_ = self.lattice.best(size_count, ratio_count, self.task.seed)
-        return self.sample.score(self._worth(_CLIMB_RAMP), best)
+        return self.sample.score(self._objective(_CLIMB_RAMP), best)
 
     def _no_worse_than_current(self, found: Candidate) -> GridLayout:
-        """A sample can miss the rare boxes that the current anchors match. Then those are searched for as well."""
+        """If the current anchors match more, the sample missed some rare boxes. Search again with those added."""
         learned, current = self._lay_out(found), self.current
         to_beat = self._rank(current)
         if self._rank(learned) >= to_beat:
             return learned
         missed = np.flatnonzero(~self.rule.matched(self.boxes, learned))
         sample = self._sample(self.boxes, _CLIMB_BOXES, missed[_evenly(len(missed), _MOST_MISSED)])
-        worth = self._worth(_NO_RAMP, iou_weight=1 / len(self.boxes))
+        objective = self._objective(_NO_RAMP, iou_weight=1 / len(self.boxes))
         spare = [ratio for ratio in found[1] if ratio not in current.ratios[0]]
         own = np.array(current.sizes[0]), np.array([*current.ratios[0], *spare][: len(found[1])])
-        options = [self._lay_out(climb(sample, worth, start)) for start in (found, own)]
+        options = [self._lay_out(climb(sample, objective, start)) for start in (found, own)]
         if current.shares_ratios:
             ratios = [sorted(own[1])] * len(current.strides)
             options.append(GridLayout.generate(current.sizes, ratios, current.strides, current.placement))
@@ -168,17 +172,17 @@ class _Run:
     def _lay_out(self, candidate: Candidate) -> GridLayout:
         return GridLayout.pyramid(*candidate, self.current.strides, self.current.placement)
 
-    def _worth(self, ramp: float, iou_weight: float = _IOU_WEIGHT) -> Worth:
+    def _objective(self, ramp: float, iou_weight: float = _IOU_WEIGHT) -> Objective:
         """From 0 to 1 over a ramp around the foreground threshold, plus a little for the IoU itself."""
         threshold = self.rule.good_iou
 
-        def worth(ious: Floats) -> Floats:
+        def objective(ious: Floats) -> Floats:
             return np.clip((ious - threshold) / ramp + 0.5, 0, 1) + iou_weight * ious
 
-        return worth
+        return objective
 
     def _sample(self, boxes: Boxes, most: int, extra: Ints | None = None) -> Sample:
-        """Boxes at even steps through the set, which is in order of size. Each `extra` one stands for itself alone."""
+        """Every n-th box of the set, which is sorted by size, with weight n. The `extra` boxes get weight 1."""
         rows = _evenly(len(boxes), most)
         weights = np.full(len(rows), len(boxes) / len(rows))
         if extra is not None:

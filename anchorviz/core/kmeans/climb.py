@@ -1,4 +1,4 @@
-"""Many sets of anchors improved at once, as one (runs, K, 2) array, on weighted points."""
+"""Gradient ascent on mean IoU, for many sets of anchors at once: one (runs, K, 2) array."""
 
 from typing import NamedTuple
 
@@ -53,7 +53,7 @@ def assign(anchors: Floats, points: Points) -> tuple[Ints, Floats]:
 def climb(
     anchors: Floats, points: Points, rounds: int, step: float, bounds: tuple[Floats, Floats] | None = None
 ) -> tuple[Floats, Floats]:
-    """The best anchors that each run passes, and their mean IoU.
+    """The best anchors that each run finds, and their mean IoU.
 
     IoU has a kink wherever an anchor's side equals a box's, so each side moves by the sign of its gradient alone, in
     log space, with a step of its own that grows while the sign holds and shrinks when it flips (Rprop). The first

@@ -1,4 +1,4 @@
-"""Learning anchors: the checked entry points over both methods."""
+"""`learn_anchors` and `elbow`: they check their arguments, then run the refined or the classic method."""
 
 from numbers import Integral
 
@@ -67,11 +67,11 @@ def elbow(
 
 def _check_options(k: object, method: str, seed: object) -> None:
     if not isinstance(k, Integral) or not 1 <= int(k) <= MAX_K:
-        raise InputError(f"K must be a whole number from 1 to {MAX_K}; got {k!r}.")
+        raise InputError(f"K must be a whole number from 1 to {MAX_K}, not {k!r}.")
     if method not in METHODS:
-        raise InputError(f'method must be "refined" or "classic"; got {method!r}.')
+        raise InputError(f'method must be "refined" or "classic", not {method!r}.')
     if not isinstance(seed, Integral) or int(seed) < 0:
-        raise InputError(f"seed must be a whole number from 0 up; got {seed!r}.")
+        raise InputError(f"seed must be a whole number from 0 up, not {seed!r}.")
 
 
 def _learn(
@@ -110,7 +110,7 @@ def _filled(histogram: SizeHistogram, anchors: Floats, k: int) -> Floats:
 
 
 def _snapped(anchors: Floats, boxes: Floats) -> Floats:
-    """Sides that are a box's side but for single precision, made exactly that."""
+    """Undo float32 rounding: an anchor side that almost equals a box side becomes exactly that side."""
     snapped = anchors.copy()
     for axis in (0, 1):
         sides = np.unique(boxes[:, axis])

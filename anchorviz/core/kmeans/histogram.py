@@ -1,4 +1,4 @@
-"""Many boxes as few weighted points, so that the search does not slow down as the set grows."""
+"""A histogram of box sizes. The search runs on its weighted bins, so it does not slow down as the set grows."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -63,7 +63,7 @@ class SizeHistogram:
 
     @cached_property
     def _curve(self) -> tuple[Ints, Floats]:
-        """The sizes along a Z-order curve in (log w, log h), on which every bin is a run; and running sums along it."""
+        """The sizes sorted along a Z-order curve in (log w, log h), where each bin is a slice; and cumulative sums."""
         logs = np.log(self.distinct.T, order="C")
         low = logs.min(axis=1, keepdims=True)
         cells = ((logs - low) * ((_LEVELS - 1) / max((logs - low).max(), 1e-6))).astype(np.uint16)
@@ -78,7 +78,7 @@ class SizeHistogram:
         return (keys >> np.uint64(32)).astype(np.int64), sums
 
     def _bins(self, most: int) -> Points:
-        """Halve the bins that misplace the most boxes by the most, so bins are small where the boxes are dense."""
+        """Keep halving the bins with the largest error, so that bins are small where the boxes are dense."""
         codes, sums = self._curve
         edges = np.array([0, len(codes)])
         while True:

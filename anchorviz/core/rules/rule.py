@@ -1,4 +1,4 @@
-"""What every matching rule answers, and the measures that they share."""
+"""The interface of a matching rule, and the measures that all rules share."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -33,9 +33,7 @@ class Measure:
 
 
 MEAN_IOU = Measure("Mean IoU", "{:.3f}", "How well boxes overlap their best anchor, on average. 1 is a perfect fit.")
-RESCALED_IOU = Measure(
-    "Mean IoU, rescaled", "{:.3f}", "Mean IoU on the boxes as the trainer's scale augmentation leaves them."
-)
+RESCALED_IOU = Measure("Mean IoU, rescaled", "{:.3f}", "Mean IoU after the trainer's scale augmentation.")
 ABOVE_HALF = Measure(
     "Boxes above IoU 0.5", "{:.1%}", "The share of boxes that overlap their best anchor by more than half."
 )

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from anchorviz.analysis.boxes.scaling import reach
+from anchorviz.analysis.boxes.scaling import box_extent
 from anchorviz.analysis.settings.kinds import Strides
 from anchorviz.errors import InputError
 from anchorviz.labels import BadRowsError, DatasetQuestion
@@ -108,7 +108,7 @@ def _about_image_size(session: Session, error: InputError) -> None:
     def answer(size: Size | None = None) -> None:
         session.choose(image_size=size or (st.session_state[f"{key}-width"], st.session_state[f"{key}-height"]))
 
-    right, bottom = session.memo("reach", lambda: reach(dataset.labels), dataset) or (0, 0)
+    right, bottom = session.memo("reach", lambda: box_extent(dataset.labels), dataset) or (0, 0)
     with st.container(border=True):
         widgets.notice(f" {error.problem}", "question", lead="How large are the images?")
         with st.container(horizontal=True):
