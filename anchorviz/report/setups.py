@@ -32,10 +32,7 @@ def scalings(setups: pd.DataFrame) -> pd.DataFrame:
 def table(setups: pd.DataFrame, *, notes: bool = False) -> Table:
     """Without the columns that say nothing for these rows."""
     rows = setups.assign(
-        head=[
-            f"{ALL_DETECTORS[name].title}, strides {strides[0]} to {strides[-1]}"
-            for name, strides in zip(setups["detector"], setups["strides"], strict=True)
-        ],
+        head=[ALL_DETECTORS[name].title for name in setups["detector"]],
         input=[
             _MARK + short_size_text(size) if is_best else short_size_text(size)
             for size, is_best in zip(setups["input_shape"], setups["recommended"], strict=True)
@@ -50,7 +47,9 @@ def table(setups: pd.DataFrame, *, notes: bool = False) -> Table:
         "cost": Column("Cost", "{:.2f}×", "The work for one image, against the setup in use."),
         "scale": Column("Scale", "{:.2f}×", "Against the images' own resolution. Above 1 adds no detail."),
         "small_share": Column("Too small", SHARE, "Boxes that are too thin for the detector's finest feature map."),
-        "small_share_worst_class": Column("In the worst class", SHARE, "The same, in the class that has most."),
+        "small_share_worst_class": Column(
+            "Worst class", SHARE, "The share of too small boxes in the class that has most."
+        ),
         "under_cell_share": Column("Under one cell", SHARE, "Boxes of less area than one cell of the finest grid."),
         "unmatched_share": Column(
             "Unmatched",

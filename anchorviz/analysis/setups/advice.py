@@ -52,10 +52,14 @@ class SetupAdvice:
         # A larger input shows the network more detail and keeps the pretrained head, so it comes first while it can.
         plain = [each for each in setups if self._changes_only_the_size(each) and not self._enlarges(each)]
         for each in (*plain, *setups):
-            if self._is_enough(each) and self._clearly_helps(each):
+            if self._is_enough(each) and self._clearly_helps(each) and self._loses_no_box(each):
                 return each
         helpful = [each for each in setups if self._clearly_helps(each)]
-        return _nearly_the_best(helpful) if helpful else self.in_use
+        while helpful:
+            if self._loses_no_box(best := _nearly_the_best(helpful)):  # the slow test, so it comes last
+                return best
+            helpful.remove(best)
+        return self.in_use
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -152,7 +156,7 @@ class SetupAdvice:
         fewer_small = _clearly_falls(now.small.worst, new.small.worst) or _clearly_falls(
             now.small.average, new.small.average
         )
-        return fewer_small and new.under_cell <= now.under_cell / 2 and self._loses_no_box(each)
+        return fewer_small and new.under_cell <= now.under_cell / 2
 
     def _changes_only_the_size(self, each: MeasuredSetup) -> bool:
         return each.setup.model.name == self.settings.detector and each.setup.tile is None

@@ -19,9 +19,8 @@ from anchorviz.text import count_text
 from anchorviz.types import Floats, Ints, Progress
 
 WORTHWHILE_SHARE = 0.02
-"""The share of boxes that one more ratio must match for it to be suggested."""
+"""The share of boxes that one more ratio, or another split into sizes and ratios, must gain."""
 
-_BETTER_SPLIT = 0.01  # the share of boxes that another split must gain, since pretrained weights suit the model's own
 _UNUSED = 1e-4  # a size or ratio that adds less than this to the mean score is not needed
 _ELBOW_RATIOS = 6
 _LATTICE_BOXES, _CLIMB_BOXES, _POLISH_BOXES, _MOST_MISSED = 2000, 4000, 12_000, 1000
@@ -123,11 +122,13 @@ class _Optimizer:
         splits = [(total // ratios, ratios) for ratios in range(1, total + 1) if total % ratios == 0]
         others = [split for split in splits if max(split) <= MAX_RATIOS and split[1] != own_ratios]
         best = self.layout(self.size_count, own_ratios)
-        to_beat = self._rank(best)[0] + _BETTER_SPLIT * len(self.boxes)
+        to_beat = self._rank(best)[0] + WORTHWHILE_SHARE * len(self.boxes)
         if not others or to_beat > len(self.boxes):
             return best
         # The lattice is enough to tell which of the other splits is worth a full search.
-        other = self.layout(*max(others, key=lambda split: self._rough_score(*split)))
+        if len(others) > 1:
+            others.sort(key=lambda split: -self._rough_score(*split))
+        other = self.layout(*others[0])
         return other if self._rank(other)[0] >= to_beat else best
 
     def layout(self, size_count: int, ratio_count: int) -> GridLayout:
