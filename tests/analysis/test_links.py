@@ -28,6 +28,11 @@ def opened(link):
         ("example=everyday&class=car&class=animal", {"classes": ("animal", "car")}),
         ("example=everyday&detector=yolov3", {"detector": "yolov3", "masks": "even"}),
         ("example=everyday&detector=yolov3&v=2", {"detector": "yolov3"}),
+        (
+            "example=everyday&detector=mmdetection-retinanet&v=2",
+            {"detector": "mmdetection-retinanet", "ratio_count": 3},
+        ),
+        ("example=everyday&detector=mmdetection-retinanet&v=3", {"detector": "mmdetection-retinanet"}),
         ("input_size=608x320&detector=yolov4&v=2", {"detector": "yolov4", "input_size": (608, 320)}),
     ],
 )

@@ -8,7 +8,7 @@ GENERATOR = "AnchorGenerator(sizes=(16, 32, 64, 128, 256), aspect_ratios=(0.5, 2
 
 
 def test_from_an_example_to_a_generator_and_back_to_yolo(session, example):
-    app = session("?example=remote-sensing&detector=torchvision-faster-rcnn&v=2")
+    app = session("?example=remote-sensing&detector=torchvision-faster-rcnn&v=3")
     app.see_result()
     assert app.page.get_by_label("Anchors (K)").count() == 0
     expected = av.analyze(example, "torchvision-faster-rcnn")

@@ -79,7 +79,7 @@ def open_everything(app):
     [
         ([(20, 20)] * 50, {"augment": "true"}),
         (np.vstack([cloud(100, (2, 2), 0.3), [(640, 640)]]), {"detector": "yolov3", "tile": "320", "k": "5"}),
-        ([(5, 5)], {"detector": "mmdetection-faster-rcnn", "ratio_count": "1"}),
+        ([(5, 5)], {"detector": "mmdetection-faster-rcnn"}),
     ],
 )
 def test_everything_opens_on_odd_sets_and_settings(sizes, query):
@@ -112,6 +112,25 @@ def test_the_summary_states_the_result():
     assert f"learned anchors fit {learned_share} of your objects well" in words(app)
     assert f"COCO default anchors fit {default_share}" in words(app)
     assert result.next_step in words(app)
+
+
+def test_the_one_button_adopts_the_recommended_setup():
+    content = coco_of(cloud(200, (7, 9), 0.3))
+    content["images"] = [image | {"width": 1920, "height": 1080} for image in content["images"]]
+    app = start("a.json", json.dumps(content))
+    press(app, "Learn anchors")
+    session = app.session_state["session"]
+    advice = session.result.setup
+    press(app, f"Use {advice.name}")
+    assert session.result.settings == advice.settings.changed(**advice.changes)
+    assert not session.is_stale
+
+
+def test_an_anchor_free_detector_gets_a_setup_and_a_command():
+    app = start(example="remote-sensing", detector="yolov8", v="2")
+    assert "has no anchors to learn" in words(app)
+    assert "imgsz=" in words(app)
+    assert "Learn anchors" not in [button.label for button in app.button]
 
 
 def test_a_download_drawn_earlier_refuses_once_the_settings_have_changed(monkeypatch):

@@ -15,7 +15,7 @@ from anchorviz.trainers.detector import Detector
 
 Query = Mapping[str, Sequence[str]]
 
-VERSION = "2"
+VERSION = "3"
 _VERSION_KEY, _OWN_ANCHORS_KEY = "v", "own_anchors"
 _RENAMED_SINCE_1 = {"flagged": "include_ignored", "class": "classes"}
 _ONLY_IN_1 = ("width", "height", "smallest", "largest")
@@ -23,6 +23,7 @@ _SCALE_RANGES_IN_1 = {
     **dict.fromkeys(("yolov7", "yolov7-p6"), (0.1, 2.0)),
     **dict.fromkeys(("yolov3", "yolov3-tiny", "yolov4"), (0.7, 1.4)),
 }
+_RATIO_COUNT_IN_2 = 3
 _OWN_ANCHORS = (
     "This link was made with a model's own anchors, which a link does not carry. The default anchors take their "
     "place. To compare with the model's, give its config under Current anchors."
@@ -64,8 +65,8 @@ def write_query(settings: ResolvedSettings, example: str | None) -> dict[str, li
 def read_query(query: Query) -> Link:
     """A link of any version."""
     query = {key: values for key, values in query.items() if values}
-    is_version_1 = _VERSION_KEY not in query
-    if is_version_1:
+    version = query[_VERSION_KEY][-1] if _VERSION_KEY in query else "1"
+    if version == "1":
         query = _from_version_1(query)
     notes = [_OWN_ANCHORS] if _OWN_ANCHORS_KEY in query else []
     example = query["example"][-1] if "example" in query else None
@@ -94,7 +95,11 @@ def read_query(query: Query) -> Link:
     model = resolve({"detector": options.get("detector")}).model
     if unused := [SETTINGS[name].label for name in options if not SETTINGS[name].applies(model)]:
         notes.append(f"{model.title} does not use this link's {listed(unused)}.")
-    defaults = _defaults_in_1(model, options.get("augment", False)) if is_version_1 and example else {}
+    defaults: dict[str, Any] = {}
+    if example and version == "1":
+        defaults |= _defaults_in_1(model, options.get("augment", False))
+    if example and version in ("1", "2") and SETTINGS["ratio_count"].applies(model):
+        defaults["ratio_count"] = _RATIO_COUNT_IN_2
     return Link(example, defaults | options, frozenset(defaults.keys() - options.keys()), tuple(notes))
 
 

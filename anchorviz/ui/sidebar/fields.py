@@ -16,6 +16,7 @@ from anchorviz.analysis.settings import kinds
 from anchorviz.analysis.settings.resolver import valid_ks
 from anchorviz.analysis.settings.table import SETTINGS, Setting
 from anchorviz.analysis.verdict.policy import policy_for
+from anchorviz.core.grid.layout import MAX_RATIOS
 from anchorviz.core.grid.placement import PAD_MULTIPLE
 from anchorviz.errors import InputError
 from anchorviz.trainers.detector import Detector
@@ -126,6 +127,13 @@ def _k(field: Field) -> None:
     st.number_input(field.setting.label, value=field.value, step=step, **field.bind(field.value, stepped))
 
 
+def _ratio_count(field: Field) -> None:
+    shown = field.value or 0
+    counts = list(range(MAX_RATIOS + 1))
+    bound = field.bind(shown, lambda count: count or None)
+    st.selectbox(field.setting.label, counts, shown, lambda count: str(count or "Best for the boxes"), **bound)
+
+
 def _input_size(field: Field) -> None:
     step, (width, height) = field.detector.strides[-1], field.value
     if field.detector.trainer.one_input_side:
@@ -210,4 +218,9 @@ _BY_KIND: dict[type, Callable[[Field], None]] = {
     kinds.Names: _names,
     kinds.Kind: _text,
 }
-_BY_NAME: dict[str, Callable[[Field], None]] = {"k": _k, "masks": _masks, "input_size": _input_size}
+_BY_NAME: dict[str, Callable[[Field], None]] = {
+    "k": _k,
+    "masks": _masks,
+    "ratio_count": _ratio_count,
+    "input_size": _input_size,
+}

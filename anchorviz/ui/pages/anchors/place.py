@@ -7,6 +7,7 @@ from anchorviz.report.pictures import drawings
 from anchorviz.ui import learning, widgets
 from anchorviz.ui.pages import how_it_works
 from anchorviz.ui.pages.anchors import clusters, comparison, elbow, feature_maps, summary
+from anchorviz.ui.pages.train import setup
 from anchorviz.ui.state.session import Session
 
 VIEWS = {
@@ -28,9 +29,12 @@ def render(session: Session) -> None:
         with widgets.progress_bar() as progress:
             result.elbow(progress)
         how_it_works.prepare(session, result)
-    elif learning.usable_settings(session):
-        st.markdown("Choose your detector and input size in the sidebar, then press **Learn anchors**.")
-        st.image(drawings.what_an_anchor_is())
+    elif settings := learning.usable_settings(session):
+        if settings.model.has_anchors:
+            st.markdown("Choose your detector and input size in the sidebar, then press **Learn anchors**.")
+            st.image(drawings.what_an_anchor_is())
+        else:
+            setup.for_anchor_free(session, settings)
 
 
 def _tabs(session: Session, result: Analysis) -> None:

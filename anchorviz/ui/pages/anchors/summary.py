@@ -26,8 +26,7 @@ def render(session: Session, result: Analysis) -> None:
             _actions(session, result)
         with st.container(width=440):
             pictures.typical_objects(session, result)
-    is_patched = isinstance(downloads.patched(session, result), bytes)
-    widgets.small_print([*_assumptions(result), *(patch_changes(result) if is_patched else ()), *result.cautions])
+    widgets.small_print(_notes(session, result))
 
 
 def _actions(session: Session, result: Analysis) -> None:
@@ -43,19 +42,15 @@ def _actions(session: Session, result: Analysis) -> None:
         history.button(session)
 
 
-def _assumptions(result: Analysis) -> Iterator[str]:
-    """What the result takes for granted about the user's model."""
-    settings, model = result.settings, result.model
-    if settings.current and settings.sources["input_size"] == "preset":
-        yield (
-            f"Your current anchors do not state an input size, so {model.resize.size_text} is assumed. "
-            "If you train at another size, set it in the sidebar."
-        )
-    if result.learned.layout.counts != model.layout.counts:
+def _notes(session: Session, result: Analysis) -> Iterator[str]:
+    if result.learned.layout.counts != result.current.layout.counts:
         yield (
             "This number of anchors changes the head's shape, so its pretrained output layers no longer load. "
             "They are trained from scratch."
         )
+    if isinstance(downloads.patched(session, result), bytes):
+        yield from patch_changes(result)
+    yield from result.cautions
 
 
 def _finding(session: Session, result: Analysis) -> None:
@@ -75,6 +70,9 @@ def _finding(session: Session, result: Analysis) -> None:
 def _next_step(session: Session, result: Analysis) -> None:
     if session.measured:
         st.button("See the learning curves", type="primary", on_click=widgets.go_to, args=("train",))
+    elif changes := result.setup.changes:
+        label = f"Use {result.setup.name}"
+        st.button(label, type="primary", wrap=True, disabled=session.is_stale, on_click=session.adopt, args=(changes,))
     else:
         label = _TO_TRAIN[result.verdict]
         st.button(label, type="primary", disabled=session.is_stale, on_click=widgets.go_to, args=("train",))

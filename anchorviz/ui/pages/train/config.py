@@ -6,6 +6,7 @@ from anchorviz.analysis.result import Analysis
 from anchorviz.kit import has_kit, kit_steps, kit_zip
 from anchorviz.report.trainer_export import PATCHED, diff, export_format, export_notes, trainer_text
 from anchorviz.ui import downloads, widgets
+from anchorviz.ui.pages.train import setup
 from anchorviz.ui.state.session import Session
 
 
@@ -14,13 +15,13 @@ def render(session: Session, result: Analysis) -> None:
     if result.verdict == "keep":
         st.text("Keep your current anchors. To test the learned ones all the same, follow these steps.")
     widgets.numbered(kit_steps(result))
+    setup.commands(session, result.settings)
     if isinstance(patched, str):
         widgets.notice(patched, "error")
     elif has_kit(result):
         about = "Both configs and one script. The two configs differ only in their anchors."
         downloads.of_result(session, "Comparison kit", kit_zip, "-kit.zip", type="primary", help=about)
-    is_open = not has_kit(result) or result.verdict != "trial" or result.settings.tile is not None
-    with st.expander("The config and commands for a single run", expanded=is_open):
+    with st.expander("The config for a single run", expanded=not has_kit(result) or result.verdict != "trial"):
         if isinstance(patched, bytes):
             _patched(session, result, patched)
         else:

@@ -20,6 +20,9 @@ def render(session: Session) -> None:
     if result := session.result:
         with st.container(key="result"):
             config.render(session, result)
+    elif settings and not settings.model.has_anchors:
+        setup.commands(session, settings)
+        return
     else:
         st.caption("Learn anchors to get the config and the commands.")
 
