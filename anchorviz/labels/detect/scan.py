@@ -20,7 +20,7 @@ from anchorviz.labels.detect.table_kinds import EMPTY, PROSE
 from anchorviz.labels.files import blocks, limits, paths, table_files
 from anchorviz.labels.files.batches import Batch
 from anchorviz.labels.files.blocks import HEAD_BYTES
-from anchorviz.labels.files.documents import Json, Unreadable, Xml, open_declared_xml, open_json, open_xml
+from anchorviz.labels.files.documents import Json, Unreadable, open_json
 from anchorviz.labels.files.entries import (
     BROKEN_LINK,
     DAMAGE,
@@ -35,6 +35,7 @@ from anchorviz.labels.files.images import measure
 from anchorviz.labels.files.parsed_table import ParsedTable
 from anchorviz.labels.files.rows import TextFile
 from anchorviz.labels.files.text import SetDecoder
+from anchorviz.labels.files.xml_files import Xml, open_declared_xml, open_xml
 from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, coco
 from anchorviz.labels.formats.tabular import size_table
 from anchorviz.types import Progress

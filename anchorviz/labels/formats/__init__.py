@@ -7,8 +7,9 @@ from typing import Any
 from anchorviz.labels.dataset.collector import Collector
 from anchorviz.labels.dataset.sidecars import Sidecars
 from anchorviz.labels.dataset.table import Traits
-from anchorviz.labels.files.documents import Json, Xml
+from anchorviz.labels.files.documents import Json
 from anchorviz.labels.files.rows import Row, TextFile
+from anchorviz.labels.files.xml_files import Xml
 from anchorviz.labels.formats import (
     bdd100k,
     coco,

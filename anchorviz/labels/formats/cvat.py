@@ -12,8 +12,8 @@ from anchorviz.labels.dataset.geometry import (
     from_drag,
     rotated,
 )
-from anchorviz.labels.files.documents import Xml, line_of
 from anchorviz.labels.files.values import flag, number, numbers
+from anchorviz.labels.files.xml_files import Xml, line_of
 from anchorviz.labels.formats.records import Shape, add_shapes, xywh
 
 

@@ -1,0 +1,106 @@
+"""XML label files, parsed with entities and network access off."""
+
+import inspect
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from xml.etree.ElementTree import Element, TreeBuilder
+
+from lxml import etree
+
+from anchorviz.labels.files.documents import Unreadable
+from anchorviz.labels.files.text import is_utf8
+
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]{1,40})["']""")
+_SHAPE_TAG = re.compile(rb"[<:=](?:(?<==)|(?i:object))[^>]*+[^\n]*+")
+"""An <object> or a tag with attributes, to the end of its line."""
+_LINE = "line number"  # no XML attribute can have this name
+
+
+@dataclass(frozen=True)
+class Xml:
+    name: str
+    root: Element
+    """Tags are in lower case and without a namespace."""
+
+
+def open_xml(name: str, data: bytes) -> Xml:
+    """`data` is UTF-8, whatever it declares."""
+    return _parse(name, data, "utf-8")
+
+
+def open_declared_xml(name: str, data: bytes) -> Xml | None:
+    """The file in the older encoding that it declares. None if it declares none, or one that it is not in."""
+    declared = None if data.isascii() else _DECLARED_ENCODING.match(data)
+    if declared is None or _was_saved_as_utf8(data, declared[1].decode()):
+        return None
+    try:
+        return _parse(name, data, None)
+    except Unreadable:
+        return None
+
+
+def _was_saved_as_utf8(data: bytes, declared: str) -> bool:
+    """An editor that saves a file as UTF-8 leaves its old declaration, which would cut letters into pieces.
+
+    A short GBK name can be valid UTF-8 by chance. It has as many letters either way, and its declaration holds.
+    """
+    if not is_utf8(data):
+        return False
+    try:
+        return len(data.decode(declared)) > len(data.decode())
+    except (LookupError, ValueError):
+        return True
+
+
+class _Builder:
+    """Builds the standard library's elements. lxml's own take more memory, and count lines only up to 65,535."""
+
+    def __init__(self) -> None:
+        self.line = 1
+        self._tree = TreeBuilder()
+        self.data, self.end, self.close = self._tree.data, self._tree.end, self._tree.close
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        tag = _plain_tag(tag)
+        kept = {}
+        if attributes or tag == "object":  # other elements are no shapes, and are much smaller without a line
+            # With entities off, lxml leaves an ampersand in an attribute escaped.
+            kept = {key: value.replace("&#38;", "&") for key, value in attributes.items()}
+            kept[_LINE] = str(self.line)
+        self._tree.start(tag, kept)
+
+    # lxml inspects this method for each file, which would take a fifth of the time for a set of small files.
+    start.__signature__ = inspect.signature(start)  # type: ignore[attr-defined]
+
+
+def _parse(name: str, data: bytes, encoding: str | None) -> Xml:
+    if b"<!ENTITY" in data:
+        raise Unreadable("XML that declares entities is not read")
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    start = len(data) - len(data.lstrip())  # XML allows no blank line above its declaration
+    builder = _Builder()
+    # huge_tree allows long values, such as masks. The limit on elements is checked as the file is read.
+    parser = etree.XMLParser(
+        target=builder, encoding=encoding, resolve_entities=False, load_dtd=False, no_network=True, huge_tree=True
+    )
+    try:
+        counted = 0
+        for shape in _SHAPE_TAG.finditer(data, start):  # fed one at a time, so that the builder knows each one's line
+            builder.line += data.count(b"\n", counted, shape.start())
+            parser.feed(data[start : shape.end()])
+            counted, start = shape.span()
+        parser.feed(data[start:])
+        return Xml(name, parser.close())
+    except etree.XMLSyntaxError as error:
+        raise Unreadable(f"not valid XML: {error.msg}") from error
+
+
+@lru_cache(256)
+def _plain_tag(tag: str) -> str:
+    return tag.rpartition("}")[2].lower()
+
+
+def line_of(element: Element) -> int:
+    return int(element.get(_LINE, 1))
