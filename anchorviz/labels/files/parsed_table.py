@@ -29,9 +29,8 @@ class ParsedTable(TextFile):
         headers = [batch for batch in batches if HEADER_LINE in batch.line[:1]]
         batches = headers[-1:] + [batch for batch in batches if HEADER_LINE not in batch.line[:1]]
         lines = np.concatenate([np.empty(0, np.int64), *(batch.line for batch in batches)])
-        return cls(
-            name, b"", ",", row_lines=lines, rows=pa.chunked_array([batch.rows.to_lists() for batch in batches], ROW)
-        )
+        rows = pa.chunked_array([batch.rows.to_lists() for batch in batches], ROW)
+        return cls(name, b"", ",", has_records=bool(headers), row_lines=lines, rows=rows)
 
     @property
     def line_count(self) -> int:

@@ -82,6 +82,8 @@ class TextFile:
     """UTF-8, with a line feed after each line."""
     separator: str = " "
     """Between cells. A space stands for any run of blanks."""
+    has_records: bool = False
+    """Whether the rows are JSON or Parquet records. An empty cell there is never part of a merged cell."""
 
     @classmethod
     def of(cls, name: str, data: bytes) -> Self:

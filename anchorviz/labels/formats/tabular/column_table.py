@@ -1,14 +1,12 @@
 """Any table of boxes, once a header or the user has said what its columns are."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from anchorviz.errors import InputError
 from anchorviz.labels.dataset.collector import (
@@ -25,6 +23,7 @@ from anchorviz.labels.files.rows import TextFile
 from anchorviz.labels.files.values import flag
 from anchorviz.labels.formats.tabular import box_cells
 from anchorviz.labels.formats.tabular.header import ROLES, Layout, spelling, take_header
+from anchorviz.labels.formats.tabular.image_columns import NO_IMAGE, ImageColumns
 from anchorviz.types import Bools, Floats, Ints
 
 BOXES = (("xmin", "ymin", "xmax", "ymax"), ("xmin", "ymin", "w", "h"), ("cx", "cy", "w", "h"), ("w", "h"))
@@ -117,6 +116,7 @@ def add_tables(files: Sequence[TextFile], columns: Columns, sidecars: Sidecars, 
         label_column = layout["label"] - len(roles) if "label" in layout else None
         used = {column - len(roles) for column in layout.values()}
         expand = partial(box_cells.expand, column=columns.box_cell, label_column=label_column, used=used)
+    images = ImageColumns(layout, into)
     for fields in quoted_rows(files, expand):
         values = np.array([fields.number(layout[role]) for role in roles])
         box = _box(roles, values)
@@ -126,9 +126,8 @@ def add_tables(files: Sequence[TextFile], columns: Columns, sidecars: Sidecars, 
         if empty.any():
             empty &= _without_objects(fields, layout, roles)
         _check_later_headers(fields, layout, roles, no_numbers & ~empty)
-        image = _images(fields, layout, (empty | ~no_numbers) & ~total, into)
+        image = images.read(fields, (empty | ~no_numbers) & ~total, box)
         normalised = _normalised(fields, values)
-        _describe_images(fields, layout, image, box, into)
         # Spreadsheets pad rows with empty cells, and some writers leave out the empty cells at the end.
         wrong_count = fields.count <= max(layout[role] for role in (*roles, "image", "label") if role in layout)
         if columns.count is not None:
@@ -146,6 +145,7 @@ def add_tables(files: Sequence[TextFile], columns: Columns, sidecars: Sidecars, 
                 (empty, None),
                 (total, TOTAL_ROW),
                 (wrong_count, WRONG_FIELD_COUNT),
+                ((image == NO_IMAGE) & ~no_numbers, "image name is missing"),
                 (normalised & (np.abs(values) > LARGEST_NORMALISED).any(axis=0), "value outside 0 to 1"),
                 (normalised & (radians != 0), "a rotated box must be in pixels"),
                 (normalised & _unknown_classes(fields, layout, sidecars), UNKNOWN_CLASS),
@@ -187,58 +187,11 @@ def _without_objects(fields: Fields, layout: Layout, roles: tuple[str, ...]) -> 
     return np.all([fields.is_empty(layout[role]) for role in roles], axis=0) & (fields.count > 1)
 
 
-def _images(fields: Fields, layout: Layout, rows: Bools, into: Collector) -> Ints:
-    if "image" not in layout:
-        return into.file_images(fields)
-    codes, names = fields.text(layout["image"])
-    if "" in names:  # under a merged cell, only the first row has the image's name
-        codes = codes[np.maximum.accumulate(np.where(codes == names.index(""), 0, np.arange(len(codes))))]
-    image = np.full(len(rows), -1)
-    image[rows] = into.named_images(fields.names, fields.file[rows], codes[rows], names)
-    return image
-
-
 def _normalised(fields: Fields, values: Floats) -> Bools:
     """Whether most rows of a row's file are fractions: no box in pixels is. Zeros and ones could be either."""
     largest = np.abs(values).max(axis=0)
     small = (largest <= LARGEST_NORMALISED) & (values != np.floor(values)).any(axis=0)
     return (np.bincount(fields.file, small) > np.bincount(fields.file, largest > LARGEST_NORMALISED))[fields.file]
-
-
-def _describe_images(fields: Fields, layout: Layout, image: Ints, box: Sequence[Floats], into: Collector) -> None:
-    """Take each image's size and split from its rows. With no image column, each size counts as one image."""
-    if {"image_width", "image_height"} <= layout.keys():
-        width, height = fields.number(layout["image_width"]), fields.number(layout["image_height"])
-        known = (width > 0) & (height > 0) & (image >= 0)
-        repeats_box = (np.abs(width - box[2]) <= 1) & (np.abs(height - box[3]) <= 1)
-        if layout["image_width"] == layout.get("w") and known.any() and repeats_box[known].mean() > 0.9:
-            known[:] = False
-        if "image" not in layout and known.any():
-            codes, sizes = pd.factorize(width[known] + 1j * height[known])
-            names = [f"{size.real:g}x{size.imag:g}" for size in sizes]
-            image[known] = into.named_images(fields.names, fields.file[known], codes, names)
-            into.per_image = False
-        for i, w, h in _without_repeats(image[known], width[known], height[known]):
-            found = into.images[i]
-            if found.width > 0 and (found.width, found.height) != (w, h):
-                raise InputError(
-                    f"{found.file} gives two sizes for the image {found.name}: {found.width:g}x{found.height:g} and "
-                    f"{w:g}x{h:g}. Correct the file, or give columns with these two as skip.",
-                    argument="columns",
-                    preview=fields.files[0].preview(),
-                )
-            found.width, found.height = w, h
-    if "split" in layout and "image" in layout:
-        codes, names = fields.text(layout["split"])
-        for i, code in _without_repeats(image[image >= 0], codes[image >= 0]):
-            into.images[i].split = names[code]
-
-
-def _without_repeats(*columns: Ints | Floats) -> Iterator[tuple[Any, ...]]:
-    """The rows of these columns that differ from the row above. An image's rows mostly follow each other."""
-    differs = np.ones(len(columns[0]), bool)
-    differs[1:] = np.any([column[1:] != column[:-1] for column in columns], axis=0)
-    return zip(*(column[differs].tolist() for column in columns), strict=True)
 
 
 def _unknown_classes(fields: Fields, layout: Layout, sidecars: Sidecars) -> Bools:
