@@ -53,8 +53,14 @@ def _by_rows(file: TextFile) -> str:
     if 2 * len(numeric_rows) < len(rows):
         return PROSE
     if numeric_rows:
-        file.separator = numeric_rows[0].separator
+        file.separator = "\t" if _has_tabs_between_cells(numeric_rows) else numeric_rows[0].separator
     return UNKNOWN if rows else EMPTY
+
+
+def _has_tabs_between_cells(rows: list[Row]) -> bool:
+    """Then a space is part of a name. Tabs that only line up columns differ in number from row to row."""
+    counts = {row.text.count("\t") for row in rows}
+    return len(counts) == 1 and min(counts) >= 4 and not any("\t\t" in row.text for row in rows)
 
 
 def _mostly(file: TextFile, fits: Callable[[Row], bool]) -> bool:

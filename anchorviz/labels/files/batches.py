@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from anchorviz.labels.files import blocks
-from anchorviz.labels.files.rows import TextFile
+from anchorviz.labels.files.rows import SPREADSHEET_ERROR, TextFile
 from anchorviz.types import Bools, Ints
 
 ROW = pa.list_(pa.large_string())
@@ -135,7 +135,7 @@ def _joined(batches: list[Batch]) -> Batch:
 def without_blank_rows(batch: Batch) -> Batch:
     """Also without `#` comments."""
     first = pc.ascii_ltrim_whitespace(batch.rows.column(0))
-    drop = as_bools(pc.starts_with(first, "#")) & (batch.rows.count == 1)
+    drop = are_comments(first) & (batch.rows.count == 1)
     maybe_blank = np.flatnonzero(pc.binary_length(first).to_numpy() == 0)
     if len(maybe_blank):
         joined = pc.binary_join(batch.rows.take(maybe_blank).to_lists(), pa.scalar(" ", pa.large_string()))
@@ -149,6 +149,13 @@ def without_empty_ends(batch: Batch) -> Batch:
     for column in range(batch.rows.count.max()):
         count[pc.binary_length(batch.rows.column(column)).to_numpy() > 0] = column + 1
     return batch._replace(rows=Rows.from_lists(replace(batch.rows, count=count).to_lists()))
+
+
+def are_comments(lines: pa.Array) -> Bools:
+    found = as_bools(pc.starts_with(lines, "#")).copy()
+    if found.any():
+        found[found] = ~as_bools(pc.match_substring_regex(lines.filter(found), f"^{SPREADSHEET_ERROR}"))
+    return found
 
 
 def as_bools(values: pa.Array) -> Bools:

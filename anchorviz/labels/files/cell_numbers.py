@@ -1,7 +1,5 @@
 """Cells as numbers, with decimal commas and thousands separators as spreadsheets write them."""
 
-from dataclasses import dataclass, field
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -22,12 +20,13 @@ class AmbiguousNumber(Exception):
         self.text, self.mark = text, mark
 
 
-@dataclass
 class NumberParser:
-    all_cells: pa.Array
-    """They show which mark is the decimal one."""
-    separator: str
-    _is_decimal: dict[str, bool] = field(default_factory=dict)
+    def __init__(self, all_cells: pa.Array, separator: str) -> None:
+        """`all_cells` show which mark is the decimal one."""
+        self.all_cells, self.separator = all_cells, separator
+        text = all_cells.buffers()[2]
+        self._may_have_decimal_commas = separator == ";" or (text is not None and b"," in text.to_pybytes())
+        self._is_decimal: dict[str, bool] = {}
 
     def parse(self, cells: pa.Array) -> Floats:
         """NaN for a cell that is not a finite number."""
@@ -38,7 +37,7 @@ class NumberParser:
 
     def parse_plain(self, cells: pa.Array) -> Floats | None:
         """The quick way. None unless every cell is a number in plain notation."""
-        if self.separator == ";":  # in such a file, even 1.234 may be a thousand
+        if self._may_have_decimal_commas:  # then even 1.234 may be a thousand
             return None
         try:
             _finite(cells[:_TRIED_CELLS])  # Arrow is slow to fail on many cells
@@ -48,7 +47,7 @@ class NumberParser:
 
     def _in_plain_notation(self, cells: pa.Array) -> pa.Array:
         """`0,5`, `1.234,5`, `1,234.5` and `1 234,5` with a decimal point and no other mark."""
-        if self.separator == ";" or pc.any(pc.match_substring(cells, ",")).as_py():
+        if self._may_have_decimal_commas:
             for mark in ",.":
                 cells = self._without_thousands(cells, mark)
             cells = pc.replace_substring(cells, ",", ".")

@@ -16,6 +16,7 @@ from anchorviz.labels.files.batches import (
     Batch,
     Piece,
     Rows,
+    are_comments,
     as_bools,
     merge_small,
     pieces_by_batch,
@@ -201,8 +202,8 @@ def _split(files: Sequence[TextFile], pieces: list[Piece]) -> Fields | None:
     by_piece = pc.split_pattern(pa.array(texts, pa.large_binary()).view(pa.large_string()), "\n")
     offsets = by_piece.offsets.to_numpy()
     lines = pc.ascii_rtrim(pc.ascii_trim_whitespace(by_piece.flatten()), ',; \t"')
-    keep = pc.and_not(pc.not_equal(lines, ""), pc.starts_with(lines, "#"))
-    index = np.flatnonzero(as_bools(keep))
+    keep = as_bools(pc.not_equal(lines, "")) & ~are_comments(lines)
+    index = np.flatnonzero(keep)
     piece = np.repeat(np.arange(len(pieces)), np.diff(offsets))[index]
     lines = lines.filter(keep)
     rows = pc.ascii_split_whitespace(lines) if separator == " " else pc.split_pattern(lines, separator)

@@ -14,6 +14,10 @@ OPENING_BYTES = 1 << 16
 LONGEST_ROW = 1 << 17
 """How much of a first row is looked at. It is the csv module's default limit for a cell."""
 
+SPREADSHEET_ERROR = r"#(N/A|DIV/0!|[A-Z]+[!?])"
+"""A row that starts with such a cell is no comment."""
+
+_COMMENT = re.compile(rf"(?!{SPREADSHEET_ERROR})#".encode())
 _LINE = re.compile(rb"[^\s,;][^\n]*")
 _LOOKALIKES = {
     "\N{NO-BREAK SPACE}": " ",
@@ -112,7 +116,7 @@ class TextFile:
 
     def first_rows(self) -> Iterator[Row]:
         """The first rows that are neither blank nor comments."""
-        lines = (match for match in _LINE.finditer(self.data) if self.data[match.start()] != ord("#"))
+        lines = (match for match in _LINE.finditer(self.data) if not _COMMENT.match(self.data, match.start()))
         for match in islice(lines, FIRST_ROWS):
             start = self.data.rfind(b"\n", 0, match.start()) + 1
             line = self.data[start : min(match.end(), start + LONGEST_ROW)]
