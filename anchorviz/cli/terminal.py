@@ -13,7 +13,7 @@ from anchorviz.cli.flags import flag
 from anchorviz.errors import InputError
 from anchorviz.labels import Labels
 from anchorviz.labels.formats import TITLES
-from anchorviz.labels.formats.tabular.column_table import WORDS
+from anchorviz.labels.formats.tabular.column_table import COLUMN_WORDS
 from anchorviz.report import sentences
 from anchorviz.types import Progress, no_progress
 
@@ -22,7 +22,7 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 _ANSWERS = {
     "baseline": "Or give --baseline RUN... and --learned RUN...",
     "image_size": "Give --image-size WIDTHxHEIGHT, or add the images or an image_sizes.csv (filename,width,height).",
-    "columns": f'Give --columns "WORD WORD ...", from left to right. The words are {WORDS}.',
+    "columns": f'Give --columns "WORD WORD ...", from left to right. The words are {COLUMN_WORDS}.',
     "exclude": 'Give --exclude PATH for each one to leave out, or --exclude "" to read them all.',
 }
 

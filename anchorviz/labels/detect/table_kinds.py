@@ -1,4 +1,4 @@
-"""What kind of table a text file is, by its first rows and by its neighbours."""
+"""Detects a table's format from its first rows and from the other files in its folder."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -14,7 +14,7 @@ _TITLE_ROWS = 3
 
 
 def recognise(file: TextFile) -> str:
-    """A table's kind. Sets the file's separator."""
+    """The table's format, or why it is no label file. Also sets the file's separator."""
     if yolo.PLAIN_BOX.match(file.data):
         return "yolo"
     if paths.is_size_table(file.name):
@@ -31,13 +31,13 @@ def recognise(file: TextFile) -> str:
 
 
 def _by_rows(file: TextFile) -> str:
-    """By the first row that tells."""
+    """The format of the first row that matches one."""
     rows: list[Row] = []
     first_rows = file.first_rows()
     for row in first_rows:
         rows.append(row)
         if kind := formats.recognise_row(row):
-            if kind == "mot" and not _mostly(file, mot.recognise):
+            if kind == "mot" and not _most_rows_match(file, mot.recognise):
                 continue  # by chance, one row of ten numbers in a few is a valid MOT row
             file.separator = row.separator
             if len(rows) == 1 or kind in formats.WHOLE_SET_TABLES:
@@ -63,36 +63,36 @@ def _has_tabs_between_cells(rows: list[Row]) -> bool:
     return len(counts) == 1 and min(counts) >= 4 and not any("\t\t" in row.text for row in rows)
 
 
-def _mostly(file: TextFile, fits: Callable[[Row], bool]) -> bool:
+def _most_rows_match(file: TextFile, fits: Callable[[Row], bool]) -> bool:
     rows = [row for row in file.first_rows() if row.is_numeric]
     return 2 * sum(map(fits, rows)) >= len(rows)
 
 
 def apply_folder_formats(tables: dict[str, list[TextFile]]) -> dict[str, list[TextFile]]:
-    """Files that say nothing for themselves (empty, or every row flawed) take the format of their folder."""
+    """Files that are empty, or have only bad rows, take the format of their folder."""
     kinds: dict[str, Counter[str]] = defaultdict(Counter)
     for kind, files in tables.items():
         for file in files if kind != EMPTY else ():
             kinds[paths.folder(file.name)][kind] += 1
     usual = {folder: _usual_kind(counts) for folder, counts in kinds.items()}
     overall = _usual_kind(sum(kinds.values(), Counter()))
-    settled: dict[str, list[TextFile]] = defaultdict(list)
+    by_kind: dict[str, list[TextFile]] = defaultdict(list)
     for kind, files in tables.items():
         for file in files:
             folder = paths.folder(file.name)
-            around = usual.get(folder, overall if "label" in folder.lower() else None)
-            stray = kind in (EMPTY, UNKNOWN, DETECTIONS) or (
-                around in (UNKNOWN, DETECTIONS) and kind not in formats.WHOLE_SET_TABLES
+            folder_kind = usual.get(folder, overall if "label" in folder.lower() else None)
+            is_unclear = kind in (EMPTY, UNKNOWN, DETECTIONS) or (
+                folder_kind in (UNKNOWN, DETECTIONS) and kind not in formats.WHOLE_SET_TABLES
             )
-            if stray and around in formats.FILE_PER_IMAGE and paths.suffix(file.name) == "txt":
-                settled[around].append(file)
+            if is_unclear and folder_kind in formats.FILE_PER_IMAGE and paths.suffix(file.name) == "txt":
+                by_kind[folder_kind].append(file)
             else:
-                settled[kind].append(file)
-    return settled
+                by_kind[kind].append(file)
+    return by_kind
 
 
 def _usual_kind(counts: Counter[str]) -> str | None:
-    """A folder's most common format, unless under a tenth of its files fit it, which is chance."""
+    """A folder's most common format. Up to a tenth of its files may match a format by chance."""
     known = [(count, kind) for kind, count in counts.items() if kind in formats.FILE_PER_IMAGE - {UNKNOWN, DETECTIONS}]
     if known and 10 * max(known)[0] >= counts.total():
         return max(known)[1]

@@ -103,7 +103,7 @@ class Fields(Places):
         return (pc.binary_length(texts).to_numpy() == 0)[codes]
 
     def name(self, column: int) -> tuple[Ints, list[str], Ints]:
-        """As `text`, for a name that may be several words: the cells up to the next number. Also gives that column."""
+        """As `text`, for a name that may be several words: the cells up to the next number. Also gives its column."""
         numbers = np.append(np.flatnonzero(~np.isnan(self.numbers)), len(self.numbers))
         start, end = self.start + np.minimum(column, self.count), self.start + self.count
         stop = np.minimum(numbers[np.searchsorted(numbers, np.minimum(start + 1, end))], end)

@@ -10,7 +10,7 @@ from anchorviz.analysis.settings.kinds import Strides
 from anchorviz.errors import InputError
 from anchorviz.labels import BadRowsError, DatasetQuestion
 from anchorviz.labels.formats import TITLES
-from anchorviz.labels.formats.tabular.column_table import WORDS
+from anchorviz.labels.formats.tabular.column_table import COLUMN_WORDS
 from anchorviz.report.tables.table import Table
 from anchorviz.text import size_text
 from anchorviz.types import Size
@@ -87,7 +87,7 @@ def _columns_form(session: Session, request: Request) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.text_input("Or type them", key=key, placeholder="label xmin ymin xmax ymax", required=True)
             st.form_submit_button("Read the labels", on_click=answer)
-        st.caption(f"The words are {WORDS}. cx and cy are the box's centre.")
+        st.caption(f"The words are {COLUMN_WORDS}. cx and cy are the box's centre.")
 
 
 def about_settings(session: Session, error: InputError) -> bool:

@@ -27,7 +27,7 @@ _NOT_A_BOX = ["?"] * 4
 
 
 def boxes(cell: str) -> list[list[str]]:
-    """Four texts for each box. What is no box gives four that are no numbers."""
+    """The four numbers of each box, as text. A part that is not a box gives four question marks."""
     if cell.strip().lower() in _NO_BOXES:
         return []
     if "{" in cell:
@@ -53,12 +53,12 @@ def find(file: TextFile, column: int | None = None) -> tuple[str, int, Row | Non
     for separator in ",\t;|":
         table = [row.split(separator) for row in rows]
         wanted = range(min(max(map(len, table), default=0), limits.MAX_COLUMNS)) if column is None else [column]
-        for place in sorted(wanted, key=lambda place: _naming_row(table, place) is None):
+        for place in sorted(wanted, key=lambda place: _header_row(table, place) is None):
             found = [boxes(row[place]) if place < len(row) else [_NOT_A_BOX] for row in table]
             filled = [i for i, each in enumerate(found) if each and _NOT_A_BOX not in each]
             # A whole line of numbers is a row of columns, unless a header names it or brackets enclose it.
             first = next((i for i in filled if len(table[i]) > 1 or "[" in table[i][0]), None)
-            header = _naming_row(table[:first], place)
+            header = _header_row(table[:first], place)
             if header is None and first is None:
                 continue
             if header is None:
@@ -85,8 +85,8 @@ def expand(row: list[str], column: int, label_column: int | None, used: Collecti
         yield box + row
 
 
-def _naming_row(table: list[list[str]], place: int) -> int | None:
-    """The row that heads this column with a name such as `bbox`."""
+def _header_row(table: list[list[str]], place: int) -> int | None:
+    """The row in which this column has a name such as `bbox`."""
     names = (row[place] if place < len(row) else "" for row in table)
     return next((i for i, name in enumerate(names) if ROLES.get(spelling(name[:100])) == "boxes"), None)
 

@@ -1,4 +1,4 @@
-"""Asking what a table's columns are. Every answer that is offered has been tried on the table's first rows."""
+"""Asks the user what a table's columns are. Each answer on offer is first tried on the table's first rows."""
 
 import math
 from collections import Counter
@@ -13,7 +13,7 @@ from anchorviz.labels.files.rows import Row, TextFile
 from anchorviz.labels.files.values import number
 from anchorviz.labels.formats import yolo
 from anchorviz.labels.formats.tabular import box_cells, column_table
-from anchorviz.labels.formats.tabular.column_table import BOXES, WORDS, Columns, parse_columns
+from anchorviz.labels.formats.tabular.column_table import BOX_LAYOUTS, COLUMN_WORDS, Columns, parse_columns
 from anchorviz.labels.formats.tabular.header import Layout, layout_of, parse_header
 
 WAY_OUT = "To use other labels, save them as a CSV with the columns filename,width,height,class,xmin,ymin,xmax,ymax."
@@ -28,7 +28,7 @@ _PATTERNS = {
     6: ["label score {}", "label {} score", "image label {}", "image {} label"],
 }
 """The usual layouts, by their number of columns. Each way to give a box takes the place of the braces."""
-_ABOUT_THE_BOX = ("image", "label", "image_width", "image_height", "ignored", "split", "score")
+_OTHER_ROLES = ("image", "label", "image_width", "image_height", "ignored", "split", "score")
 
 
 def question(files: Sequence[TextFile], cause: str) -> InputError:
@@ -37,12 +37,12 @@ def question(files: Sequence[TextFile], cause: str) -> InputError:
     shares = {answer: rejected_share(files, parse_columns(answer)) for answer in _candidates(file)}
     most = max(_FEW_REJECTED, min(shares.values(), default=0))
     options = [answer for answer, share in shares.items() if share <= most and share < 0.5]
-    if not options and not _may_have_an_answer(file):
+    if not options and not _may_hold_boxes(file):
         return InputError(f"{cause}. {WAY_OUT}", preview=file.preview())
     example = f'such as columns="{options[0]}"' if options else "with columns="
     return InputError(
         f"{cause}." if options else f"{cause}. {WAY_OUT}",
-        hint=f"Say what the columns are, {example}. The words are {WORDS}.",
+        hint=f"Say what the columns are, {example}. The words are {COLUMN_WORDS}.",
         argument="columns",
         options=options,
         preview=file.preview(),
@@ -50,7 +50,7 @@ def question(files: Sequence[TextFile], cause: str) -> InputError:
 
 
 def rejected_share(files: Sequence[TextFile], columns: Columns) -> float:
-    """The share of the first rows that this reading cannot use."""
+    """The share of the first rows that cannot be used with these columns."""
     spread = files[:: len(files) // _TRIED_FILES + 1]
     sample = [(file if columns.box_cell is None else box_cells.without_empty_rows(file)).opening() for file in spread]
     rows, sidecars = Collector(), Sidecars()
@@ -65,18 +65,18 @@ def rejected_share(files: Sequence[TextFile], columns: Columns) -> float:
 
 
 def box_cell_answers(file: TextFile) -> dict[str, str]:
-    """By convention, the `columns` for a table with whole boxes in a cell."""
+    """For a table with whole boxes in a cell: the `columns` answer for each of xywh, xyxy and cxcywh."""
     if (found := box_cells.find(file)) is None:
         return {}
     separator, column, header = found
     if header:
         names = header.split(separator)
-        layout = _beside_a_box(layout_of(names))
+        layout = _other_columns(layout_of(names))
     else:
         names = next(file.first_rows()).split(separator)
         layout = {"image": 0}
     roles = {role: place for role, place in layout.items() if place != column}
-    return {word: _in_words(roles | {word: column}, max(len(names), column + 1)) for word in box_cells.CONVENTIONS}
+    return {word: _as_answer(roles | {word: column}, max(len(names), column + 1)) for word in box_cells.CONVENTIONS}
 
 
 def _candidates(file: TextFile) -> Iterator[str]:
@@ -100,30 +100,31 @@ def _by_header(layout: Layout, count: int) -> Iterator[str]:
             renamed = {"angle": unit, "boxes": "skip", "x": "skip", "y": "skip"} | place
             roles = {renamed.get(role, role): column for role, column in layout.items()}
             if Columns(roles).box:
-                yield _in_words(roles, count)
+                yield _as_answer(roles, count)
 
 
 def _by_values(file: TextFile, header: Row | None, row: Row) -> Iterator[str]:
     values = row.split(file.separator)
-    boxes = [" ".join(roles) for roles in BOXES[:3]]
+    boxes = [" ".join(roles) for roles in BOX_LAYOUTS[:3]]
     layout = layout_of(header.split(file.separator)) if header else {}
-    taken = set(_beside_a_box(layout).values())
+    taken = set(_other_columns(layout).values())
     free = [i for i, value in enumerate(values) if i not in taken and not math.isnan(number(value))]
     if layout and len(free) == 4:
         yield from (
-            _in_words(_beside_a_box(layout) | dict(zip(box, free, strict=True)), len(values)) for box in BOXES[:3]
+            _as_answer(_other_columns(layout) | dict(zip(box, free, strict=True)), len(values))
+            for box in BOX_LAYOUTS[:3]
         )
     elif {"w", "h"} <= layout.keys() and Columns(layout).box and len(free) < 4:
-        yield _in_words(layout, len(values))
+        yield _as_answer(layout, len(values))
     elif len(values) in _PATTERNS:
-        patterns = (pattern for pattern in _PATTERNS[len(values)] if _suits(pattern, values))
+        patterns = (pattern for pattern in _PATTERNS[len(values)] if _fits_values(pattern, values))
         yield from dict.fromkeys(pattern.format(box) for pattern in patterns for box in boxes)
     elif yolo.recognise(replace(row, numbers=row.numbers[:5])):
         yield yolo.BOX_COLUMNS
 
 
-def _suits(pattern: str, values: list[str]) -> bool:
-    """A class is no fraction, a score is one from 0 to 1, and with a box beside it an image is no plain number."""
+def _fits_values(pattern: str, values: list[str]) -> bool:
+    """A class cannot be a fraction, a score is from 0 to 1, and an image name beside a box is not a number."""
     for word, value in zip(pattern.format("- - - -").split(), map(number, values), strict=True):
         if (word == "label" and value % 1 > 0) or (word == "score" and not 0 <= value <= 1):
             return False
@@ -132,19 +133,19 @@ def _suits(pattern: str, values: list[str]) -> bool:
     return True
 
 
-def _beside_a_box(layout: Layout) -> Layout:
-    """The columns that keep their meaning when the box is elsewhere. A width and a height are then the image's."""
+def _other_columns(layout: Layout) -> Layout:
+    """The columns that are not the box. A width and a height are then the image's."""
     sizes = {"image_width": layout["w"], "image_height": layout["h"]} if {"w", "h"} <= layout.keys() else {}
-    return sizes | {role: column for role, column in layout.items() if role in _ABOUT_THE_BOX}
+    return sizes | {role: column for role, column in layout.items() if role in _OTHER_ROLES}
 
 
-def _in_words(layout: Layout, count: int) -> str:
+def _as_answer(layout: Layout, count: int) -> str:
     role_at = {column: role for role, column in layout.items()}
     return " ".join(role_at.get(i, "skip") for i in range(count))
 
 
-def _may_have_an_answer(file: TextFile) -> bool:
-    """Whether most rows have one length and enough numbers for a box. Four corners, x1 to y4, are not one."""
+def _may_hold_boxes(file: TextFile) -> bool:
+    """Whether most rows have one length and enough numbers for a box. Four corners, x1 to y4, are not read."""
     rows = list(file.first_rows())
     first = next((i for i, row in enumerate(rows) if row.is_numeric), 0)
     if first and "x3" in rows[first - 1].text.lower():

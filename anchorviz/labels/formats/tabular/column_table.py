@@ -1,4 +1,4 @@
-"""Any table of boxes, once a header or the user has said what its columns are."""
+"""Reads a table of boxes whose columns are named by its header or by the user."""
 
 import re
 from collections.abc import Sequence
@@ -26,14 +26,14 @@ from anchorviz.labels.formats.tabular.header import ROLES, Layout, spelling, tak
 from anchorviz.labels.formats.tabular.image_columns import NO_IMAGE, ImageColumns
 from anchorviz.types import Bools, Floats, Ints
 
-BOXES = (("xmin", "ymin", "xmax", "ymax"), ("xmin", "ymin", "w", "h"), ("cx", "cy", "w", "h"), ("w", "h"))
+BOX_LAYOUTS = (("xmin", "ymin", "xmax", "ymax"), ("xmin", "ymin", "w", "h"), ("cx", "cy", "w", "h"), ("w", "h"))
 _POSITIONS = {"xmin", "ymin", "xmax", "ymax", "cx", "cy", "x", "y", "other", "boxes"}
-WORDS = (
+COLUMN_WORDS = (
     "image, label, xmin, ymin, xmax, ymax, cx, cy, w, h, degrees, radians, image_width, image_height, ignored, split "
     "and skip; and xywh, xyxy or cxcywh for a cell that holds whole boxes"
 )
 _IMAGE_SIDES = {"w": "image_width", "width": "image_width", "h": "image_height", "height": "image_height"}
-"""What these mean beside a cell that holds the box."""
+"""If one cell holds the whole box, a width and a height are the image's."""
 _TOTAL = "(totals?|grand total|sum|average|mean):*$"
 
 
@@ -47,14 +47,14 @@ class Columns:
 
     @property
     def box(self) -> tuple[str, ...] | None:
-        """The roles that give the box; None if they leave it open, as `x y w h` does: corner or centre?"""
-        roles = next((roles for roles in BOXES if set(roles) <= self.layout.keys()), None)
+        """The roles that give the box. None if that is ambiguous: in `x y w h`, x may be a corner or the centre."""
+        roles = next((roles for roles in BOX_LAYOUTS if set(roles) <= self.layout.keys()), None)
         return None if roles == ("w", "h") and _POSITIONS & self.layout.keys() else roles
 
 
 def parse_columns(text: str | Sequence[str]) -> Columns:
     if not isinstance(text, Sequence):
-        raise InputError(f"columns must be text, such as 'xmin ymin xmax ymax label'; got {text!r}.")
+        raise InputError(f"columns must be text, such as 'xmin ymin xmax ymax label', not {text!r}.")
     words = re.split(r"[\s,;]+", text.strip()) if isinstance(text, str) else list(map(str, text))
     box_cell = next((i for i, word in enumerate(words) if word.lower() in box_cells.CONVENTIONS), None)
     if box_cell is not None:
@@ -70,15 +70,15 @@ def parse_columns(text: str | Sequence[str]) -> Columns:
             role = None
         if role is None or role in layout:
             raise InputError(
-                f"The column {word!r} is {'named twice' if role else 'not a known word'}.",
-                hint=f"The words of columns are {WORDS}.",
+                f"The column {word!r} is {'named twice' if role else 'not a known column name'}.",
+                hint=f"Name each column with one of these words: {COLUMN_WORDS}.",
                 argument="columns",
             )
         layout[role] = i
     columns = Columns(layout, None if open_ended else len(words), box_cell)
     if columns.box is None:
         raise InputError(
-            f"The columns must give a box as one of: {'; '.join(' '.join(roles) for roles in BOXES)}. "
+            f"The columns must give a box as one of: {'; '.join(' '.join(roles) for roles in BOX_LAYOUTS)}. "
             "Plain x and y could be the corner or the centre.",
             argument="columns",
         )
@@ -170,14 +170,14 @@ def _radians(fields: Fields, layout: Layout) -> Floats:
 
 
 def _check_later_headers(fields: Fields, layout: Layout, roles: tuple[str, ...], rows: Bools) -> None:
-    """Tables that were joined into one file each bring their header, and its columns may be in another order."""
+    """Refuse a file that joins two tables whose columns are in different orders."""
     for role in roles if rows.any() else ():
         codes, texts = fields.text(layout[role])
         for code in np.unique(codes[rows]):
             if ROLES.get(spelling(texts[code]), role) != role:
                 row = np.flatnonzero(rows & (codes == code))[0]
                 raise InputError(
-                    f"{fields.names[fields.file[row]]}, line {fields.line[row]}: the header comes again, with its "
+                    f"{fields.names[fields.file[row]]}, line {fields.line[row]}: the header is repeated with its "
                     "columns in another order. Save the two tables as two files."
                 )
 
@@ -188,14 +188,14 @@ def _without_objects(fields: Fields, layout: Layout, roles: tuple[str, ...]) -> 
 
 
 def _normalised(fields: Fields, values: Floats) -> Bools:
-    """Whether most rows of a row's file are fractions: no box in pixels is. Zeros and ones could be either."""
+    """Whether most rows of each row's file are fractions from 0 to 1. Rows of only 0 and 1 do not count."""
     largest = np.abs(values).max(axis=0)
     small = (largest <= LARGEST_NORMALISED) & (values != np.floor(values)).any(axis=0)
     return (np.bincount(fields.file, small) > np.bincount(fields.file, largest > LARGEST_NORMALISED))[fields.file]
 
 
 def _unknown_classes(fields: Fields, layout: Layout, sidecars: Sidecars) -> Bools:
-    """For YOLO's own rows. A table with an image column may number its classes in another way."""
+    """Only for YOLO rows. A table with an image column may number its classes in another way."""
     if "label" not in layout or "image" in layout:
         return np.zeros(len(fields.line), bool)
     classes, is_name = class_numbers(fields, layout["label"])

@@ -57,7 +57,7 @@ def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None
             file.blank_through(titles[-1])
         if "%" in row.text and layout is not _RETINANET:
             raise InputError(f"The header of {file.name} gives percent. Give boxes in pixels, or from 0 to 1.")
-        # With a width, a height and several columns of unknown meaning, the box may well be in those.
+        # With a width, a height and several columns of unknown meaning, the box may be in those.
         box, unknown = Columns(layout).box, sum(name != "" and spelling(name) not in ROLES for name in names)
         if box is None or "other" in layout or (len(box) == 2 and unknown >= 4):
             raise question([whole], f"The header of {file.name} does not say how the boxes are given")
@@ -65,7 +65,7 @@ def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None
             len(box) == 2
             and "image" in layout
             and "width" in map(spelling, names)
-            and _once_each(file, layout["image"])
+            and _has_one_row_per_image(file, layout["image"])
         ):
             cause = (
                 f"{file.name} has one row for each image, so its width and height may be the image's and not a box's"
@@ -105,7 +105,10 @@ def _layout(row: Row) -> tuple[str, Layout] | None:
 
 
 def _ends_in_a_class(found: list[str]) -> bool:
-    """With a number last, the class may as well come first. A class number is smaller than the corner before it."""
+    """If the last cell is a number, the class could also be the first number.
+
+    A class number is smaller than the corner before it.
+    """
     label = number(found[5])
     return math.isnan(label) or (label.is_integer() and label < min(number(found[3]), number(found[4])))
 
@@ -115,6 +118,6 @@ def _has_values(file: TextFile, column: int, test: Callable[[Floats], Bools]) ->
     return any(test(values).any() for values in first)
 
 
-def _once_each(file: TextFile, column: int) -> bool:
+def _has_one_row_per_image(file: TextFile, column: int) -> bool:
     first = (fields.text(column) for fields in islice(quoted_rows([file]), 1))
     return any(len(codes) == len(names) for codes, names in first)

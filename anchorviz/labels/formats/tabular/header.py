@@ -1,4 +1,4 @@
-"""What the names of a table's columns mean."""
+"""The meaning of the column names in a table's header."""
 
 import re
 from collections.abc import Sequence

@@ -1,6 +1,6 @@
-"""Hugging Face's `metadata.jsonl` and Parquet files, made into tables: `objects.bbox` holds each image's boxes.
+"""Hugging Face's `metadata.jsonl` and Parquet files: `objects.bbox` holds each image's boxes.
 
-The library leaves the order of the four numbers open. Its guides use COCO's, but many sets have corners.
+The library does not define the four numbers. Its guides use COCO's x, y, width, height, but many sets have corners.
 """
 
 import re
