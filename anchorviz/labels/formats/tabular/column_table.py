@@ -183,8 +183,11 @@ def _check_later_headers(fields: Fields, layout: Layout, roles: tuple[str, ...],
 
 
 def _without_objects(fields: Fields, layout: Layout, roles: tuple[str, ...]) -> Bools:
-    """Rows such as RetinaNet's `path,,,,,`."""
-    return np.all([fields.is_empty(layout[role]) for role in roles], axis=0) & (fields.count > 1)
+    """Rows such as RetinaNet's `path,,,,,`. A row that has a class and ends before its box was cut off."""
+    empty = np.all([fields.is_empty(layout[role]) for role in roles], axis=0) & (fields.count > 1)
+    if "label" in layout:
+        empty &= fields.is_empty(layout["label"]) | (fields.count > max(layout[role] for role in roles))
+    return empty
 
 
 def _normalised(fields: Fields, values: Floats) -> Bools:
