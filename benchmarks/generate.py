@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from PIL import Image
 
 
@@ -55,6 +56,17 @@ def coco_json(target: Path, megabytes: int = 450) -> Path:
                 )
                 count += 1
         out.write(f'], "categories": {json.dumps([{"id": i, "name": f"class {i}"} for i in range(80)])}}}')
+    return target
+
+
+def box_csv(target: Path, rows: int = 1_000_000) -> Path:
+    """TensorFlow's columns, with ten boxes an image."""
+    rng = np.random.default_rng(0)
+    (x, y), (width, height) = rng.integers(900, size=(2, rows)), rng.integers(5, 170, size=(2, rows))
+    images = {"filename": [f"{i // 10:07d}.jpg" for i in range(rows)], "width": 1920, "height": 1080}
+    classes = rng.choice(["car", "person", "bus", "traffic light"], rows)
+    boxes = {"class": classes, "xmin": x, "ymin": y, "xmax": x + width, "ymax": y + height}
+    pd.DataFrame(images | boxes).to_csv(target, index=False)
     return target
 
 

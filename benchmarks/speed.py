@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import anchorviz as av
 from benchmarks import generate
@@ -53,6 +54,9 @@ def table(path: Path, scratch: Path) -> list[list[str]]:
         _alone(_load, coco)[0],
         peak,
     )
+    csv = generate.box_csv(scratch / "boxes.csv")
+    ours, peak = _alone(av.read_labels, csv)
+    add("`read_labels`, CSV of a million rows", ours, "`pandas.read_csv`", _alone(pd.read_csv, csv)[0], peak)
     return rows
 
 
