@@ -35,15 +35,11 @@ def csv_batches(files: Sequence[TextFile]) -> Iterator[Batch]:
     for pieces in pieces_by_batch(files):
         if unfinished:
             pieces[0] = pieces[0]._replace(first_line=unfinished.first_line, text=unfinished.text + pieces[0].text)
-        # A quote that is never closed must not run on into the next file.
-        has_quotes = any(b'"' in piece.text for piece in pieces)
-        for group in [[piece] for piece in pieces] if has_quotes else [pieces]:
-            batch, unfinished = _parse(files, group)
-            if len((batch := without_blank_rows(batch)).line):
-                yield batch
+        batches, unfinished = _parse(files, pieces)
+        yield from (batch for batch in map(without_blank_rows, batches) if len(batch.line))
 
 
-def _parse(files: Sequence[TextFile], pieces: list[Piece]) -> tuple[Batch, Piece | None]:
+def _parse(files: Sequence[TextFile], pieces: list[Piece]) -> tuple[list[Batch], Piece | None]:
     """The rows, and the start of one more if the text was cut inside a quoted cell."""
     text, last = b"".join(piece.text for piece in pieces), pieces[-1]
     file = files[last.file]
@@ -51,6 +47,9 @@ def _parse(files: Sequence[TextFile], pieces: list[Piece]) -> tuple[Batch, Piece
     filled = np.flatnonzero(np.diff(line_ends, prepend=-1) > 1)  # Arrow passes over empty lines
     rows = _rows(text, file) if len(filled) else Rows.from_lists(pa.array([], ROW))
     breaks = _line_breaks(rows) if b'"' in text else np.zeros(len(rows), np.int64)
+    if breaks.any() and len(pieces) > 1:  # a quote that is never closed must not run on into the next file
+        apart = [_parse(files, [piece]) for piece in pieces]
+        return [batch for batches, _ in apart for batch in batches], apart[-1][1]
     line = filled[np.arange(len(rows)) + breaks.cumsum() - breaks]
 
     piece_starts = np.searchsorted(line_ends, np.cumsum([0, *(len(piece.text) for piece in pieces[:-1])]))
@@ -61,11 +60,11 @@ def _parse(files: Sequence[TextFile], pieces: list[Piece]) -> tuple[Batch, Piece
     _check_swallowed_rows(file, batch, breaks)
     ends_in_quotes = len(rows) + breaks.sum() > len(filled)
     if not ends_in_quotes or (last.is_last and breaks[-1] == 1):  # a last row that is cut off hides no other
-        return batch, None
+        return [batch], None
     rest = text[line_ends[line[-1] - 1] + 1 if line[-1] else 0 :]
     if last.is_last or len(rest) > limits.MAX_LINE_BYTES:
         raise _unclosed_quote(file, batch.line[-1])
-    return batch.take(np.arange(len(rows) - 1)), Piece(last.file, int(batch.line[-1]), rest, False)
+    return [batch.take(np.arange(len(rows) - 1))], Piece(last.file, int(batch.line[-1]), rest, False)
 
 
 def _rows(text: bytes, file: TextFile) -> Rows:
