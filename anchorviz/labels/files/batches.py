@@ -154,7 +154,7 @@ def without_empty_ends(batch: Batch) -> Batch:
 def are_comments(lines: pa.Array) -> Bools:
     found = as_bools(pc.starts_with(lines, "#")).copy()
     if found.any():
-        found[found] = ~as_bools(pc.match_substring_regex(lines.filter(found), f"^{SPREADSHEET_ERROR}"))
+        found[found] = ~as_bools(pc.match_substring_regex(lines.filter(pa.array(found)), f"^{SPREADSHEET_ERROR}"))
     return found
 
 

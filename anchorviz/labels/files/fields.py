@@ -205,7 +205,7 @@ def _split(files: Sequence[TextFile], pieces: list[Piece]) -> Fields | None:
     keep = as_bools(pc.not_equal(lines, "")) & ~are_comments(lines)
     index = np.flatnonzero(keep)
     piece = np.repeat(np.arange(len(pieces)), np.diff(offsets))[index]
-    lines = lines.filter(keep)
+    lines = lines.filter(pa.array(keep))
     rows = pc.ascii_split_whitespace(lines) if separator == " " else pc.split_pattern(lines, separator)
     line = np.array(first_line)[piece] + index - offsets[piece]
     fields = Fields(files, Batch(np.array(file)[piece], line, Rows.from_lists(rows)))
