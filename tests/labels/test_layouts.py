@@ -98,5 +98,5 @@ def test_coco_written_from_0_to_1():
 def test_tables_joined_into_one_file():
     first = f"file,xmin,ymin,xmax,ymax\na.jpg,{CORNERS}\n"
     assert pixels(read({"a.csv": first + first.replace("a.jpg", "b.jpg")})) == [[200, 100]] * 2
-    with pytest.raises(av.InputError, match="line 3: the header comes again"):
+    with pytest.raises(av.InputError, match="line 3: the header is repeated"):
         read({"a.csv": first + "file,xmin,xmax,ymin,ymax\nb.jpg,100,300,50,150\n"})

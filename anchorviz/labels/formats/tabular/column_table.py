@@ -71,7 +71,7 @@ def parse_columns(text: str | Sequence[str]) -> Columns:
         if role is None or role in layout:
             raise InputError(
                 f"The column {word!r} is {'named twice' if role else 'not a known column name'}.",
-                hint=f"Name each column with one of these words: {COLUMN_WORDS}.",
+                hint=f"Name the columns with these words: {COLUMN_WORDS}.",
                 argument="columns",
             )
         layout[role] = i
