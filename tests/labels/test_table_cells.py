@@ -151,3 +151,8 @@ def test_a_text_format_saved_as_a_workbook(name):
 def test_image_sizes_in_parquet():
     sizes = parquet([{"filename": f"{name}.jpg", "width": 640, "height": 480} for name in "ab"])
     assert read(SAMPLES["yolo"] | {"image_sizes.parquet": sizes}).images["width"].tolist() == [640, 640]
+
+
+def test_a_total_in_a_first_column_that_is_not_the_image():
+    labels = read({"a.csv": "class,file,xmin,ymin,xmax,ymax\nmean,a,0,0,9,9\ncar,a,0,0,8,8\nTotal,,0,0,17,17"})
+    assert (labels.classes, problems(labels)) == (["car", "mean"], [[4, "a spreadsheet's total, not a box"]])

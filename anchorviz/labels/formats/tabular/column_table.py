@@ -120,7 +120,7 @@ def add_tables(files: Sequence[TextFile], columns: Columns, sidecars: Sidecars, 
     for fields in quoted_rows(files, expand):
         values = np.array([fields.number(layout[role]) for role in roles])
         box = _box(roles, values)
-        total = fields.matches(layout.get("image", 0), _TOTAL)
+        total = _totals(fields, layout)
         no_numbers = np.isnan(values).all(axis=0)
         empty = no_numbers & ("image" in layout or expand is not None)
         if empty.any():
@@ -180,6 +180,15 @@ def _check_later_headers(fields: Fields, layout: Layout, roles: tuple[str, ...],
                     f"{fields.names[fields.file[row]]}, line {fields.line[row]}: the header is repeated with its "
                     "columns in another order. Save the two tables as two files."
                 )
+
+
+def _totals(fields: Fields, layout: Layout) -> Bools:
+    """A spreadsheet's last row: the word stands for the image, or comes first in a row that names no image."""
+    column = layout.get("image", 0)
+    total = fields.matches(column, _TOTAL)
+    if column and (nameless := fields.is_empty(column)).any():
+        total |= nameless & fields.matches(0, _TOTAL)
+    return total
 
 
 def _without_objects(fields: Fields, layout: Layout, roles: tuple[str, ...]) -> Bools:
