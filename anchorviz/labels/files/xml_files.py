@@ -58,17 +58,18 @@ class _Builder:
 
     def __init__(self) -> None:
         self.line = 1
-        self._tree = TreeBuilder()
-        self.data, self.end, self.close = self._tree.data, self._tree.end, self._tree.close
+        tree = TreeBuilder()
+        self._start, self.data, self.end, self.close = tree.start, tree.data, tree.end, tree.close
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         tag = _plain_tag(tag)
-        kept = {}
-        if attributes or tag == "object":  # other elements are no shapes, and are much smaller without a line
-            # With entities off, lxml leaves an ampersand in an attribute escaped.
-            kept = {key: value.replace("&#38;", "&") for key, value in attributes.items()}
-            kept[_LINE] = str(self.line)
-        self._tree.start(tag, kept)
+        if not attributes and tag != "object":  # no shape, and much smaller without a line
+            self._start(tag, {})
+            return
+        # With entities off, lxml leaves an ampersand in an attribute escaped.
+        kept = {key: value.replace("&#38;", "&") for key, value in attributes.items()} if attributes else {}
+        kept[_LINE] = str(self.line)
+        self._start(tag, kept)
 
     # lxml inspects this method for each file, which would take a fifth of the time for a set of small files.
     start.__signature__ = inspect.signature(start)  # type: ignore[attr-defined]
