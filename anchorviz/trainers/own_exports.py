@@ -27,7 +27,7 @@ class _Json(msgspec.Struct):
     anchors: list[tuple[float, float]]
     masks: list[list[int]]
     strides: list[int]
-    summary: str = ""
+    summary: str
     sizes: list[list[float]] | None = None
     aspect_ratios: list[float] | None = None
     offset: float = 0
@@ -35,8 +35,10 @@ class _Json(msgspec.Struct):
 
 def read(text: str) -> ModelConfig | None:
     text = text.strip()
-    if re.match(r'"?feature_map\b', text):
-        return _from_csv(text)
+    if titles := re.search(
+        r"^(?=.{0,300}feature.map)(?=.{0,300}stride)(?=.{0,300}width)[\w \t,;\"]++$", text, re.I | re.M
+    ):
+        return _from_csv(text[titles.start() :])
     if text.startswith("{") and '"format_version"' in text:
         return _from_json(text)
     if "anchor_counts[" in text and "static const" in text:
@@ -59,13 +61,14 @@ def text_in_report(report: str) -> str:
 
 
 def _from_csv(text: str) -> ModelConfig:
-    lines = text.splitlines()
+    lines = [line for line in text.splitlines() if line.strip(" \t,;")]
     delimiter = next((mark for mark in ";\t" if mark in lines[0]), ",")
-    by_stride: dict[int, list[float]] = {}
+    by_stride: dict[float, list[float]] = {}
     try:
-        rows = list(csv.DictReader(lines, delimiter=delimiter))
+        titles, *cells = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        rows = [dict(zip((title.strip().lower() for title in titles), row, strict=False)) for row in cells]
         for row in rows:
-            by_stride.setdefault(int(row["stride"]), []).extend(_number(row[side]) for side in ("width", "height"))
+            by_stride.setdefault(_number(row["stride"]), []).extend(_number(row[side]) for side in ("width", "height"))
         header = _csv_header(rows)
         names = ("stride", *_GENERATOR_COLUMNS) if _GENERATOR_COLUMNS[1] in rows[0] else ()
         columns = [[_number(row[name]) for row in rows] for name in names]
@@ -118,14 +121,17 @@ def _from_json(text: str) -> ModelConfig:
         content = msgspec.json.decode(text, type=_Json)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"This JSON export is damaged or was edited, and cannot be read: {error}.") from error
+    header = ExportHeader.decode(content.summary)
+    if not header.get("detector"):
+        raise InputError("This JSON export was edited: its summary no longer says what the anchors were learned for.")
     if content.sizes is not None:
         config = from_generator(
             sizes=content.sizes, ratios=content.aspect_ratios, offset=content.offset, strides=content.strides
         )
-        return replace(config, header=ExportHeader.decode(content.summary))
+        return replace(config, header=header)
     anchors = pairs([side for anchor in content.anchors for side in anchor])
     rows = [[side for i in mask for side in anchors[i]] for mask in checked_masks(content.masks, anchors)]
-    return replace(from_rows(rows, content.strides), header=ExportHeader.decode(content.summary))
+    return replace(from_rows(rows, content.strides), header=header)
 
 
 def _from_c(text: str) -> ModelConfig:

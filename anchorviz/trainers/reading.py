@@ -2,12 +2,12 @@
 
 import os
 import re
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from anchorviz.errors import InputError
-from anchorviz.labels.files.text import decode
 from anchorviz.trainers import anchor_list, keras, own_exports, paddle, unsupported
 from anchorviz.trainers.checkpoint import is_model_file, read_checkpoint
 from anchorviz.trainers.config import ModelConfig
@@ -58,7 +58,9 @@ def parse_current(content: str | bytes, file_name: str = "") -> ModelConfig:
         data = own_exports.text_in_report(data.decode(errors="replace")).encode()
     if len(data) > MAX_CONFIG_BYTES:
         raise InputError("This is larger than 1 MiB, so it is not a model config.")
-    text = re.sub("\r\n?", "\n", decode(data)).replace("\xa0", " ")
+    text = _as_text(data)
+    if not text.strip():
+        raise InputError("This is empty. Give a list of anchors or a model config.")
     header = ExportHeader.find(text)
     config = _read(text, data, header)
     config = replace(config, header=config.header or header, data=data)
@@ -67,6 +69,14 @@ def parse_current(content: str | bytes, file_name: str = "") -> ModelConfig:
     if not (config.header or config.model or re.search(r"#\s*+pixels", text)):
         config.check_unit()
     return config
+
+
+def _as_text(data: bytes) -> str:
+    """With plain spaces, digits and commas in place of special ones, and without the fence of a code block."""
+    from anchorviz.labels.files.text import decode  # not at the top: it loads pandas, which would slow down --help
+
+    text = re.sub("\r\n?", "\n", unicodedata.normalize("NFKC", decode(data)))
+    return re.sub(r"(?m)^```\w*+ *+$", "", text)
 
 
 def _read(text: str, data: bytes, header: ExportHeader) -> ModelConfig:
@@ -81,7 +91,7 @@ def _read(text: str, data: bytes, header: ExportHeader) -> ModelConfig:
             config = _read_yaml(text, code, data)
     if config:
         return config
-    if number_list.starts_like_list(text):
+    if number_list.starts_like_list(text) or number_list.is_mostly_list(text):
         return anchor_list.from_nested(number_list.read_rows(text))
     if word := re.search("ssd_anchor|anchor_scale|efficientdet", code, re.IGNORECASE):
         unsupported.check_name(word[0])

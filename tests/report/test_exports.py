@@ -136,3 +136,10 @@ def test_darknet_counts_classes_that_have_no_boxes():
 def test_the_report_takes_an_image_size_of_one_number():
     rows = "".join(f"0 .5 .5 {w / 640} {h / 640}\n" for w, h in cloud(50, spread=0.5))
     assert "<td>500×500</td>" in av.export(av.analyze(read({"a.txt": rows}), image_size=500), "html")
+
+
+def test_the_csv_is_read_back_after_a_spreadsheet_has_changed_its_form():
+    result = av.analyze(labels_of(cloud(60, spread=0.6)), "yolov7", input_size=320)
+    table = pd.read_csv(io.StringIO(av.export(result, "csv"))).astype({"stride": float}).iloc[:, ::-1]
+    config = av.parse_current("My anchors\n" + table.rename(columns=str.title).to_csv(sep=";", decimal=",") + ";;;\n")
+    assert (config.anchors, config.detector) == (result.learned.layout.pairs, "yolov7")

@@ -153,8 +153,9 @@ def _anchors(sections: list[Section]) -> Pairs:
     if len(lists) != 1:
         raise InputError("The [yolo] sections of this cfg list different anchors. Make them the same first.")
     anchors = lists.pop()
-    if (count := max(section.number("num", 0) for section in sections)) > len(anchors):
-        raise InputError(f"This cfg says num={count:g} but lists {len(anchors)} anchors. Part of the list is missing.")
+    for section in sections:  # Darknet ignores the anchors past num, and makes up those that are missing
+        if (count := section.number("num", len(anchors))) != len(anchors):
+            raise InputError(f"This cfg says num={count:g} but lists {len(anchors)} anchors. Make the two agree.")
     return anchors
 
 

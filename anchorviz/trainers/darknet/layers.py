@@ -44,8 +44,9 @@ class Section:
         return [int(each) for each in re.findall(r"-?\d++", value.text)]
 
     def anchors(self) -> list[float]:
-        value = self.values.get("anchors")
-        return flatten(read_rows(value.text, value.line)) if value else []
+        if (value := self.values.get("anchors")) is None:
+            raise InputError("A [yolo] section of this cfg has no anchors= line.")
+        return flatten(read_rows(value.text, value.line))
 
 
 def read_sections(text: str) -> list[Section]:

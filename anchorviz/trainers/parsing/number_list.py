@@ -6,7 +6,7 @@ from typing import Any
 from anchorviz.errors import InputError
 
 NUMBER = r"[-+]?(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?"  # possessive, so that a long one takes linear time
-_COMMENT = r"(?:#|//).*"
+_COMMENT = r"(?:#(?!N/A|[A-Z/0]{3,7}[!?])|//).*"  # a spreadsheet's #N/A or #REF! is a missing number
 _NAME = r"[a-z_.]{0,20}anchors?[a-z_]{0,20}\s*+[=:]"
 _COLUMN_TITLES = r"\"?w(?:idth)?\"?[ \t,;]++\"?h(?:eight)?\b\"?"
 _ARRAY = r"(?:(?:np|numpy|torch)\.)?(?:array|tensor)(?=\()"
@@ -23,6 +23,12 @@ def starts_like_list(text: str) -> bool:
 
 def is_only_list(text: str) -> bool:
     return starts_like_list(text) and not any(token["other"] for token in _TOKEN.finditer(_bare(text)))
+
+
+def is_mostly_list(text: str) -> bool:
+    """Whether a stray word is a likelier cause of trouble than the kind of file."""
+    kinds = [token.lastgroup for token in _TOKEN.finditer(_bare(text))]
+    return kinds.count("number") > 3 * kinds.count("other") > 0
 
 
 def read_rows(text: str, first_line: int = 1) -> list[list[float]]:
@@ -86,12 +92,15 @@ def _bare(text: str) -> str:
 def _check_pairs_in_lines(lines: list[str], first_line: int) -> None:
     """An odd count in a line means a row number or a missing value, unless a comma carries the list on."""
     filled = [(number, line.strip()) for number, line in enumerate(lines, first_line) if line.strip()]
-    count = 0
+    count, has_brackets = 0, any("[" in line or "(" in line for line in lines)
     for (number, line), (_, following) in zip(filled, [*filled[1:], (0, "")], strict=False):
-        count += len(re.findall(NUMBER, line))
-        goes_on = following and (line.endswith(",") or following.startswith(","))
-        if count % 2 and not goes_on:
-            raise InputError(f"Anchors are pairs of a width and a height, but line {number} has a number left over.")
+        in_line = len(re.findall(NUMBER, line))
+        count += in_line
+        goes_on = following and (line.endswith(",") or following.startswith(",")) and (has_brackets or in_line > 1)
+        if (count % 2 and not goes_on) or re.search(r"\d\s*+,\s*+,\s*+\d", line):
+            raise InputError(
+                f"Anchors are pairs of a width and a height, but line {number} has a number without a partner."
+            )
 
 
 def _check_decimal_commas(lines: list[str], first_line: int) -> None:

@@ -64,7 +64,8 @@ def read(tree: dict[Any, Any], text: str, data: bytes) -> ModelConfig | None:
 
 def from_checkpoint(checkpoint: Checkpoint) -> ModelConfig:
     if checkpoint.ratio_limit not in (None, RATIO_LIMIT):
-        raise unsupported.ratio_limit_error("anchor_t", checkpoint.ratio_limit)
+        anchors = " / ".join(flat(row) for row in checkpoint.rows)
+        raise InputError(f"{unsupported.ratio_limit_error('anchor_t', checkpoint.ratio_limit)} They are: {anchors}")
     rows = [[side for anchor in row for side in anchor] for row in checkpoint.rows]
     config = anchor_list.from_rows(rows, checkpoint.strides).with_settings(input_size=checkpoint.input_size)
     return replace(config, model=_preset(checkpoint.layers, config.strides))
