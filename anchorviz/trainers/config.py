@@ -13,6 +13,7 @@ from anchorviz.trainers.detector import Detector
 from anchorviz.trainers.export import AnyExport, ConfigFile
 from anchorviz.trainers.header import ExportHeader
 
+MAX_MAPS = 8
 MAX_NUMBER = 1e6
 """No size, stride or ratio is this large."""
 
@@ -42,6 +43,10 @@ class ModelConfig:
     """Set if it can be patched."""
     data: bytes = field(default=b"", repr=False, compare=False)
     path: Path | None = field(default=None, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.maps > MAX_MAPS:
+            raise InputError(f"This config has {self.maps:,} feature maps, but the limit is {MAX_MAPS}.")
 
     @property
     def detector(self) -> str | None:

@@ -85,6 +85,8 @@ def test_small_anchors_in_pixels_are_read():
         "1" * 200_000 + "a",
         f"anchors:\n- [{'1' * 200_000}a, 2]",
         "\n" * 500_000 + "a",
+        "[yolo]\nanchors=10,13\n" * 9,
+        "anchors: [[10, 13]]\nnames: [" + "1, " * 40_000 + "]",
         '{"format_version": 3}',
         "<!doctype html><p>",
         None,

@@ -131,8 +131,8 @@ def _rows(values: Any, what: str) -> Rows:
         return ()
     is_nested = isinstance(values, list) and values and isinstance(values[0], list)
     rows = tuple(positive_numbers(row, what) for row in (values if is_nested else [values]))
-    if max(len(rows), *map(len, rows)) > _MAX_ROW:
-        raise InputError(f"{what} are limited to {_MAX_ROW} feature maps, with {_MAX_ROW} values on each.")
+    if max(map(len, rows)) > _MAX_ROW:
+        raise InputError(f"{what} are limited to {_MAX_ROW} on each feature map.")
     return rows
 
 

@@ -1,5 +1,6 @@
 """A YAML config as plain values. No tag is acted on."""
 
+import re
 from typing import Any
 
 import yaml
@@ -7,6 +8,7 @@ import yaml
 from anchorviz.errors import InputError
 
 _MAX_KEYS = 10_000
+_MAX_CHARACTERS = 100_000  # PyYAML is slow, and real configs have under a third of this
 
 
 class _Loader(yaml.SafeLoader):
@@ -31,6 +33,8 @@ _Loader.add_multi_constructor("", _without_tag)
 
 def load(text: str) -> dict[Any, Any]:
     """Of two keys with one name the last counts, as in the trainers."""
+    if len(re.sub("#.*", "", text)) > _MAX_CHARACTERS:
+        raise InputError(f"This YAML has more than {_MAX_CHARACTERS:,} characters, so it is not a model config.")
     try:
         content = yaml.load(text, _Loader)
     except (yaml.YAMLError, RecursionError, ValueError, LookupError, AttributeError) as error:
