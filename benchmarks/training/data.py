@@ -12,7 +12,7 @@ import yaml
 from PIL import Image
 from torch import Tensor
 
-INPUT_SIZES = {"deeppcb": 256, "chess": 256, "bccd": 256, "neu_det": 224}
+INPUT_SIZES = {"deeppcb": 256, "chess": 256, "bccd": 256, "neu_det": 224, "sirst": 256, "microplastics": 256}
 SCALE_RANGE = (0.5, 1.5)
 POOL_SIZE = 4096
 """Augmented training images. Every run on a set draws from the same pool."""

@@ -1,10 +1,11 @@
-"""The anchors to compare, each as `analyze` gives it for a set's training split."""
+"""The anchors to compare, learned from a set's training split."""
 
-from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 import anchorviz as av
-from anchorviz.core.layout import Layout
+from benchmarks.training.best_iou import STRIDES
 from benchmarks.training.data import SCALE_RANGE
 from benchmarks.training.rule import Maps
 
@@ -18,22 +19,28 @@ _DETECTORS: dict[str, dict[str, Any]] = {
 """For each rule, the settings that describe how the benchmark trains under it."""
 
 
-@dataclass(frozen=True)
-class Candidate:
-    maps: Maps
-    verdict: str | None = None
-
-
-def candidates(labels: av.Labels, rule: str, input_size: int) -> dict[str, Candidate]:
-    """The COCO default, plain K-means where the rule takes it, and the default."""
+def layouts(labels: av.Labels, rule: str, input_size: int) -> dict[str, Maps | None]:
+    """The baseline first: what a user would train without anchorviz. None leaves the choice to YOLOv5."""
     settings = {**_DETECTORS[rule], "input_size": input_size, "scale_range": SCALE_RANGE}
     if rule == "grid":
-        results = {"Default": av.analyze(labels, **settings, max_size=input_size)}
-    else:
-        results = {"K-means": av.analyze(labels, **settings, masks="even"), "Default": av.analyze(labels, **settings)}
-    learned = {name: Candidate(_maps(result.learned.layout), result.verdict) for name, result in results.items()}
-    return {"COCO default": Candidate(_maps(results["Default"].current.layout)), **learned}
+        result = av.analyze(labels, **settings, max_size=input_size)
+        return {"Baseline": _maps(result.current), "Learned": _maps(result.learned)}
+    result = av.analyze(labels, **settings, masks="even")
+    k_means = _maps(result.learned)
+    if rule == "ratio":
+        return {"Baseline": None, "K-means": k_means, "One cell or more": _at_least_one_cell(k_means)}
+    by_range = av.analyze(labels, **settings, masks="range")
+    return {"Baseline": _maps(result.current), "K-means": k_means, "Size ranges": _maps(by_range.learned)}
 
 
-def _maps(layout: Layout) -> Maps:
-    return [row.tolist() for row in layout.rows]
+def _maps(anchors: Any) -> Maps:
+    return [row.tolist() for row in anchors.layout.rows]
+
+
+def _at_least_one_cell(maps: Maps) -> Maps:
+    """On all maps but the finest, an anchor with less area than a cell is enlarged to that area."""
+    enlarged = [maps[0]]
+    for anchors, stride in zip(np.array(maps[1:]), STRIDES[1:], strict=True):
+        factors = np.maximum(stride / np.sqrt(anchors.prod(axis=1, keepdims=True)), 1)
+        enlarged.append((anchors * factors).round(1).tolist())
+    return enlarged

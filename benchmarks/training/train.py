@@ -1,4 +1,4 @@
-"""One training run, and its mAP on the validation images."""
+"""One training run of the small detector, and its mAP on the validation images."""
 
 import torch
 from faster_coco_eval import COCO, COCOeval_faster
@@ -9,6 +9,7 @@ from benchmarks.training.data import DEVICE, Split
 from benchmarks.training.network import Network
 from benchmarks.training.rule import Rule
 
+STEPS = 1500
 BATCH = 8
 LEARNING_RATE = 0.006
 WEIGHT_DECAY = 0.05

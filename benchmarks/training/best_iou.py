@@ -1,9 +1,7 @@
-"""The YOLO matching rules, each with its trainer's decoding and loss.
+"""The best-IoU rule, with Darknet's decoding and loss.
 
 A slot's outputs are x, y, width, height, objectness, and a score for each class.
 """
-
-from abc import ABC, abstractmethod
 
 import torch
 from torch import Tensor
@@ -20,7 +18,15 @@ _INITIAL_OBJECTNESS = -5.0
 _INITIAL_CLASS_SCORE = -2.0
 
 
-class YoloRule(ABC):
+class BestIou:
+    """YOLOv3: the anchor of highest IoU learns the box, in one cell. A slot holds one box."""
+
+    IOU_THRESH = 1.0
+    """Anchors above this IoU learn the box too."""
+    IGNORE_THRESH = 0.7
+    BOX_GAIN = 3.0
+    _MAX_LOG_FACTOR = 6.0
+    _NEGLIGIBLE_OBJECTNESS = -4.0
     shared_head = False
 
     def __init__(self, maps: Maps, input_size: int, classes: int) -> None:
@@ -30,27 +36,16 @@ class YoloRule(ABC):
         self.initial_outputs = torch.tensor([0, 0, 0, 0, _INITIAL_OBJECTNESS] + [_INITIAL_CLASS_SCORE] * classes)
         self.anchors = torch.tensor([anchor for anchors in maps for anchor in anchors], dtype=torch.float32)
         slots, per_anchor = [], []
-        for level, (anchors, stride) in enumerate(zip(maps, STRIDES, strict=True)):
+        for anchors, stride in zip(maps, STRIDES, strict=True):
             per_anchor += [(stride, len(anchors), len(slots) + i) for i in range(len(anchors))]
             cells = range(input_size // stride)
-            slots += [(x, y, stride, *anchor, level) for y in cells for x in cells for anchor in anchors]
+            slots += [(x, y, stride, *anchor) for y in cells for x in cells for anchor in anchors]
         self.anchor_stride, self._slots_per_cell, self._first_slot = torch.tensor(per_anchor).T
         table = torch.tensor(slots, dtype=torch.float32, device=DEVICE)
         self.slot_cell, self.slot_stride, self.slot_anchor = table[:, :2], table[:, 2:3], table[:, 3:5]
-        self.slot_map = table[:, 5].long()
-
-    @abstractmethod
-    def assign(self, boxes: Tensor) -> Targets: ...
-
-    @abstractmethod
-    def loss(self, outputs: Tensor, targets: list[Targets], boxes: list[Tensor]) -> Tensor: ...
-
-    @abstractmethod
-    def offsets_and_factors(self, outputs: Tensor) -> tuple[Tensor, Tensor]:
-        """The centre's offset in cells, and the size as a multiple of the anchor."""
 
     def decode(self, outputs: Tensor, slots: Tensor) -> Tensor:
-        offsets, factors = self.offsets_and_factors(outputs)
+        offsets, factors = outputs[:, :2].sigmoid(), outputs[:, 2:4].clamp(max=self._MAX_LOG_FACTOR).exp()
         centres = (self.slot_cell[slots] + offsets) * self.slot_stride[slots]
         sides = self.slot_anchor[slots] * factors
         return torch.cat([centres - sides / 2, centres + sides / 2], 1)
@@ -68,59 +63,6 @@ class YoloRule(ABC):
         wanted = one_hot(boxes[:, 0].long(), self.classes).float()
         class_loss = cross_entropy(chosen[:, _OBJECTNESS + 1 :], wanted, reduction="none")
         return complete_box_iou_loss(self.decode(chosen, slots), boxes[:, 1:]), class_loss
-
-
-class Ratio(YoloRule):
-    """YOLOv5: every anchor within a factor of 4 learns the box, in its cell and the two nearest neighbours."""
-
-    LIMIT = 4
-    BOX_GAIN = 0.05
-    CLASS_GAIN_PER_CLASS = 0.5 / 80
-    OBJECTNESS_GAINS = (4.0, 1.0, 0.4)
-    REFERENCE_SIZE = 640
-
-    def offsets_and_factors(self, outputs: Tensor) -> tuple[Tensor, Tensor]:
-        doubled = 2 * outputs[:, :4].sigmoid()
-        return doubled[:, :2] - 0.5, doubled[:, 2:] ** 2
-
-    def assign(self, boxes: Tensor) -> Targets:
-        centres, sides = box_convert(boxes[:, 1:], "xyxy", "cxcywh").split(2, dim=1)
-        ratios = sides[:, None] / self.anchors
-        box, anchor = (torch.maximum(ratios, 1 / ratios).amax(2) < self.LIMIT).nonzero().T
-        position = centres[box] / self.anchor_stride[anchor, None]
-        own = position.long()
-        step = torch.where(position - own < 0.5, -1, 1)
-        cell = torch.cat([own, own + step * torch.tensor([1, 0]), own + step * torch.tensor([0, 1])])
-        box, anchor = box.repeat(3), anchor.repeat(3)
-        inside = ((cell >= 0) & (cell < self.input_size // self.anchor_stride[anchor, None])).all(1)
-        return self.slot_at(anchor[inside], cell[inside]), boxes[box[inside]]
-
-    def loss(self, outputs: Tensor, targets: list[Targets], boxes: list[Tensor]) -> Tensor:
-        """Each term is a mean over one map, and the maps are added up."""
-        images, slots, matched = join(targets)
-        box_loss, class_loss = self.positive_losses(outputs, images, slots, matched)
-        level = self.slot_map[slots]
-        positive = self.BOX_GAIN * box_loss + self.CLASS_GAIN_PER_CLASS * class_loss.sum(1)
-        wanted = torch.zeros_like(outputs[..., _OBJECTNESS])
-        wanted[images, slots] = (1 - box_loss.detach()).clamp(min=0)
-        objectness = cross_entropy(outputs[..., _OBJECTNESS], wanted, reduction="none").mean(0)
-        gains = outputs.new_tensor(self.OBJECTNESS_GAINS) * (self.input_size / self.REFERENCE_SIZE) ** 2
-        weights = (gains / self.slot_map.bincount())[self.slot_map]
-        return (positive / level.bincount()[level]).sum() + (objectness * weights).sum()
-
-
-class BestIou(YoloRule):
-    """YOLOv3: the anchor of highest IoU learns the box, in one cell. A slot holds one box."""
-
-    IOU_THRESH = 1.0
-    """Anchors above this IoU learn the box too."""
-    IGNORE_THRESH = 0.7
-    BOX_GAIN = 3.0
-    _MAX_LOG_FACTOR = 6.0
-    _NEGLIGIBLE_OBJECTNESS = -4.0
-
-    def offsets_and_factors(self, outputs: Tensor) -> tuple[Tensor, Tensor]:
-        return outputs[:, :2].sigmoid(), outputs[:, 2:4].clamp(max=self._MAX_LOG_FACTOR).exp()
 
     def assign(self, boxes: Tensor) -> Targets:
         centres, sides = box_convert(boxes[:, 1:], "xyxy", "cxcywh").split(2, dim=1)

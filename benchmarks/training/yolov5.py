@@ -1,0 +1,127 @@
+"""One run under the ratio rule, with YOLOv5's own model, loader, loss, AutoAnchor and mAP.
+
+YOLOv5 is not a package. `install` unpacks its source, and only then can the other functions import from it.
+"""
+
+import os
+import shutil
+import sys
+from functools import cache
+from itertools import chain, islice, repeat
+from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import patch
+
+import torch
+import yaml
+from torch import nn
+from torch.utils.data import DataLoader
+
+from benchmarks.training.rule import Maps
+
+SOURCE, WEIGHTS = "source.tar.gz", "yolov5n.pt"
+STEPS = 800
+BATCH = 4
+LEARNING_RATE = 0.002
+HEAD_LEARNING_RATE = 0.01
+"""Higher, because the head alone starts from random weights."""
+WARMUP_STEPS = 50
+FROZEN_LAYERS = 3
+_VAL_BATCH = 8
+_MAX_STRIDE = 32
+
+
+@cache
+def install(folder: Path, destination: Path) -> Path:
+    """Unpacks YOLOv5 under `destination`, makes it importable with its downloads off, and returns where it is."""
+    root = _unpacked(folder / SOURCE, destination / "yolov5")
+    shutil.copyfile(folder / WEIGHTS, root / WEIGHTS)
+    os.environ.update(YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false", YOLOv5_AUTOINSTALL="false", YOLO_VERBOSE="false")
+    os.environ.update(YOLO_CONFIG_DIR=str(root), YOLOV5_CONFIG_DIR=str(root))
+    import ultralytics  # noqa: F401  If it is missing, fail here: YOLOv5 would run pip.
+
+    sys.path.append(str(root))
+    return root
+
+
+def train_and_score(
+    root: Path, archive: Path, input_size: int, maps: Maps | None, steps: int, seed: int
+) -> tuple[float, float, Maps]:
+    """mAP@0.5, mAP@0.5:0.95 and the anchors trained with. Without `maps`, YOLOv5 chooses them as it does by default."""
+    from utils.autoanchor import check_anchors
+    from utils.dataloaders import create_dataloader
+    from utils.general import init_seeds
+
+    dataset = _unpacked(archive, root.parent / archive.stem)
+    classes = len(yaml.safe_load(next(dataset.glob("*.yaml")).read_text())["names"])
+    hyp = yaml.safe_load((root / "data/hyps/hyp.scratch-low.yaml").read_text())
+    hyp["cls"] *= classes / 80  # YOLOv5's train.py scales these two gains
+    hyp["obj"] *= (input_size / 640) ** 2
+    shared = {"imgsz": input_size, "stride": _MAX_STRIDE, "hyp": hyp, "workers": 0}
+    loader, images = create_dataloader(
+        dataset / "images/train", batch_size=BATCH, augment=True, cache="ram", shuffle=True, seed=seed, **shared
+    )
+    val_loader, _ = create_dataloader(dataset / "images/val", batch_size=_VAL_BATCH, rect=True, pad=0.5, **shared)
+
+    init_seeds(seed)
+    model = _pretrained_model(root, classes, maps)
+    model.hyp = hyp
+    if maps is None:
+        check_anchors(images, model, hyp["anchor_t"], input_size)
+    init_seeds(seed)  # AutoAnchor draws random numbers, and every layout must see the same images
+    _train(model, loader, steps)
+    head = model.model[-1]
+    anchors = (head.anchors * head.stride.view(-1, 1, 1)).tolist()
+    return *_mean_average_precision(model, val_loader, classes), anchors
+
+
+def _unpacked(archive: Path, folder: Path) -> Path:
+    if not folder.exists():
+        partial = folder.with_suffix(".partial")
+        shutil.unpack_archive(archive, partial)
+        partial.rename(folder)
+    return folder.resolve()
+
+
+def _pretrained_model(root: Path, classes: int, maps: Maps | None) -> nn.Module:
+    from models.yolo import DetectionModel
+    from utils.general import intersect_dicts
+
+    config = yaml.safe_load((root / "models/yolov5n.yaml").read_text(encoding="utf-8"))
+    if maps is not None:
+        config["anchors"] = [[side for anchor in anchors for side in anchor] for anchors in maps]
+    model = DetectionModel(config, nc=classes)
+    weights = torch.load(root / WEIGHTS, map_location="cpu", weights_only=False)["model"].float().state_dict()
+    model.load_state_dict(intersect_dicts(weights, model.state_dict(), exclude=["anchor"]), strict=False)
+    model.model.to(memory_format=torch.channels_last)
+    return model
+
+
+def _train(model: nn.Module, loader: DataLoader, steps: int) -> None:
+    """Our own loop: YOLOv5's warm-up, gradient accumulation and weight averaging are made for far longer runs."""
+    from utils.loss import ComputeLoss
+
+    model.train()
+    model.model[:FROZEN_LAYERS].requires_grad_(False).eval()
+    groups = [
+        {"params": model.model[FROZEN_LAYERS:-1].parameters(), "lr": LEARNING_RATE},
+        {"params": model.model[-1].parameters(), "lr": HEAD_LEARNING_RATE},
+    ]
+    optimizer = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda i: min((i + 1) / WARMUP_STEPS, 1 - i / steps))
+    compute_loss = ComputeLoss(model)
+    for images, targets, *_ in islice(chain.from_iterable(repeat(loader)), steps):
+        loss, _ = compute_loss(model(images.contiguous(memory_format=torch.channels_last) / 255), targets)
+        loss.backward()
+        optimizer.step()
+        optimizer.zero_grad()
+        schedule.step()
+
+
+def _mean_average_precision(model: nn.Module, loader: DataLoader, classes: int) -> tuple[float, float]:
+    import val
+
+    # YOLOv5's NMS gives up at a time limit, which lowers mAP on a busy machine. So its clock is stopped.
+    with patch("utils.general.time", SimpleNamespace(time=lambda: 0)):
+        (_, _, map50, map50_95, *_), *_ = val.run({"nc": classes}, model=model, dataloader=loader, plots=False)
+    return float(map50), float(map50_95)
