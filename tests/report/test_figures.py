@@ -201,3 +201,7 @@ def test_the_steps_draw_the_anchors_to_scale(small):
     drawings = {title: drawing for drawing, title, _ in steps(small)}
     drawn = re.findall(r'<rect [^>]*width="(\S+)" height="(\S+)"', drawings["Anchors"])
     assert np.array(drawn, float) == pytest.approx(0.7 * np.array(LEARNED))  # 200 pixels fill 140
+
+
+def test_the_elbow_of_size_ranges_is_labelled_at_its_own_steps(with_kept):
+    assert elbow.figure(with_kept, with_kept.elbow()).layout.xaxis.tickvals == (3, 6, 9, 12, 15)

@@ -41,6 +41,7 @@ def to_scale(result: Analysis, feature_map: int | None = None, height: int = 340
     gap = 0.02 * (left_width + right_width)
     chart = style.figure(
         height,
+        legend={"x": 0.5, "xanchor": "center"},
         xaxis={"visible": False, "range": [-left_width - 2 * gap, right_width + 2 * gap], "constrain": "domain"},
         yaxis={
             "title": "Input pixels",
@@ -93,6 +94,7 @@ def figure(result: Analysis) -> go.Figure:
         chart.add_bar(
             x=edges[:-1] + 0.5 / _BINS, y=counts / counts.sum(), name=name, marker_color=colour, hovertemplate=hover
         )
+    chart.update_yaxes(range=[0, 1.15 * max(max(trace.y) for trace in chart.data)])  # room for the label
     return chart.add_vline(
         result.model.rule.good_iou,
         line={"color": style.CURRENT, "dash": "dash", "width": 1},

@@ -15,11 +15,13 @@ def caption(result: Analysis, curve: Elbow) -> str:
 
 def figure(result: Analysis, curve: Elbow) -> go.Figure:
     ks, terms, level = curve.k, curve.terms, curve.distance_of(result.current)
+    step = ks[1] - ks[0] if len(ks) > 1 else 1
+    ends = [ks[0] - 0.6 * step, max(ks[-1], result.learned.layout.elbow_count) + 0.6 * step]
     digits = curve.measure.format.strip("{:}")
     value = f"%{{y:{digits}}}"
     chart = style.figure(
         420,
-        xaxis={"title": terms.axis, "dtick": 1 + len(ks) // 16, "tickangle": 0, "range": [0.4, ks[-1] + 0.6]},
+        xaxis={"title": terms.axis, "tickvals": ks[:: 1 + len(ks) // 16], "tickangle": 0, "range": ends},
         yaxis={"title": terms.distance, "tickformat": "~%" if digits.endswith("%") else None, "rangemode": "tozero"},
         hovermode="x unified",
         uniformtext={"minsize": 9, "mode": "hide"},
@@ -34,7 +36,7 @@ def figure(result: Analysis, curve: Elbow) -> go.Figure:
         hovertemplate=value,
     )
     chart.add_scatter(
-        x=[0.4, ks[-1] + 0.6],
+        x=ends,
         y=[level, level],
         name=f"{result.current_name} ({curve.count_text(result.current.layout.elbow_count)})",
         mode="lines",
