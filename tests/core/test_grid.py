@@ -153,8 +153,8 @@ def test_the_elbow_runs_over_the_number_of_ratios():
         ("yolov5", {"ratio_count": 4}, "no use for ratio_count"),
         ("yolov5", {"resize": "short-side"}, "does not resize by short-side"),
         ("Faster R-CNN", {}, "torchvision-faster-rcnn or detectron2-faster-rcnn or"),
-        ("torchvision-ssd300", {}, "SSD is not modelled"),
-        ("EfficientDet-D0", {}, "EfficientDet is not modelled"),
+        ("torchvision-ssd300", {}, "SSD is not supported"),
+        ("EfficientDet-D0", {}, "EfficientDet is not supported"),
     ],
 )
 def test_refusals(detector, options, message, example):
