@@ -28,7 +28,7 @@ def test_the_printed_command_adopts_the_recommended_setup(setups, capsys):
     assert "The median image is 640×640 pixels." in lines
     assert main(shlex.split(lines[-1])[1:]) == 0
     out = capsys.readouterr().out
-    assert "for YOLOv5 P2 at input size 640x640" in out and "Change to" not in out
+    assert "for YOLOv5 P2 at input size 640x640" in out and "First change to" not in out
 
 
 def test_an_anchor_free_model_gets_its_training_command(setups):

@@ -45,7 +45,7 @@ def test_a_better_fit_does_not_contradict_keep():
 def test_where_both_sets_fit_well_it_gives_the_mean_overlap():
     result = small_set.result(current=[[10, 12.5], [50, 50], [150, 80]])  # the bolts now have IoU 0.64 and 0.8
     assert summary.finding(replace(result, verdict="trial")) == (
-        "The learned anchors overlap your objects by 96% on average.",
+        "The learned anchors overlap your objects by 96%.",
         "Your current anchors reach 69%.",
     )
 
@@ -81,7 +81,7 @@ def test_a_detector_with_a_threshold_is_judged_by_it(example):
     shares = [f"{(each.matching.iou >= 0.7).mean():.0%}" for each in (result.learned, result.current)]
     assert summary.finding(replace(result, verdict="trial")) == (
         f"The learned anchors fit {shares[0]} of your objects well.",
-        f"The COCO default anchors fit {shares[1]}.",
+        f"The COCO default anchors fit {shares[1]}: some are too large.",
     )
     assert "of 70%" in summary.finding_help(result)
 
@@ -106,3 +106,10 @@ def test_a_measured_result_replaces_the_forecast(small, compared, learned, verdi
     assert " ".join(summary.finding(small, comparison)).endswith(words)
     assert summary.verdict(small, comparison)[:2] == (verdict, comparison.sentence)
     assert ("learned anchors" in summary.verdict(small, comparison)[2]) == (verdict == "switch")
+
+
+@pytest.mark.parametrize(
+    ("name", "fault"), [("industrial", "most are too large."), ("everyday", "some are too small.")]
+)
+def test_the_finding_says_what_is_wrong_with_the_default(name, fault):
+    assert summary.finding(av.analyze(av.example(name)))[1].endswith(f": {fault}")

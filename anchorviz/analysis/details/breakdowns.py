@@ -16,6 +16,7 @@ _EDGES = (8, 16, 32, 64, 128, 256)
 BANDS = (f"under {_EDGES[0]}", *(f"{edge} to {2 * edge}" for edge in _EDGES[:-1]), f"{_EDGES[-1]} and over")
 CLEARLY_WORSE = 0.1
 """A box fits clearly worse when its IoU falls by this much."""
+_NEARLY_NONE, _CLEARLY_APART = 0.02, 1.2  # a share of the boxes, and a factor in size
 _MOST_GROUPS, _SMALLEST_GROUP = 20, 30
 
 
@@ -37,6 +38,13 @@ def by_anchor(which: Assessment) -> pd.DataFrame:
             "mean_iou": np.bincount(best, which.matching.iou, len(layout)) / np.where(boxes, boxes, np.nan),
         }
     )
+
+
+def out_of_range(found: Findings) -> tuple[float, float]:
+    """The shares of the current anchors that are smaller, and that are larger, than nearly all the boxes."""
+    low, high = np.quantile(box_sides(found.boxes.sizes), (_NEARLY_NONE, 1 - _NEARLY_NONE))
+    sides = box_sides(found.current.anchors)
+    return float((sides * _CLEARLY_APART < low).mean()), float((sides > high * _CLEARLY_APART).mean())
 
 
 def by_class(found: Findings) -> pd.DataFrame:

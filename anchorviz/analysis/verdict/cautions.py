@@ -29,8 +29,10 @@ _MOST_NAMES = 20
 def next_step(findings: Findings, verdict: str) -> str:
     """The setup comes first: it matters more than the anchors, and the anchors depend on it."""
     if findings.setup.changes:
-        why = "these tiles cut too many boxes" if cuts_too_many(findings.setup.in_use) else "many boxes are too small"
-        step = f"Change to {findings.setup.name} and learn again: {why}, which matters more than anchors."
+        why = (
+            "these tiles cut many objects" if cuts_too_many(findings.setup.in_use) else "many objects are too small now"
+        )
+        step = f"First change to {findings.setup.name}: {why}."
     else:
         step = _step_for_anchors(findings, verdict)
         if tile := findings.settings.tile:
@@ -47,7 +49,7 @@ def _step_for_anchors(findings: Findings, verdict: str) -> str:
     if findings.autoanchor_steps_in:
         return "Use these anchors when you next train, or compare them with AutoAnchor's."
     if verdict == "trial":
-        return "Train once with these anchors and once without, and keep the better model."
+        return "Train once with each set of anchors, and keep the better model."
     if findings.settings.config.settings.get("input_size") not in (None, findings.model.input_size):
         return f"Change only the input size in your config, to {size}, and train."
     return f"Train with the anchors that you have, at input size {size}."
