@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from PIL import Image
 from playwright.sync_api import expect
 
 import anchorviz as av
@@ -163,6 +164,19 @@ def test_users_text_stays_text_on_the_page_and_in_the_report(session, browser, t
     expect(page.locator(".hovertext")).to_contain_text("common")
     assert trouble == []
     context.close()
+
+
+def test_a_16_bit_image_is_not_white_and_kept_anchors_are_marked(session, tmp_path):
+    Image.fromarray(np.linspace(1000, 9000, 640 * 640).reshape(640, 640).astype(np.uint16)).save(tmp_path / "a.png")
+    rows = "".join(f"0 .5 .5 {w / 640} {h / 640}\n" for w, h in cloud(80, (12, 12), 0.2))
+    files = {"images/a.png": (tmp_path / "a.png").read_bytes(), "labels/a.txt": rows}
+    app = session("/?detector=yolov3")
+    app.pick(write(tmp_path, {"set.zip": zipped(files)}) / "set.zip")
+    app.learn()
+    tile = Image.open(io.BytesIO(app.page.locator(".av-objects svg:has(image[href])").first.screenshot()))
+    assert 90 < np.median(tile.convert("L")) < 170
+    expect(app.page.get_by_test_id("stCode")).to_contain_text("kept")
+    assert "kept" in pd.read_csv(io.BytesIO(app.download("CSV")))["origin"].tolist()
 
 
 def test_visitors_each_get_their_own_set(session, tmp_path):

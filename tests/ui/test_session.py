@@ -84,8 +84,20 @@ def test_an_added_file_keeps_the_filters_and_can_be_removed(session):
 def test_an_added_file_with_no_effect_is_refused_with_its_cause():
     session = Session()
     load(session, 1, "a.json", coco(20))
+    learn(session)
     load(session, 2, "classes.txt", "heron\ncrane\n")
     assert session.dataset.request.added == ()
+    assert "classes.txt" in session.loader.messages[0]
+    assert session.result is not None
+
+
+def test_a_later_file_replaces_an_earlier_one_only_if_it_can_be_used(session):
+    load(session, 2, "classes.txt", "heron\ncrane\n")
+    load(session, 3, "classes.txt", "These are the notes that I took on the way to the station, and no more.\n")
+    assert set(session.dataset.labels.classes) == {"heron", "crane"}
+    load(session, 4, "data.yaml", "names: [stork, ibis]\n")
+    assert set(session.dataset.labels.classes) == {"stork", "ibis"}
+    assert [name for name, _ in session.dataset.request.added] == ["data.yaml"]
     assert "classes.txt" in session.loader.messages[0]
 
 

@@ -9,7 +9,7 @@ from anchorviz.labels import AddedFileError, BadRowsError, Labels, as_additions
 from anchorviz.labels.files import paths, sources
 from anchorviz.trainers.reading import MAX_CONFIG_BYTES, parse_current
 from anchorviz.types import Progress
-from anchorviz.ui.state.request import Request
+from anchorviz.ui.state.request import Files, Request
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,18 +70,22 @@ class Loader:
     def read_next(self, progress: Progress) -> None:
         """Streamlit can interrupt this in `progress`, so the request stays in the queue until it is read."""
         waiting = self.queue[0]
-        request, loaded, error, messages = waiting, None, None, list[str]()
+        request, added, dropped = waiting, self._files_to_add(waiting), list[str]()
+        loaded, error = None, None
         try:
-            request = self._as_addition(waiting) or waiting
-            loaded = self._read(request, progress, messages)
+            if added:
+                request = self._target_of(waiting).with_added(added)
+            loaded = _read(request, added, progress, dropped)
         except InputError as refusal:
             error = refusal.with_traceback(None)  # the traceback holds all that was read
         if not self.queue or self.queue[0] is not waiting:
             return
         self.queue = self.queue[1:]
-        self.messages += messages
         if error is None:
             self.loaded, self.question = loaded, None
+            self.messages += dropped
+        elif isinstance(error, AddedFileError):
+            self.messages.append(error.problem if len(added) == 1 else f"No file was added. {error.problem}")
         elif error.argument or isinstance(error, BadRowsError):
             self.question = Question(request, error)
         else:
@@ -89,26 +93,31 @@ class Loader:
                 self.failed_picks.add(waiting.pick)
             self.messages.append(_failure(waiting, error))
 
-    def _as_addition(self, request: Request) -> Request | None:
-        """If the pick holds only files such as class names or image sizes: the latest set, with those added."""
-        latest = self.latest
-        if latest is None or request.has_files_of(latest) or not (files := as_additions(request.files)):
-            return None
-        if request.after and request.after in self.failed_picks:
-            raise InputError("It belongs to the set that was picked before it, which was not loaded.")
-        if latest.example:
-            raise InputError("Files cannot be added to an example. Load your own labels first.")
-        return latest.with_added(files)
+    def _files_to_add(self, request: Request) -> Files:
+        """The pick's files, if they hold only class names, image sizes or the like for the latest set."""
+        if self.latest is None or request.has_files_of(self.latest):
+            return ()
+        return as_additions(request.files)
 
-    def _read(self, request: Request, progress: Progress, messages: list[str]) -> LoadedSet:
-        try:
-            labels = request.read(progress)
-        except AddedFileError as error:
-            if error.file not in dict(request.added):
-                raise
-            messages.append(error.problem)
-            return self._read(request.without_added(error.file), progress, messages)
-        return LoadedSet(request, labels, fingerprint(labels))
+    def _target_of(self, addition: Request) -> Request:
+        assert self.latest is not None
+        if addition.after and addition.after in self.failed_picks:
+            raise InputError("It belongs to the set that was picked before it, which was not loaded.")
+        if self.latest.example:
+            raise InputError("Files cannot be added to an example. Load your own labels first.")
+        return self.latest
+
+
+def _read(request: Request, just_added: Files, progress: Progress, dropped: list[str]) -> LoadedSet:
+    """A file that was added earlier and has lost its effect is left out, with the reason in `dropped`."""
+    try:
+        labels = request.read(progress)
+    except AddedFileError as error:
+        if error.file in dict(just_added) or error.file not in dict(request.added):
+            raise
+        dropped.append(error.problem)
+        return _read(request.without_added(error.file), just_added, progress, dropped)
+    return LoadedSet(request, labels, fingerprint(labels))
 
 
 def _failure(request: Request, error: InputError) -> str:
