@@ -26,7 +26,7 @@ def test_an_export_is_read_back(name, right):
 
 @pytest.mark.parametrize(("link", "rows"), EXPECTED["links"].items(), ids=EXPECTED["links"])
 def test_a_link_to_an_example_gives_the_same_anchors(link, rows):
-    result = av.analyze(av.example("industrial"), **read_query(parse_qs(link)))
+    result = av.analyze(av.example("industrial"), **read_query(parse_qs(link)).options)
     if "masks=size" in link:  # the same anchors, dealt out evenly
         anchors = [anchor for row in rows for anchor in row]
         rows = [anchors[:3], anchors[3:6], anchors[6:]]

@@ -130,7 +130,10 @@ def read(tree: dict[Any, Any]) -> ModelConfig | None:
 
 def _size_settings(tree: dict[Any, Any], steps: dict[Any, Any]) -> dict[str, Any]:
     """The input size is that of evaluation, and training draws its sizes around it."""
-    evaluation = next((each["Resize"] for each in dicts_in(tree.get("EvalReader")) if "Resize" in each), None)
+    readers = dicts_in([tree.get("EvalReader"), tree.get("TestReader")])
+    evaluation = next((each["Resize"] for each in readers if "Resize" in each), None)
+    if evaluation is None and isinstance(shape := get_known(tree, "TestReader.inputs_def.image_shape"), list):
+        evaluation = {"target_size": shape[-2:]}
     random = steps.get("BatchRandomResize") or steps.get("RandomResize")
     training = random or steps.get("Resize")
     target = get_known(training, "target_size")

@@ -29,7 +29,9 @@ MAX_REPORT_BYTES = 32 << 20
 _PYTHON_LINE = re.compile(r"""^[ \t]*+(?:[A-Za-z_][\w.\[\]'"]*+[ \t]*+[=(]|(?:import|from|def) \w)""", re.MULTILINE)
 _YAML_LINE = re.compile(r"""^[ \t{]*+["']?\w++["']?[ \t]*+:""", re.MULTILINE)
 # A syntax error is reported only for a text with one of these words. Any other is taken for another kind of file.
-_CONFIG_WORDS = re.compile(r"dict\(|AnchorGenerator|\banchors\b|ANCHOR_GENERATOR|MODEL|SIZES|_BASE_|_base_|YOLOv3")
+_CONFIG_WORDS = re.compile(
+    r"dict\(|AnchorGenerator|\banchors\s*+(:|=\s*+[\[(])|ANCHOR_GENERATOR|MODEL|SIZES|_BASE_|_base_|YOLOv3"
+)
 
 
 def read_config(path: str | os.PathLike[str]) -> ModelConfig:
@@ -81,8 +83,9 @@ def _as_text(data: bytes) -> str:
 
 def _read(text: str, data: bytes, header: ExportHeader) -> ModelConfig:
     code = re.sub("#.*", "", text)
-    config = own_exports.read(text) or cfg.read(text, data) or model_yaml.read_anchors_only(text, data)
-    if config:
+    has_python_string = '"""' in code or "'''" in code  # which may hold the text of another config
+    config = own_exports.read(text) or model_yaml.read_anchors_only(text, data)
+    if config := config or (None if has_python_string else cfg.read(text, data)):
         return config
     if not number_list.is_only_list(text):
         if _PYTHON_LINE.search(code):

@@ -4,6 +4,7 @@ import pytest
 
 import anchorviz as av
 from anchorviz.analysis.settings.resolver import resolve
+from tests.checkpoints import checkpoint_bytes
 from tests.model_files import DARKNET, NINE
 
 SIX = ((10, 13), (16, 30), (33, 23), (30, 61), (62, 45), (59, 119))
@@ -111,6 +112,8 @@ def test_a_paddle_config_is_read_by_its_keys(example):
     assert (model.strides, model.layout.masks, model.max_boxes) == ((16, 32), ((1, 2, 3), (0,)), 90)
     again = model_of(av.export(av.analyze(example, current=av.parse_current(PADDLE)), "paddle"))
     assert (again.augmentation, again.max_boxes) == (model.augmentation, 90)
+    only_test_reader = PADDLE.partition("TrainReader")[0] + "TestReader: {inputs_def: {image_shape: [3, 320, 640]}}"
+    assert model_of(only_test_reader, strides=(16, 32)).input_size == (640, 320)
     with pytest.raises(av.InputError, match="different anchors"):
         model_of(PADDLE.replace("*sizes", "[[9, 9], [16, 30], [33, 23], [30, 61]]"))
 
@@ -121,3 +124,12 @@ def test_yaml_that_multiplies_itself_is_refused():
     for text in (f"{merged}anchors: 3", f"{listed}anchors: *a12", f"{listed}sizes: *a12\naspect_ratios: [1]"):
         with pytest.raises(av.InputError):
             av.parse_current(text)
+
+
+def test_of_two_lines_with_one_key_darknet_takes_the_first():
+    assert model_of(DARKNET["yolov3"].replace("classes=2", "classes=2\nmax=90\nmax=30")).max_boxes == 90
+
+
+def test_a_checkpoint_brings_its_anchors_strides_and_input_size():
+    model = model_of(checkpoint_bytes([SIX[:3], SIX[3:]], (16, 32), opt={"imgsz": 960}))
+    assert (model.name, model.anchors, model.strides, model.input_size) == ("yolov5", SIX, (16, 32), (960, 960))

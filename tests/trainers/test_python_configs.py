@@ -4,6 +4,7 @@ import pytest
 
 import anchorviz as av
 from anchorviz.analysis.settings.resolver import resolve
+from tests.model_files import run_over_base
 
 RCNN = """\
 model = dict(
@@ -72,6 +73,7 @@ def test_a_later_statement_that_cannot_be_followed_is_refused_with_its_line(late
     "later",
     [
         "'''\nanchors: 3\nanchor_generator=dict(ratios=[9])\n'''",
+        "'''\n[yolo]\nanchors = 10,13\n'''",
         "# model = dict()\nnote = 'type=\"ATSSAssigner\" # RotatedAnchorGenerator'",
         f"def never_called():\n    {GENERATOR}['ratios'] = [9]",
         "ratios = [9]\nscales = [1]\nprint(model)",
@@ -106,7 +108,7 @@ def test_mmdetection_2_holds_its_size_in_img_scale():
 
 def test_mmyolo_brings_its_model_size_and_scale_range():
     model = model_of(
-        f"anchors = {YOLO_ROWS}\nimg_scale = (960, 960)\n"
+        f"_base_ = ['../default_runtime.py']\nanchors = {YOLO_ROWS}\nimg_scale = (960, 960)\n"
         "model = dict(bbox_head=dict(type='YOLOv7Head',\n"
         "    prior_generator=dict(base_sizes=anchors, strides=[4, 8, 16])))\n"
         "train_pipeline = [dict(type='Mosaic', img_scale=img_scale),\n"
@@ -209,3 +211,27 @@ def test_a_refusal_names_the_cause(text, cause):
 def test_endless_code_is_refused(sizes):
     with pytest.raises(av.InputError):
         av.parse_current(f"loop = []\nloop.append(loop)\ndef again(): return again()\nAnchorGenerator({sizes})")
+
+
+def test_every_threshold_and_offset_reaches_the_model():
+    mmdetection = model_of(RCNN.replace("pos_iou_thr=0.6", "pos_iou_thr=0.6, neg_iou_thr=0.2, min_pos_iou=0.1"))
+    assert (mmdetection.rule.foreground, mmdetection.rule.background, mmdetection.rule.min_fallback) == (0.6, 0.2, 0.1)
+    detectron2 = model_of(
+        "model = L(RetinaNet)(anchor_generator=L(DefaultAnchorGenerator)(sizes=[[8]], aspect_ratios=[1]),\n"
+        "    anchor_matcher=L(Matcher)(thresholds=[0.2, 0.6]))\n"
+        "augmentations = [L(T.ResizeShortestEdge)(short_edge_length=(300, 600), max_size=900)]"
+    )
+    assert (detectron2.rule.background, detectron2.rule.foreground, detectron2.layout.placement.offset) == (
+        0.2,
+        0.6,
+        0.5,
+    )
+    assert (detectron2.input_size, detectron2.resize.max_size) == ((600, 600), 900)
+
+
+def test_the_exports_keep_multi_scale_training(example):
+    result = av.analyze(example, "detectron2-faster-rcnn", input_size=1000, max_size=1600)
+    assert "MIN_SIZE_TRAIN: (800, 840, 880, 920, 960, 1000)" in av.export(result, "detectron2")
+    step = {"type": "RandomChoiceResize", "scales": [(1333, 400), (1333, 800)]}
+    run_over_base(av.export(result, "mmdetection"), {"train_pipeline": [step]})
+    assert step["scales"] == [(1600, 500), (1600, 1000)]

@@ -13,9 +13,9 @@ _RESIZES = ("Resize", "RandomResize", "RandomChoiceResize")
 _MMYOLO_RESIZES = ("Mosaic", "Mosaic9", "YOLOv5KeepRatioResize", "LetterResize")
 
 
-def training_steps(tree: dict[Any, Any], has_base: bool) -> list[Step]:
-    """Those that the file shows. With a base file, a train_pipeline counts only if the dataloader is given it."""
-    for path in ("train_dataloader", "data.train", *(() if has_base else ("train_pipeline", "test_pipeline"))):
+def training_steps(tree: dict[Any, Any], inherits_data: bool) -> list[Step]:
+    """Those that the file shows. If it inherits its dataloader, a train_pipeline that it does not pass on is unused."""
+    for path in ("train_dataloader", "data.train", *(() if inherits_data else ("train_pipeline", "test_pipeline"))):
         items = list(walk(get(tree, path), _NESTING))
         for item in items:
             source = item.source if isinstance(item, Object) and not item else item

@@ -1,5 +1,6 @@
 """An MMDetection or MMYOLO config. Values are looked up by their path, such as model.rpn_head.anchor_generator."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -62,7 +63,9 @@ class _Config:
             return []
         if any({"scale", "scales", "img_scale"} & each.keys() for each in self._changes_to_base_pipelines()):
             raise base_error("This changes the input size of a pipeline in")
-        return pipeline.training_steps(self.tree, self.base_file is not None)
+        files = (self.base_file or "").split()
+        inherits_data = any(not re.search("runtime|schedule", name) for name in files)
+        return pipeline.training_steps(self.tree, inherits_data)
 
     def _changes_to_base_pipelines(self) -> list[dict[Any, Any]]:
         base = self.tree.get("_base_")
