@@ -1,1 +1,1 @@
-"""A result as tables, figures and files. This package formats; it computes nothing."""
+"""A result as tables, figures and files."""

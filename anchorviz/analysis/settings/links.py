@@ -1,4 +1,4 @@
-"""Settings as the query of a link, and back. `docs/sharing.md` describes the format."""
+"""Settings as the query of a link, and back. `docs/team-server.md` describes the format."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
