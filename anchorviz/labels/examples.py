@@ -45,7 +45,7 @@ EXAMPLES = {
 def example(name: str) -> Labels:
     """The synthetic set "everyday", "remote-sensing" or "industrial", on 640x640 images."""
     if name not in EXAMPLES:
-        raise InputError(f"The examples are {', '.join(EXAMPLES)}; got {name!r}.")
+        raise InputError(f"The examples are {', '.join(EXAMPLES)}, not {name!r}.")
     spec, rng = EXAMPLES[name], np.random.default_rng(0)
     annotations: list[dict[str, Any]] = []
     for category, (count, *typical) in enumerate(spec.classes.values()):

@@ -11,9 +11,9 @@ import pandas as pd
 import pytest
 
 import anchorviz as av
-from anchorviz.labels.files import batches, table_files
-from anchorviz.labels.files.fields import csv_rows
-from anchorviz.labels.files.rows import TextFile
+from anchorviz.labels.parsing import batches, table_files
+from anchorviz.labels.parsing.fields import csv_rows
+from anchorviz.labels.parsing.rows import TextFile
 from tests.datasets import SAMPLES, corners, json_lines, read
 from tests.labels.test_tables import RECORDS, parquet, workbook
 

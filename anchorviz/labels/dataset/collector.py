@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from anchorviz.labels.dataset.geometry import Box
 from anchorviz.labels.files import limits, paths
-from anchorviz.labels.files.fields import Fields, Places
+from anchorviz.labels.parsing.fields import Fields, Places
 from anchorviz.types import Bools, Floats, Ints
 
 NOT_A_NUMBER = "not a number"

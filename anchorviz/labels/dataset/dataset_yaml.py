@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from anchorviz.labels.files import paths
 from anchorviz.labels.files.paths import Key
-from anchorviz.labels.files.values import number
 from anchorviz.labels.files.yaml_source import split_paths, strings
+from anchorviz.labels.parsing.values import number
 
 _MOST_CLASSES = _MOST_KEYPOINT_VALUES = 100_000
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from anchorviz.labels.files.values import number
+from anchorviz.labels.parsing.values import number
 
 Box = tuple[float, float, float, float]
 """Left, top, width and height."""

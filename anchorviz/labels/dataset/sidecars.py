@@ -13,10 +13,10 @@ from anchorviz.labels.dataset.dataset_yaml import DatasetYaml, Located, locate
 from anchorviz.labels.dataset.nearest import Nearest
 from anchorviz.labels.dataset.notes import Notes
 from anchorviz.labels.files import paths
-from anchorviz.labels.files.fields import Fields
 from anchorviz.labels.files.paths import ImageIndex
-from anchorviz.labels.files.rows import TextFile
 from anchorviz.labels.files.yaml_source import load_yaml
+from anchorviz.labels.parsing.fields import Fields
+from anchorviz.labels.parsing.rows import TextFile
 from anchorviz.types import Bools, Ints
 
 # What a sidecar file can give.

@@ -10,7 +10,7 @@ from anchorviz.labels.dataset.notes import Notes
 from anchorviz.labels.dataset.sidecars import SPLITS_EFFECT, Sidecars, listed_images
 from anchorviz.labels.files import paths
 from anchorviz.labels.files.paths import SPLITS, ImageIndex, Key
-from anchorviz.labels.files.rows import TextFile
+from anchorviz.labels.parsing.rows import TextFile
 from anchorviz.text import count_text, listed
 
 _IMAGE_SETS = re.compile(r"(^|/)imagesets(/|$)", re.IGNORECASE)

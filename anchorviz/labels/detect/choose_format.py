@@ -11,10 +11,10 @@ from anchorviz.labels.dataset.table import Labels, build_labels
 from anchorviz.labels.detect import messages
 from anchorviz.labels.detect.scan import Scan
 from anchorviz.labels.files import limits, paths
-from anchorviz.labels.files.rows import TextFile
 from anchorviz.labels.formats import DETECTIONS, UNKNOWN
 from anchorviz.labels.formats.tabular import column_table
 from anchorviz.labels.formats.tabular.column_question import question, rejected_share
+from anchorviz.labels.parsing.rows import TextFile
 from anchorviz.text import count_text
 from anchorviz.types import Progress, no_progress
 

@@ -7,10 +7,10 @@ from anchorviz.labels.dataset.splits import in_image_sets
 from anchorviz.labels.detect import table_kinds
 from anchorviz.labels.detect.table_kinds import PROSE
 from anchorviz.labels.files import paths
-from anchorviz.labels.files.rows import TextFile
 from anchorviz.labels.files.text import unicode_to_utf8
 from anchorviz.labels.formats import DETECTIONS
 from anchorviz.labels.formats.tabular.header import layout_of
+from anchorviz.labels.parsing.rows import TextFile
 
 OTHER_LABEL_SUFFIXES = ("tfrecord", "tfrecords", "record", "mat", "xls", "ods", "arrow", "geojson", "idl", "vbb")
 _BOX_WORDS = re.compile(rb"""["<]\w{0,12}(box|boxes|x_?min|points|polygon|regions|coordinates|xy)[" >]""", re.I)

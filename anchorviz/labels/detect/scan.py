@@ -17,10 +17,8 @@ from anchorviz.labels.dataset.sidecars import ImageFile, Sidecars
 from anchorviz.labels.detect import clues, table_kinds
 from anchorviz.labels.detect.exclude import Exclude
 from anchorviz.labels.detect.table_kinds import EMPTY, PROSE
-from anchorviz.labels.files import blocks, limits, paths, table_files
-from anchorviz.labels.files.batches import Batch
+from anchorviz.labels.files import blocks, limits, paths
 from anchorviz.labels.files.blocks import HEAD_BYTES
-from anchorviz.labels.files.documents import Json, Unreadable, open_json
 from anchorviz.labels.files.entries import (
     BROKEN_LINK,
     DAMAGE,
@@ -32,12 +30,15 @@ from anchorviz.labels.files.entries import (
     is_hidden,
 )
 from anchorviz.labels.files.images import measure
-from anchorviz.labels.files.parsed_table import ParsedTable
-from anchorviz.labels.files.rows import TextFile
 from anchorviz.labels.files.text import SetDecoder
-from anchorviz.labels.files.xml_files import Xml, open_declared_xml, open_xml
 from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, coco
 from anchorviz.labels.formats.tabular import size_table
+from anchorviz.labels.parsing import table_files
+from anchorviz.labels.parsing.batches import Batch
+from anchorviz.labels.parsing.documents import Json, Unreadable, open_json
+from anchorviz.labels.parsing.parsed_table import ParsedTable
+from anchorviz.labels.parsing.rows import TextFile
+from anchorviz.labels.parsing.xml_files import Xml, open_declared_xml, open_xml
 from anchorviz.types import Progress
 
 LFS_POINTER = "Git LFS pointer, not the file itself"

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from anchorviz.labels import formats
 from anchorviz.labels.files import paths
-from anchorviz.labels.files.rows import Row, TextFile
 from anchorviz.labels.formats import DETECTIONS, IMAGE_SIZES, UNKNOWN, mot, yolo
 from anchorviz.labels.formats.tabular import box_cells, csv_table, hugging_face
+from anchorviz.labels.parsing.rows import Row, TextFile
 
 EMPTY, PROSE = "empty", "prose"
 _TITLE_ROWS = 3

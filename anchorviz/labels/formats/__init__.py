@@ -7,9 +7,6 @@ from typing import Any
 from anchorviz.labels.dataset.collector import Collector
 from anchorviz.labels.dataset.sidecars import Sidecars
 from anchorviz.labels.dataset.table import Traits
-from anchorviz.labels.files.documents import Json
-from anchorviz.labels.files.rows import Row, TextFile
-from anchorviz.labels.files.xml_files import Xml
 from anchorviz.labels.formats import (
     bdd100k,
     coco,
@@ -34,6 +31,9 @@ from anchorviz.labels.formats import (
     yolo,
 )
 from anchorviz.labels.formats.tabular import csv_table, hugging_face, size_table
+from anchorviz.labels.parsing.documents import Json
+from anchorviz.labels.parsing.rows import Row, TextFile
+from anchorviz.labels.parsing.xml_files import Xml
 
 __all__ = ["coco", "keras", "mot", "size_table", "yolo"]
 

@@ -12,9 +12,9 @@ from anchorviz.labels.dataset.geometry import (
     from_corners,
 )
 from anchorviz.labels.files import paths
-from anchorviz.labels.files.documents import Json, keys_of, parse
-from anchorviz.labels.files.values import flag, numbers
 from anchorviz.labels.formats.records import Shape, read_records
+from anchorviz.labels.parsing.documents import Json, keys_of, parse
+from anchorviz.labels.parsing.values import flag, numbers
 
 _BOX = re.compile(rb'"box2d"\s*:\s*\{')
 

@@ -12,11 +12,11 @@ import numpy as np
 from anchorviz.labels.dataset.collector import BAD_RECORD, NOT_A_NUMBER, Collector, Image
 from anchorviz.labels.dataset.geometry import Box, enclosing_flat, rotated
 from anchorviz.labels.files import limits
-from anchorviz.labels.files.documents import Json, parse
-from anchorviz.labels.files.fields import Places
-from anchorviz.labels.files.values import flag, identifier, number
-from anchorviz.labels.files.xml_files import Xml
 from anchorviz.labels.formats.records import MALFORMED
+from anchorviz.labels.parsing.documents import Json, parse
+from anchorviz.labels.parsing.fields import Places
+from anchorviz.labels.parsing.values import flag, identifier, number
+from anchorviz.labels.parsing.xml_files import Xml
 from anchorviz.types import Floats, Ints
 
 _Id = int | str | float | None

@@ -7,9 +7,9 @@ from anchorviz.labels.dataset.collector import Collector, Image
 from anchorviz.labels.dataset.geometry import (
     from_centre,
 )
-from anchorviz.labels.files.documents import Json
-from anchorviz.labels.files.values import numbers
 from anchorviz.labels.formats.records import Shape, read_records
+from anchorviz.labels.parsing.documents import Json
+from anchorviz.labels.parsing.values import numbers
 
 
 def recognise(document: Json) -> bool:

@@ -12,9 +12,9 @@ from anchorviz.labels.dataset.geometry import (
     from_drag,
     rotated,
 )
-from anchorviz.labels.files.values import flag, number, numbers
-from anchorviz.labels.files.xml_files import Xml, line_of
 from anchorviz.labels.formats.records import Shape, add_shapes, xywh
+from anchorviz.labels.parsing.values import flag, number, numbers
+from anchorviz.labels.parsing.xml_files import Xml, line_of
 
 
 def recognise(document: Xml) -> bool:

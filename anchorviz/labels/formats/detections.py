@@ -1,8 +1,8 @@
 """Detector output, which looks like labels but has a confidence on each box."""
 
-from anchorviz.labels.files.documents import Json
-from anchorviz.labels.files.rows import Row
 from anchorviz.labels.formats import kitti
+from anchorviz.labels.parsing.documents import Json
+from anchorviz.labels.parsing.rows import Row
 
 
 def recognise_row(row: Row) -> bool:

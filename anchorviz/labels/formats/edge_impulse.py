@@ -5,9 +5,9 @@ from typing import Any
 
 from anchorviz.labels.dataset.collector import Collector, Image
 from anchorviz.labels.files import paths
-from anchorviz.labels.files.documents import Json, keys_of, parse
-from anchorviz.labels.files.values import numbers
 from anchorviz.labels.formats.records import Shape, read_records, xywh
+from anchorviz.labels.parsing.documents import Json, keys_of, parse
+from anchorviz.labels.parsing.values import numbers
 
 
 def recognise(document: Json) -> bool:

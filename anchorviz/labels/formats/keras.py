@@ -7,8 +7,8 @@ from anchorviz.labels.dataset.collector import JOINED_ROWS, NOT_A_NUMBER, UNKNOW
 from anchorviz.labels.dataset.geometry import from_corners
 from anchorviz.labels.dataset.sidecars import Sidecars
 from anchorviz.labels.files import paths
-from anchorviz.labels.files.rows import Row, TextFile
-from anchorviz.labels.files.values import number
+from anchorviz.labels.parsing.rows import Row, TextFile
+from anchorviz.labels.parsing.values import number
 
 _BOX = r"[ \t](?:[-+\d.eE]+,){4}\d+(?:\.0*)?(?:\s|$)"
 _FIRST_BOX = re.compile(r"\s(?=[^\s,]*,[^\s,]*,)")

@@ -8,8 +8,8 @@ import numpy as np
 from anchorviz.labels.dataset.collector import WRONG_FIELD_COUNT, Collector
 from anchorviz.labels.dataset.geometry import from_corners
 from anchorviz.labels.dataset.sidecars import Sidecars
-from anchorviz.labels.files.fields import split_rows
-from anchorviz.labels.files.rows import Row, TextFile
+from anchorviz.labels.parsing.fields import split_rows
+from anchorviz.labels.parsing.rows import Row, TextFile
 
 _VALUES = 14
 _MOST_WORDS = 4

@@ -10,9 +10,9 @@ from anchorviz.labels.dataset.geometry import (
     enclosing,
     rotated_about_corner,
 )
-from anchorviz.labels.files.documents import Json
-from anchorviz.labels.files.values import number, numbers
 from anchorviz.labels.formats.records import Shape, read_records
+from anchorviz.labels.parsing.documents import Json
+from anchorviz.labels.parsing.values import number, numbers
 
 _LONGEST_NAME = 300  # it may be the image itself, as a data URL
 

@@ -8,9 +8,9 @@ from anchorviz.labels.dataset.geometry import (
     ellipse,
     enclosing,
 )
-from anchorviz.labels.files.documents import Json
-from anchorviz.labels.files.values import flag, number
 from anchorviz.labels.formats.records import Shape, add_shapes
+from anchorviz.labels.parsing.documents import Json
+from anchorviz.labels.parsing.values import flag, number
 
 
 def recognise(document: Json) -> bool:

@@ -12,7 +12,7 @@ import msgspec
 from anchorviz.errors import InputError
 from anchorviz.labels.dataset.collector import BAD_RECORD, NOT_A_BOX, Collector, Image
 from anchorviz.labels.dataset.geometry import Box, from_drag, union
-from anchorviz.labels.files.documents import parse
+from anchorviz.labels.parsing.documents import parse
 
 MALFORMED = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, StopIteration, msgspec.DecodeError)
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from anchorviz.labels.dataset.collector import Collector, Image
-from anchorviz.labels.files.documents import Json
-from anchorviz.labels.files.values import identifier, numbers
 from anchorviz.labels.formats.records import Shape, read_records, xywh
+from anchorviz.labels.parsing.documents import Json
+from anchorviz.labels.parsing.values import identifier, numbers
 
 
 def recognise(document: Json) -> bool:

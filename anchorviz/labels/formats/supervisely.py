@@ -14,9 +14,9 @@ from anchorviz.labels.dataset.geometry import (
     enclosing,
     rotated,
 )
-from anchorviz.labels.files.documents import Json, parse
-from anchorviz.labels.files.values import number, numbers
 from anchorviz.labels.formats.records import Shape, add_shapes, xywh
+from anchorviz.labels.parsing.documents import Json, parse
+from anchorviz.labels.parsing.values import number, numbers
 
 _PNG_SIZE = struct.Struct(">16xII")
 

@@ -10,9 +10,9 @@ from anchorviz.labels.dataset.geometry import (
     enclosing_flat,
     from_centre,
 )
-from anchorviz.labels.files.documents import Json, keys_of, parse
-from anchorviz.labels.files.values import number, numbers
 from anchorviz.labels.formats.records import Shape, read_records
+from anchorviz.labels.parsing.documents import Json, keys_of, parse
+from anchorviz.labels.parsing.values import number, numbers
 
 _BOXES = ("boxes", "pose")
 _POLYGONS = ("segments", "obb")

@@ -13,12 +13,12 @@ from anchorviz.labels.dataset.geometry import (
     enclosing,
 )
 from anchorviz.labels.dataset.sidecars import Sidecars
-from anchorviz.labels.files.documents import Json, keys_of
-from anchorviz.labels.files.fields import csv_rows
-from anchorviz.labels.files.rows import TextFile
-from anchorviz.labels.files.values import number, numbers
 from anchorviz.labels.formats.records import Shape, read_records, xywh
 from anchorviz.labels.formats.tabular.header import spelling
+from anchorviz.labels.parsing.documents import Json, keys_of
+from anchorviz.labels.parsing.fields import csv_rows
+from anchorviz.labels.parsing.rows import TextFile
+from anchorviz.labels.parsing.values import number, numbers
 
 _PROJECT = "_via_img_metadata"
 _CSV_HEADER = re.compile(rb'([,;\t])[ "]*region[ _]?shape[ _]?attributes', re.IGNORECASE)

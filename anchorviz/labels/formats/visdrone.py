@@ -6,8 +6,8 @@ import numpy as np
 
 from anchorviz.labels.dataset.collector import NOT_A_NUMBER, WRONG_FIELD_COUNT, Collector
 from anchorviz.labels.dataset.sidecars import Sidecars, class_numbers
-from anchorviz.labels.files.fields import split_rows
-from anchorviz.labels.files.rows import Row, TextFile
+from anchorviz.labels.parsing.fields import split_rows
+from anchorviz.labels.parsing.rows import Row, TextFile
 
 _CLASSES = (
     "ignored region", "pedestrian", "people", "bicycle", "car", "van", "truck", "tricycle", "awning-tricycle", "bus",

@@ -12,8 +12,8 @@ from anchorviz.labels.dataset.geometry import (
     from_corners,
     rotated,
 )
-from anchorviz.labels.files.values import flag, number
-from anchorviz.labels.files.xml_files import Xml, line_of
+from anchorviz.labels.parsing.values import flag, number
+from anchorviz.labels.parsing.xml_files import Xml, line_of
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 

@@ -8,8 +8,8 @@ import numpy as np
 from anchorviz.labels.dataset.collector import WRONG_FIELD_COUNT, Collector
 from anchorviz.labels.dataset.sidecars import Sidecars
 from anchorviz.labels.files import paths
-from anchorviz.labels.files.fields import split_rows
-from anchorviz.labels.files.rows import TextFile
+from anchorviz.labels.parsing.fields import split_rows
+from anchorviz.labels.parsing.rows import TextFile
 from anchorviz.types import Ints
 
 _IMAGE = rf"\.(?:{'|'.join(sorted(paths.IMAGE_SUFFIXES))})"

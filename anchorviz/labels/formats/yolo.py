@@ -13,8 +13,8 @@ from anchorviz.labels.dataset.collector import JOINED_ROWS, NOT_A_NUMBER, UNKNOW
 from anchorviz.labels.dataset.geometry import from_centre, from_corners
 from anchorviz.labels.dataset.sidecars import Sidecars, class_numbers
 from anchorviz.labels.files import paths
-from anchorviz.labels.files.fields import Fields, split_rows
-from anchorviz.labels.files.rows import Row, TextFile
+from anchorviz.labels.parsing.fields import Fields, split_rows
+from anchorviz.labels.parsing.rows import Row, TextFile
 from anchorviz.types import Bools, Floats
 
 PLAIN_BOX = re.compile(rb"\d+( 0\.\d+){4}\n")

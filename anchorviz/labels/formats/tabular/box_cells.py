@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 import msgspec
 
 from anchorviz.labels.files import limits
-from anchorviz.labels.files.rows import Row, TextFile
 from anchorviz.labels.formats.tabular.header import ROLES, spelling
+from anchorviz.labels.parsing.rows import Row, TextFile
 
 CONVENTIONS = {
     "xywh": ("xmin", "ymin", "w", "h"),

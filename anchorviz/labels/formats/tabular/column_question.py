@@ -9,12 +9,12 @@ from anchorviz.errors import InputError
 from anchorviz.labels.dataset.collector import Collector
 from anchorviz.labels.dataset.sidecars import Sidecars
 from anchorviz.labels.dataset.table import build_labels, rejected_rows
-from anchorviz.labels.files.rows import Row, TextFile
-from anchorviz.labels.files.values import number
 from anchorviz.labels.formats import yolo
 from anchorviz.labels.formats.tabular import box_cells, column_table
 from anchorviz.labels.formats.tabular.column_table import BOX_LAYOUTS, COLUMN_WORDS, Columns, parse_columns
 from anchorviz.labels.formats.tabular.header import Layout, layout_of, parse_header
+from anchorviz.labels.parsing.rows import Row, TextFile
+from anchorviz.labels.parsing.values import number
 
 WAY_OUT = "To use other labels, save them as a CSV with the columns filename,width,height,class,xmin,ymin,xmax,ymax."
 

@@ -18,12 +18,12 @@ from anchorviz.labels.dataset.collector import (
 )
 from anchorviz.labels.dataset.geometry import from_centre, from_corners, rotated
 from anchorviz.labels.dataset.sidecars import Sidecars, class_numbers
-from anchorviz.labels.files.fields import Fields, quoted_rows
-from anchorviz.labels.files.rows import TextFile
-from anchorviz.labels.files.values import flag
 from anchorviz.labels.formats.tabular import box_cells
 from anchorviz.labels.formats.tabular.header import ROLES, Layout, spelling, take_header
 from anchorviz.labels.formats.tabular.image_columns import NO_IMAGE, ImageColumns
+from anchorviz.labels.parsing.fields import Fields, quoted_rows
+from anchorviz.labels.parsing.rows import TextFile
+from anchorviz.labels.parsing.values import flag
 from anchorviz.types import Bools, Floats, Ints
 
 BOX_LAYOUTS = (("xmin", "ymin", "xmax", "ymax"), ("xmin", "ymin", "w", "h"), ("cx", "cy", "w", "h"), ("w", "h"))

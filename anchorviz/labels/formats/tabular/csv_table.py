@@ -12,13 +12,13 @@ from anchorviz.errors import InputError
 from anchorviz.labels.dataset.collector import Collector
 from anchorviz.labels.dataset.sidecars import Sidecars
 from anchorviz.labels.files import paths
-from anchorviz.labels.files.fields import quoted_rows
-from anchorviz.labels.files.rows import Row, TextFile
-from anchorviz.labels.files.values import number
 from anchorviz.labels.formats.tabular.column_question import question
 from anchorviz.labels.formats.tabular.column_table import Columns, add_tables
 from anchorviz.labels.formats.tabular.header import ROLES, Layout, parse_header, spelling
 from anchorviz.labels.formats.tabular.size_table import is_size_layout
+from anchorviz.labels.parsing.fields import quoted_rows
+from anchorviz.labels.parsing.rows import Row, TextFile
+from anchorviz.labels.parsing.values import number
 from anchorviz.types import Bools, Floats
 
 _RETINANET: Layout = {"image": 0, "xmin": 1, "ymin": 2, "xmax": 3, "ymax": 4, "label": 5}

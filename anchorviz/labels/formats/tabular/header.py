@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from anchorviz.labels.files.rows import Row, TextFile
+from anchorviz.labels.parsing.rows import Row, TextFile
 
 _SPELLINGS = {
     "image": "filename imagename imageid imagepath imagefile imagefilename filepath image img imgname file path",

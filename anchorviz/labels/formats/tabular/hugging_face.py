@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 from anchorviz.labels.dataset.collector import Collector
 from anchorviz.labels.dataset.sidecars import Sidecars
-from anchorviz.labels.files.rows import TextFile
 from anchorviz.labels.formats.tabular import box_cells, column_table
 from anchorviz.labels.formats.tabular.column_question import box_cell_answers, question, rejected_share
 from anchorviz.labels.formats.tabular.column_table import parse_columns
+from anchorviz.labels.parsing.rows import TextFile
 
 _BOX_IN_PIXELS = re.compile(r'\[\[(?:[^\]]{0,200},)?[ "]*(?:\d\d|[2-9])')
 _SOME_REJECTED = 0.1

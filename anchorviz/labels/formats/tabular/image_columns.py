@@ -8,8 +8,8 @@ import pandas as pd
 
 from anchorviz.errors import InputError
 from anchorviz.labels.dataset.collector import Collector
-from anchorviz.labels.files.fields import Fields
 from anchorviz.labels.formats.tabular.header import Layout
+from anchorviz.labels.parsing.fields import Fields
 from anchorviz.types import Bools, Floats, Ints
 
 NO_IMAGE = -1

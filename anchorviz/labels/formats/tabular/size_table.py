@@ -3,9 +3,9 @@
 from anchorviz.labels.dataset.collector import BAD_SIZE
 from anchorviz.labels.dataset.sidecars import ImageFile, Sidecars
 from anchorviz.labels.files import paths
-from anchorviz.labels.files.fields import quoted_rows
-from anchorviz.labels.files.rows import Row, TextFile
 from anchorviz.labels.formats.tabular.header import Layout, parse_header, take_header
+from anchorviz.labels.parsing.fields import quoted_rows
+from anchorviz.labels.parsing.rows import Row, TextFile
 
 
 def is_size_layout(row: Row, separator: str, layout: Layout) -> bool:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from anchorviz.labels.files import blocks
-from anchorviz.labels.files.rows import SPREADSHEET_ERROR, TextFile
+from anchorviz.labels.parsing.rows import SPREADSHEET_ERROR, TextFile
 from anchorviz.types import Bools, Ints
 
 ROW = pa.list_(pa.large_string())

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from anchorviz.labels.files.batches import ROW, Batch, Rows
-from anchorviz.labels.files.rows import FIRST_ROWS, OPENING_BYTES, Row, TextFile, shown_as_line
+from anchorviz.labels.parsing.batches import ROW, Batch, Rows
+from anchorviz.labels.parsing.rows import FIRST_ROWS, OPENING_BYTES, Row, TextFile, shown_as_line
 from anchorviz.types import Ints
 
 HEADER_LINE = 0

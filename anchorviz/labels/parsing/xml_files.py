@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element, TreeBuilder
 
 from lxml import etree
 
-from anchorviz.labels.files.documents import Unreadable
 from anchorviz.labels.files.text import is_utf8
+from anchorviz.labels.parsing.documents import Unreadable
 
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]{1,40})["']""")
 _SHAPE_TAG = re.compile(rb"[<:=](?:(?<==)|(?i:object))[^>]*+[^\n]*+")

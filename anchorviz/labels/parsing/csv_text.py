@@ -12,7 +12,7 @@ import pyarrow.csv
 
 from anchorviz.errors import InputError
 from anchorviz.labels.files import limits
-from anchorviz.labels.files.batches import (
+from anchorviz.labels.parsing.batches import (
     ROW,
     Batch,
     Piece,
@@ -21,7 +21,7 @@ from anchorviz.labels.files.batches import (
     pieces_by_batch,
     without_blank_rows,
 )
-from anchorviz.labels.files.rows import TextFile
+from anchorviz.labels.parsing.rows import TextFile
 from anchorviz.types import Ints
 
 _FIRST_LINE = re.compile(rb"[^\n]+")

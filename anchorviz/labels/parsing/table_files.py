@@ -18,11 +18,11 @@ import pyarrow.compute as pc
 
 from anchorviz.errors import InputError
 from anchorviz.labels.files import blocks, limits
-from anchorviz.labels.files.batches import ROW, Batch, Rows, without_blank_rows
-from anchorviz.labels.files.documents import Json, Unreadable, parse
 from anchorviz.labels.files.images import image_size
-from anchorviz.labels.files.parsed_table import HEADER_LINE
-from anchorviz.labels.files.rows import replace_lookalikes
+from anchorviz.labels.parsing.batches import ROW, Batch, Rows, without_blank_rows
+from anchorviz.labels.parsing.documents import Json, Unreadable, parse
+from anchorviz.labels.parsing.parsed_table import HEADER_LINE
+from anchorviz.labels.parsing.rows import replace_lookalikes
 from anchorviz.types import Ints
 
 _BATCH_ROWS, _PARQUET_ROWS, _PARQUET_IMAGES = 2000, 20_000, 64

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from anchorviz.errors import InputError
-from anchorviz.labels.files.batches import (
+from anchorviz.labels.parsing.batches import (
     ROW,
     Batch,
     Piece,
@@ -22,10 +22,10 @@ from anchorviz.labels.files.batches import (
     pieces_by_batch,
     without_empty_ends,
 )
-from anchorviz.labels.files.cell_numbers import AmbiguousNumber, NumberParser
-from anchorviz.labels.files.csv_text import csv_batches
-from anchorviz.labels.files.parsed_table import ParsedTable
-from anchorviz.labels.files.rows import TextFile
+from anchorviz.labels.parsing.cell_numbers import AmbiguousNumber, NumberParser
+from anchorviz.labels.parsing.csv_text import csv_batches
+from anchorviz.labels.parsing.parsed_table import ParsedTable
+from anchorviz.labels.parsing.rows import TextFile
 from anchorviz.types import Bools, Floats, Ints
 
 _WORKERS = 2
