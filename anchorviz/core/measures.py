@@ -10,7 +10,7 @@ from anchorviz.errors import InputError
 from anchorviz.types import Bools, Floats, Ints
 
 RATIO_LIMIT = 4.0
-"""YOLOv5's and v7's `anchor_t`: an anchor matches a box when neither side differs by this factor or more."""
+"""The default `anchor_t` of YOLOv5 and v7: an anchor matches a box if neither side differs by this factor or more."""
 
 TINY_SIDE = 3
 """Input pixels. YOLOv5 warns of boxes with a shorter side."""
@@ -79,27 +79,29 @@ def ratio(anchors: Floats, sizes: Floats) -> Floats:
     return np.maximum(np.maximum(w / aw, aw / w), np.maximum(h / ah, ah / h))
 
 
-def ratio_matches(anchors: Floats, sizes: Floats) -> Bools:
+def ratio_matches(anchors: Floats, sizes: Floats, limit: float) -> Bools:
     """(K, N) whether `ratio` is under the limit."""
     aw, ah, w, h = anchors[:, :1], anchors[:, 1:], sizes[:, 0], sizes[:, 1]
-    return (w < aw * RATIO_LIMIT) & (w > aw / RATIO_LIMIT) & (h < ah * RATIO_LIMIT) & (h > ah / RATIO_LIMIT)
+    return (w < aw * limit) & (w > aw / limit) & (h < ah * limit) & (h > ah / limit)
 
 
 def best_iou(sizes: Floats, anchors: Floats) -> Floats:
     return np.concatenate([iou(anchors, block).max(axis=0) for _, block in blocks(sizes)])
 
 
-def count_matches(sizes: Floats, anchors: Floats) -> Ints:
-    return np.concatenate([ratio_matches(anchors, block).sum(axis=0, dtype=np.int16) for _, block in blocks(sizes)])
+def count_matches(sizes: Floats, anchors: Floats, limit: float = RATIO_LIMIT) -> Ints:
+    return np.concatenate(
+        [ratio_matches(anchors, block, limit).sum(axis=0, dtype=np.int16) for _, block in blocks(sizes)]
+    )
 
 
 def nearest(sizes: Floats, anchors: Floats) -> Ints:
     return np.concatenate([iou(anchors, block).argmax(axis=0).astype(np.int16) for _, block in blocks(sizes)])
 
 
-def match(sizes: Floats, anchors: Floats) -> Matching:
-    """By size alone, where a match is an anchor within `RATIO_LIMIT`."""
-    return Matching(nearest(sizes, anchors), best_iou(sizes, anchors), count_matches(sizes, anchors))
+def match(sizes: Floats, anchors: Floats, limit: float = RATIO_LIMIT) -> Matching:
+    """By size alone, where a match is an anchor within `limit` times on both sides."""
+    return Matching(nearest(sizes, anchors), best_iou(sizes, anchors), count_matches(sizes, anchors, limit))
 
 
 def evaluate(sizes: ArrayLike, anchors: ArrayLike) -> Fit:

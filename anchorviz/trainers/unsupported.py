@@ -35,10 +35,3 @@ def text_error() -> InputError:
         "of YOLOv5, YOLOv7, Darknet, MMDetection, MMYOLO, PaddleDetection, keras-yolo3, Detectron2 and torchvision, "
         "and the exports of anchorviz."
     )
-
-
-def ratio_limit_error(key: str, value: object) -> InputError:
-    return InputError(
-        f"This model matches anchors with {key}={value}, but only the default of 4 is supported. "
-        "To judge its anchors at 4, paste only the anchors."
-    )

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import anchorviz as av
+from anchorviz.core.measures import ratio
 from tests.datasets import cloud, labels_of
 
 UNMATCHED = np.vstack([cloud(300, (40, 40), 0.3), cloud(100, (300, 17), 0.03)])
@@ -58,3 +59,15 @@ def test_the_largest_boxes_keep_the_match_that_they_had(real):
     largest = np.argsort(result.boxes.sizes.prod(axis=1))[-344:]
     assert not (result.current.matched & ~result.learned.matched)[largest].any()
     assert not any("move an anchor" in caution for caution in result.cautions)
+
+
+def test_the_ratio_limit_of_a_config_decides_the_matches_and_the_guard():
+    rows = "[[(10, 10)], [(40, 40)], [(80, 80)]]"
+    text = f"model = dict(bbox_head=dict(prior_match_thr=2, prior_generator=dict(base_sizes={rows})))"
+    sizes = np.vstack([cloud(3000, (30, 30), 0.25), cloud(10, (200, 200), 0.01)])
+    result = av.analyze(labels_of(sizes), current=av.parse_current(text))
+    assert not result.current.matched[
+        result.boxes.sizes[:, 0] > 150
+    ].any()  # 200 is within 4 times of 80, but not within 2
+    assert result.current_fit.best_possible_recall == result.current.matched.mean()
+    assert (ratio(result.anchors, result.boxes.sizes[result.boxes.sizes[:, 0] > 150]) < 2).any(axis=0).mean() >= 0.8

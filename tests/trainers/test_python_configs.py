@@ -178,7 +178,7 @@ def test_detectron2_without_fpn_has_one_map_of_stride_16(text):
         (f"a = {TORCHVISION}\nb = AnchorGenerator()", "more than one"),
         (f"g = {TORCHVISION}\nif x: g = AnchorGenerator()\nRetinaNet(anchor_generator=g)", "Line 2 "),
         ("cfg.MODEL.ANCHOR_GENERATOR.SIZES = [[8]]\ncfg.merge_from_file(path)", "Line 2 "),
-        (f"model = dict(bbox_head=dict(prior_match_thr=3, prior_generator=dict(base_sizes={YOLO_ROWS})))", "thr=3"),
+        (f"model = dict(bbox_head=dict(prior_match_thr=1, prior_generator=dict(base_sizes={YOLO_ROWS})))", "above 1"),
         ("model = dict(type='FCOS', bbox_head=dict(type='FCOSHead'))", "FCOSHead is not supported"),
         (f"_base_ = 'yolov5_s.py'\nanchors = {YOLO_ROWS}", "base file"),
         ("_base_ = 'mine.py'\nmodel = dict(bbox_head=dict(anchor_generator=dict(ratios=[1])))", "base file"),

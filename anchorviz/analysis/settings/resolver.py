@@ -258,7 +258,7 @@ def _check_strides(strides: tuple[int, ...], source: Source, config: ModelConfig
         usual = [", ".join(str(first << i) for i in range(config.maps)) for first in firsts]
         raise InputError(
             f"This config has {count_text(config.maps, 'feature map')}, but does not show the strides.",
-            hint=f"Give them, finest first, such as strides=({usual[0]}) or ({usual[1]}).",
+            hint=f"Give them, finest first, such as strides=[{usual[0]}] or [{usual[1]}].",
             argument="strides",
             options=usual,
         )

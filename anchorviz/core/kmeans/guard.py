@@ -12,7 +12,7 @@ import numpy as np
 from anchorviz.core.kmeans.climb import Stage, climb
 from anchorviz.core.kmeans.histogram import SizeHistogram
 from anchorviz.core.kmeans.refined import COARSE, FINE, MEDIUM, Search
-from anchorviz.core.measures import RATIO_LIMIT, best_iou, blocks, by_area, count_matches, ratio
+from anchorviz.core.measures import best_iou, blocks, by_area, count_matches, ratio
 from anchorviz.core.rules.groups import Group, uncovered
 from anchorviz.types import Bools, Floats, Ints
 
@@ -32,10 +32,10 @@ class _State:
 
 
 def protect(
-    sizes: Floats, groups: Sequence[Group], anchors: Floats, decimals: int, seed: int, fit_to: Floats
+    sizes: Floats, groups: Sequence[Group], anchors: Floats, decimals: int, seed: int, fit_to: Floats, limit: float
 ) -> Floats:
     """Anchors rounded to `decimals` that cover as many groups as can be, with the best mean IoU on `fit_to`."""
-    watched = uncovered(groups, count_matches(sizes, anchors) > 0)
+    watched = uncovered(groups, count_matches(sizes, anchors, limit) > 0)
     if not watched:
         return anchors
     histogram = SizeHistogram(fit_to)
@@ -44,15 +44,18 @@ def protect(
         smaller = Search(histogram, seed, len(anchors)).best(len(anchors) - 1).astype(float) * histogram.scale
     # Most groups are never at risk, so the search only minds those that it has seen fail.
     while True:
-        found = _Guard(sizes, watched, histogram, decimals).search(anchors, smaller)
-        newly = [group for group in uncovered(groups, count_matches(sizes, found) > 0) if group not in watched]
+        found = _Guard(sizes, watched, histogram, decimals, limit).search(anchors, smaller)
+        newly = [group for group in uncovered(groups, count_matches(sizes, found, limit) > 0) if group not in watched]
         if not newly:
             return by_area(found)
         watched += newly
 
 
 class _Guard:
-    def __init__(self, sizes: Floats, groups: Sequence[Group], histogram: SizeHistogram, decimals: int) -> None:
+    def __init__(
+        self, sizes: Floats, groups: Sequence[Group], histogram: SizeHistogram, decimals: int, limit: float
+    ) -> None:
+        self._limit = limit
         # The groups' boxes, one group after another.
         self._boxes = np.concatenate([sizes[group.rows] for group in groups])
         self._edges = np.cumsum([0, *(len(group.rows) for group in groups)])
@@ -96,7 +99,7 @@ class _Guard:
         return self._needed - np.bincount(self._group, matched)
 
     def _state(self, anchors: Floats) -> _State:
-        lacking = np.maximum(self._missing(count_matches(self._boxes, anchors) > 0), 0) / self._needed
+        lacking = np.maximum(self._missing(count_matches(self._boxes, anchors, self._limit) > 0), 0) / self._needed
         points = self._histogram.points(FINE)
         score = (best_iou(points.sizes, anchors / self._histogram.scale) * points.weight).sum()
         return _State(anchors, int((lacking == 0).sum()), float(lacking.sum()), float(score))
@@ -107,11 +110,11 @@ class _Guard:
         shape = (len(axes[0]), len(axes[1]))
         complete, partial = np.zeros(shape), np.zeros(shape)
         others = np.delete(anchors, moving, axis=0)
-        matched = count_matches(self._boxes, others) > 0
+        matched = count_matches(self._boxes, others, self._limit) > 0
         missing = self._missing(matched)
         for group in np.flatnonzero(missing > 0):
             own = slice(*self._edges[group : group + 2])
-            counts = _match_counts(self._boxes[own][~matched[own]], axes)
+            counts = _match_counts(self._boxes[own][~matched[own]], axes, self._limit)
             complete += counts >= missing[group]
             partial += np.minimum(counts, missing[group]) / self._needed[group]
         distance = np.abs(np.log(axes[0] / anchors[moving, 0]))[:, None] + np.abs(np.log(axes[1] / anchors[moving, 1]))
@@ -136,18 +139,18 @@ class _Guard:
             owner[rows], closeness[rows] = ratios.argmin(axis=0), ratios.min(axis=0)
         closest_first = np.lexsort((closeness, self._group))
         rank = np.arange(len(self._boxes)) - self._edges[self._group]
-        kept = closest_first[(rank < self._needed[self._group]) & (closeness[closest_first] < RATIO_LIMIT)]
+        kept = closest_first[(rank < self._needed[self._group]) & (closeness[closest_first] < self._limit)]
         np.maximum.at(largest, owner[kept], self._boxes[kept])
         np.minimum.at(smallest, owner[kept], self._boxes[kept])
-        low = (np.floor(largest / RATIO_LIMIT * self._steps + 1e-6) + 1) / self._steps
-        high = (np.ceil(smallest * RATIO_LIMIT * self._steps - 1e-6) - 1) / self._steps
+        low = (np.floor(largest / self._limit * self._steps + 1e-6) + 1) / self._steps
+        high = (np.ceil(smallest * self._limit * self._steps - 1e-6) - 1) / self._steps
         return np.minimum(low, anchors), np.maximum(high, anchors)
 
 
-def _match_counts(boxes: Floats, axes: Sequence[Floats]) -> Ints:
+def _match_counts(boxes: Floats, axes: Sequence[Floats], limit: float) -> Ints:
     """For an anchor at each point of a grid, how many of the boxes it matches."""
     edges = [
-        (np.searchsorted(axis, sides / RATIO_LIMIT, "right"), np.searchsorted(axis, sides * RATIO_LIMIT, "left"))
+        (np.searchsorted(axis, sides / limit, "right"), np.searchsorted(axis, sides * limit, "left"))
         for axis, sides in zip(axes, boxes.T, strict=True)
     ]
     corners = np.zeros((len(axes[0]) + 1, len(axes[1]) + 1), np.int64)

@@ -116,19 +116,18 @@ def _with_few_sizes(sizes: Floats, task: Task[Layout]) -> Layout:
 def _guarded(boxes: Boxes, layout: Layout, task: Task[Layout], fit_to: Floats) -> Proposal:
     if not task.is_guarded:
         return Proposal(layout)
-    groups = find_groups(boxes)
+    groups, limit = find_groups(boxes), task.rule.ratio_limit
+
+    def protecting(wanted: list[Group]) -> Floats:
+        return protect(boxes.sizes, wanted, layout.anchors, task.decimals, task.seed, fit_to, limit)
+
     # A large object is the worst one to miss, so none may lose the match that the current anchors give it.
-    kept_matches = [
-        Group(None, group.rows[count_matches(boxes.sizes[group.rows], task.current.anchors) > 0], share=1)
-        for group in groups
-        if group.label is None
-    ]
-    wanted = [*groups, *(group for group in kept_matches if len(group.rows))]
-    anchors = protect(boxes.sizes, wanted, layout.anchors, task.decimals, task.seed, fit_to)
-    if uncovered(
-        wanted, count_matches(boxes.sizes, anchors) > 0
-    ):  # K anchors are too few for all, so classes come first
-        anchors = protect(boxes.sizes, groups, layout.anchors, task.decimals, task.seed, fit_to)
+    largest = [group.rows for group in groups if group.label is None]
+    matched_now = [rows[count_matches(boxes.sizes[rows], task.current.anchors, limit) > 0] for rows in largest]
+    wanted = [*groups, *(Group(None, rows, share=1) for rows in matched_now if len(rows))]
+    anchors = protecting(wanted)
+    if uncovered(wanted, count_matches(boxes.sizes, anchors, limit) > 0):
+        anchors = protecting(groups)  # K anchors are too few for all of that, and the classes come first
     guarded = Layout.even(anchors, layout.strides)
     return Proposal(layout if guarded == layout else guarded, unguarded=layout)
 

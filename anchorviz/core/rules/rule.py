@@ -8,7 +8,7 @@ import numpy as np
 
 from anchorviz.core.boxes import Boxes
 from anchorviz.core.layout import Layout
-from anchorviz.core.measures import Fit, Matching, match
+from anchorviz.core.measures import RATIO_LIMIT, Fit, Matching, match
 from anchorviz.core.rules.groups import find_groups, uncovered
 from anchorviz.types import Bools, Floats, Masks, Size
 
@@ -40,10 +40,10 @@ ABOVE_HALF = Measure(
 RECALL = Measure(
     "Best possible recall",
     "{:.2%}",
-    "The share of boxes with an anchor within 4 times on both sides, as YOLOv5 and v7 need.",
+    "The share of boxes with an anchor within 4 times (or your anchor_t) on both sides, as YOLOv5 and v7 need.",
 )
 ANCHORS_PER_BOX = Measure(
-    "Anchors per box", "{:.2f}", "How many anchors are within 4 times of a box on both sides, on average."
+    "Anchors per box", "{:.2f}", "How many anchors are within 4 times (or your anchor_t) of a box, on average."
 )
 
 
@@ -100,6 +100,11 @@ class Rule(ABC):
         return 0.5
 
     @property
+    def ratio_limit(self) -> float:
+        """The factor within which an anchor's sides count towards the best possible recall."""
+        return RATIO_LIMIT
+
+    @property
     def min_cells(self) -> float:
         """How many cells of the finest feature map a box's shorter side must span for the box to be learned well."""
         return 1
@@ -109,7 +114,7 @@ class Rule(ABC):
         """(K, N) whether the trainer gives each box to each anchor."""
 
     def match(self, boxes: Boxes, layout: Layout) -> Matching:
-        return match(boxes.sizes, layout.anchors)
+        return match(boxes.sizes, layout.anchors, self.ratio_limit)
 
     def matched(self, boxes: Boxes, layout: Layout) -> Bools:
         """(N,) whether any feature map trains on each box."""

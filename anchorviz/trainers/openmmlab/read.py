@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from anchorviz.core.measures import RATIO_LIMIT
+from anchorviz.core.rules.ratio import RatioRule
 from anchorviz.errors import InputError
 from anchorviz.trainers import anchor_list, unsupported
 from anchorviz.trainers.config import ModelConfig, positive_numbers
@@ -154,10 +154,10 @@ def _check_supported(config: _Config, head: str, generator: str | None) -> None:
 
 
 def _read_yolo(config: _Config, head: str, generator: str) -> ModelConfig:
-    if (limit := config.value(f"{head}.prior_match_thr")) not in (None, RATIO_LIMIT):
-        raise unsupported.ratio_limit_error("prior_match_thr", limit)
     rows = [flatten(row) for row in config.value(f"{generator}.base_sizes")]
     anchors = anchor_list.from_rows(rows, config.value(f"{generator}.strides"))
+    if (limit := config.value(f"{head}.prior_match_thr")) is not None:
+        anchors = replace(anchors, rule=RatioRule(limit))
     likely = _YOLOV3
     if generator.endswith("prior_generator"):
         likely = _MMYOLO_V7 if "yolov7" in (config.base_file or "") else _MMYOLO_V5

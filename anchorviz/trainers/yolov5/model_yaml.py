@@ -9,8 +9,9 @@ import yaml
 
 from anchorviz.core.layout import Layout
 from anchorviz.core.measures import RATIO_LIMIT
+from anchorviz.core.rules.ratio import RatioRule
 from anchorviz.errors import InputError
-from anchorviz.trainers import anchor_list, unsupported
+from anchorviz.trainers import anchor_list
 from anchorviz.trainers.anchor_list import AnchorCount, AnchorList
 from anchorviz.trainers.checkpoint import Checkpoint
 from anchorviz.trainers.config import ModelConfig, plausible_strides
@@ -63,12 +64,11 @@ def read(tree: dict[Any, Any], text: str, data: bytes) -> ModelConfig | None:
 
 
 def from_checkpoint(checkpoint: Checkpoint) -> ModelConfig:
-    if checkpoint.ratio_limit not in (None, RATIO_LIMIT):
-        anchors = " / ".join(flat(row) for row in checkpoint.rows)
-        raise InputError(f"{unsupported.ratio_limit_error('anchor_t', checkpoint.ratio_limit)} They are: {anchors}")
     rows = [[side for anchor in row for side in anchor] for row in checkpoint.rows]
     config = anchor_list.from_rows(rows, checkpoint.strides).with_settings(input_size=checkpoint.input_size)
-    return replace(config, model=_preset(checkpoint.layers, config.strides))
+    return replace(
+        config, model=_preset(checkpoint.layers, config.strides), rule=RatioRule(checkpoint.ratio_limit or RATIO_LIMIT)
+    )
 
 
 def _from_rows(rows: list[list[float]], strides: list[int] | None) -> AnchorList:
