@@ -1,1 +1,1 @@
-"""Labels and settings to one result. All that is computed about a set is computed here or in `core`."""
+"""Runs an analysis on labels and settings. Everything about a dataset is computed here or in `core`."""

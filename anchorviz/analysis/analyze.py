@@ -1,4 +1,4 @@
-"""Labels and settings to one result."""
+"""Runs one analysis: selects the boxes, learns the anchors, measures them and gives the verdict."""
 
 from anchorviz.analysis.boxes.selection import Selection, select_for_learning, select_for_validation
 from anchorviz.analysis.result import Analysis, Findings, GuardReport

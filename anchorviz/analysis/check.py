@@ -1,4 +1,4 @@
-"""Do given anchors still fit these labels? Nothing is learned."""
+"""Checks whether given anchors still fit the labels, without learning new ones."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,13 +16,15 @@ from anchorviz.trainers.config import ModelConfig
 from anchorviz.types import Bools, Floats
 
 MIN_ABOVE_HALF = 0.5
-_MOST_BOXES = 2 / 3
-_SLACK = 0.02  # below the share that an export states, so that anchors pass on the set that they were learned from
+_MAX_FAILING_SHARE = 2 / 3  # the check fails if the failing classes hold more than this share of the boxes
+_HEADER_TOLERANCE = (
+    0.02  # subtracted from the share in an export's header, so that anchors pass on their original dataset
+)
 
 
 @dataclass(frozen=True)
 class Limits:
-    """The least values that pass. None leaves a limit at its default."""
+    """The minimum values that pass. None means the default limit."""
 
     above_half: float | None = None
     matched: float | None = None
@@ -31,18 +33,20 @@ class Limits:
 
 @dataclass(frozen=True)
 class Figure:
+    """One measured value and its limit."""
+
     name: str
     format: str
     value: float
     limit: float
     classes: list[tuple[str, float]]
-    """The classes that fall short, worst first, each with its own value."""
+    """The classes below the limit, each with its value, worst first."""
     share_in_those_classes: float
 
     @property
     def passes(self) -> bool:
-        """A few well-fitted boxes of other classes do not make up for the classes that most boxes belong to."""
-        return self.value >= self.limit and self.share_in_those_classes <= _MOST_BOXES
+        """Whether the value reaches the limit, and the failing classes do not hold most of the boxes."""
+        return self.value >= self.limit and self.share_in_those_classes <= _MAX_FAILING_SHARE
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +62,7 @@ class Check:
 
 def require_anchors(config: ModelConfig) -> None:
     if not config.has_anchors:
-        raise InputError("This model file gives a count of anchors, so there are no anchors to check.")
+        raise InputError("This model file gives only the number of anchors. Give a file that lists their sizes.")
 
 
 def check(labels: Labels, settings: ResolvedSettings, limits: Limits) -> Check:
@@ -69,20 +73,21 @@ def check(labels: Labels, settings: ResolvedSettings, limits: Limits) -> Check:
         if (given := getattr(limits, name)) is not None:
             return given
         with suppress(KeyError, ValueError):
-            return min(default, float(dict(settings.config.header)[name]) - _SLACK)
+            return min(default, float(dict(settings.config.header)[name]) - _HEADER_TOLERANCE)
         return default
 
     def figure(name: str, form: str, values: Floats | Bools, least: float, least_in_a_class: float) -> Figure:
         counts = np.bincount(boxes.classes)
         means = np.bincount(boxes.classes, values) / np.maximum(counts, 1)
-        # A class of a few boxes falls short by chance, unless the whole set is that small.
+        # Skip classes with few boxes, which can fail by chance, unless all classes are that small.
         short = np.flatnonzero((means < least_in_a_class) & (counts >= min(MIN_GROUP, counts.max())))
         classes = [(labels.classes[i], float(means[i])) for i in short[np.argsort(means[short])]]
         return Figure(name, form, float(values.mean()), least, classes, counts[short].sum() / len(boxes))
 
     iou = found.matching.iou
     above_half, matched = limit("above_half", MIN_ABOVE_HALF), limit("matched", policy_for(model.rule).min_matched)
-    # A class may have as few matches as the guard leaves it. But where the set fails, all that pull it down are named.
+    # If the whole dataset passes, a class needs only the share that the guard ensures. If the dataset fails, list every
+    # class below the dataset's limit.
     matched_in_a_class = min(matched, MIN_MATCHED) if found.matched.mean() >= matched else matched
     figures = [
         figure("Boxes above IoU 0.5", "{:.1%}", iou > 0.5, above_half, above_half),

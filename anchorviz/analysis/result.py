@@ -27,13 +27,15 @@ _SMALLEST_COST = 0.0001
 
 @dataclass(frozen=True)
 class GuardReport:
+    """What the guard changed. The guard moves anchors so that rare classes and the largest boxes are matched."""
+
     protected: tuple[str, ...]
-    """The groups that the best-fitting anchors would have left unlearnable, and these do not."""
+    """The groups of boxes that have enough matches only because of the guard."""
     unprotected: tuple[str, ...]
     cost: float
-    """In mean IoU."""
+    """The mean IoU that the guard gave up."""
     matched: dict[str, tuple[int, int]]
-    """For each of those groups, how many of its boxes have a match, and how many it has."""
+    """The number of matched boxes and of all boxes, for each protected or unprotected group."""
 
     @property
     def sentence(self) -> str:
@@ -56,7 +58,7 @@ class Findings:
     learned: Assessment
     current: Assessment
     guard: GuardReport | None
-    """None unless the guard had something to do."""
+    """None if the guard did not run, or changed nothing and left no group unmatched."""
     held_out: HeldOut | None
     """None if there is too little data."""
 
@@ -70,17 +72,17 @@ class Findings:
 
     @property
     def anchors(self) -> Floats:
-        """(K, 2), rounded as the trainer takes them."""
+        """(K, 2) the learned anchors, rounded to the trainer's precision."""
         return self.learned.anchors
 
     @property
     def sizes(self) -> Floats | None:
-        """(maps, sizes) for RetinaNet and Faster R-CNN, finest map first. None for a YOLO."""
+        """(maps, sizes) the anchor sizes of RetinaNet and Faster R-CNN, finest map first. None for YOLO."""
         return self._parameter("sizes")
 
     @property
     def aspect_ratios(self) -> Floats | None:
-        """Height over width, for each of `sizes` on every map. None for a YOLO."""
+        """The aspect ratios (height over width), used with every size on every map. None for YOLO."""
         return self._parameter("aspect_ratios")
 
     def _parameter(self, name: str) -> Floats | None:
@@ -104,7 +106,7 @@ class Findings:
 
     @property
     def name(self) -> str:
-        """For a file name: the detector, the input size, K, and each other setting that is not at its default."""
+        """A file name made of the detector, the input size, K, and every other setting that is not at its default."""
         parts = [self.model.name, SETTINGS["input_size"].kind.text(self.model.input_size)]
         if self.settings.k:
             parts.append(f"k{self.settings.k}")
@@ -136,7 +138,7 @@ class Findings:
 
     @property
     def autoanchor_steps_in(self) -> bool:
-        """Whether the trainer, left to itself, would replace the current anchors before it trains."""
+        """Whether the trainer's AutoAnchor would replace the current anchors before training."""
         fit_badly = self.current.fit.best_possible_recall <= MIN_RECALL
         return self.model.has_autoanchor and (fit_badly or self.has_only_a_count)
 
@@ -155,11 +157,11 @@ class Analysis(Findings):
     reason: str
     next_step: str
     cautions: tuple[str, ...]
-    """What else a user should know before training. Like `reason`, these may hold class names: show them as text."""
+    """Warnings to read before training. Like `reason`, they may contain class names, so escape them for display."""
     _elbows: list[Elbow] = field(default_factory=list, kw_only=True, repr=False)
 
     def elbow(self, progress: Progress = no_progress) -> Elbow:
-        """How the fit grows with the number of anchors. It is worked out on the first call."""
+        """The elbow curve: the fit for each number of anchors. It is computed on the first call."""
         if not self._elbows:
             self._elbows.append(self.model.search.elbow(self.boxes, self.settings.task, progress))
         return self._elbows[0]

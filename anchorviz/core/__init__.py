@@ -1,1 +1,1 @@
-"""Anchor arithmetic, on NumPy alone. Sizes and anchors are (N, 2) arrays of width and height."""
+"""The anchor algorithms, in NumPy only. Sizes and anchors are (N, 2) arrays of width and height."""

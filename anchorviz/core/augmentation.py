@@ -15,7 +15,7 @@ from anchorviz.types import Floats, Ints, Size
 _SAMPLES = 30_000  # a smaller set is copied until it has this many, so that each box is seen at many scales
 _SCALE_STEP = (5**0.5 - 1) / 2
 _JITTER_STEPS = (2**0.5, 3**0.5, 7**0.5, 11**0.5)
-_NARROWEST_CROP = 0.05  # of the image: from a jitter of 0.5 up, two edges could meet
+_NARROWEST_CROP = 0.05  # as a share of the image's side; with a jitter of 0.5 or more, a crop could be empty
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,14 @@ class Jitter(ABC):
 
     @abstractmethod
     def factors(self, count: int) -> Floats:
-        """(count, 2) what widths and heights are multiplied by."""
+        """(count, 2) the factors for widths and heights."""
 
     def _draws(self, count: int, which: int) -> Floats:
         return _draws(count, -self.amount, self.amount, _JITTER_STEPS[which])
 
 
 class CropJitter(Jitter):
-    """Darknet's: each edge of the image moves by up to this share of its side, and what is left fills the input."""
+    """Darknet's jitter: each image edge moves by up to `amount` of its side, and the crop is stretched to the input."""
 
     @property
     def largest_factor(self) -> float:
@@ -49,7 +49,7 @@ class CropJitter(Jitter):
 
 
 class AspectJitter(Jitter):
-    """keras-yolo3's: the aspect ratio is multiplied by the quotient of two draws around 1, by shrinking one side."""
+    """keras-yolo3's jitter: one side shrinks, so the aspect ratio changes by the quotient of two factors near 1."""
 
     def factors(self, count: int) -> Floats:
         aspect = (1 + self._draws(count, 0)) / (1 + self._draws(count, 1))
@@ -59,7 +59,7 @@ class AspectJitter(Jitter):
 @dataclass(frozen=True)
 class Augmentation:
     scale_range: tuple[float, float]
-    """The range by which training rescales each image."""
+    """The range of factors by which training rescales each image."""
     min_side: float = 0
     """Boxes with a side of this many input pixels or fewer are discarded."""
     jitter: Jitter | None = None
@@ -88,7 +88,10 @@ def rescale(
     min_side: float,
     jitter: Jitter | None = None,
 ) -> tuple[Floats, Ints]:
-    """Rescaled copies of the boxes, cut to the input and without those that become too small; and each one's source."""
+    """Rescaled copies of the boxes, and the source row of each.
+
+    They are clipped to the input; tiny ones are dropped.
+    """
     source = np.arange(len(sizes), dtype=np.int32).repeat(-(-_SAMPLES // len(sizes)))
     scaled = sizes[source]
     scaled *= _draws(len(source), *scales, _SCALE_STEP)[:, None]
@@ -100,5 +103,6 @@ def rescale(
 
 
 def _draws(count: int, low: float, high: float, step: float) -> Floats:
+    """`count` values spread evenly from `low` to `high`, as a low-discrepancy sequence."""
     turns = np.arange(count) * step + 0.5
     return low + (high - low) * (turns - np.floor(turns))

@@ -1,4 +1,4 @@
-"""Boxes as the network sees them."""
+"""Boxes in the network's input pixels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,14 +13,14 @@ class Boxes:
     sizes: Floats
     """(N, 2) width and height in input pixels."""
     centres: Floats
-    """(N, 2) in input pixels, NaN where the labels give no position. With tiles, they run on past the first tile."""
+    """(N, 2) in input pixels, NaN if the labels give no position. With tiles, relative to the whole image."""
     images: Ints
     """(N,) a number for each box's image."""
     classes: Ints
     """(N,) positions in `class_names`."""
     class_names: Sequence[str]
     per_image: bool
-    """Whether `images` really tells which boxes share an image."""
+    """Whether the labels say which image each box is in. If not, `images` has no meaning."""
     image_sizes: Floats | None = field(default=None, kw_only=True)
     """(images, 2) the width and height in input pixels of each image, or of its tiles, before any padding."""
 
@@ -32,7 +32,7 @@ class Boxes:
         return not np.isnan(self.centres).any()
 
     def take(self, rows: Ints, sizes: Floats | None = None) -> "Boxes":
-        """Some of the boxes, with other sizes if those are given."""
+        """The boxes in `rows`. If `sizes` is given, it replaces their sizes."""
         return Boxes(
             sizes=self.sizes.take(rows, axis=0) if sizes is None else sizes,
             centres=self.centres.take(rows, axis=0),

@@ -1,4 +1,4 @@
-"""How the fit grows with the number of anchors."""
+"""The elbow curve: how the fit improves with the number of anchors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from anchorviz.errors import InputError
 from anchorviz.types import Floats
 
 WORTHWHILE_GAIN = 0.012
-"""Mean IoU that an added anchor must bring for the larger K to be suggested."""
+"""A larger K is suggested only if each added anchor gains at least this much mean IoU."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class ElbowTerms:
 
 @dataclass(frozen=True, eq=False)
 class Elbow:
-    """Mean IoU for K = 1, 2, ... It ends early where the boxes have fewer distinct sizes."""
+    """The mean IoU for K = 1, 2, ... The curve ends early if the boxes have few distinct sizes."""
 
     terms: ClassVar[ElbowTerms] = ElbowTerms(
         setting="k",
@@ -43,7 +43,7 @@ class Elbow:
 
     mean_iou: Floats
     suggested: int | None = None
-    """In a result's elbow: the K to use, among those that the trainer takes."""
+    """The recommended K, among those that the trainer accepts. Set only in the elbow of a result."""
     measure: Measure = MEAN_IOU
     """`distance` is one minus this measure."""
     step: int = 1
@@ -72,10 +72,10 @@ class Elbow:
         return f"K = {count}"
 
     def advice(self, maps: int) -> str:
-        """`suggested`, and the rule behind it."""
+        """A text that gives the suggested value and the reason."""
         if self.suggested is None:
             return (
-                "No K is suggested: none that this detector takes gives anchors that fit better than the current ones."
+                "No K is suggested: with every K that this detector accepts, the current anchors fit at least as well."
             )
         return (
             f"Suggested K: {self.suggested}. It fits at least as well as the current anchors, and {maps} more would "
@@ -83,7 +83,7 @@ class Elbow:
         )
 
     def suggest(self, maps: int = 3) -> int | None:
-        """The first multiple of `maps` from which the next multiple is not worthwhile. None if the curve has none."""
+        """The first multiple of `maps` after which more anchors gain too little. None if the curve has no multiple."""
         if not isinstance(maps, Integral) or maps < 1:
             raise InputError(f"maps must be a whole number from 1 up, not {maps!r}.")
         ks = [k for k in self.k if k % maps == 0]

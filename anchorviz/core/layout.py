@@ -16,7 +16,10 @@ from anchorviz.types import Floats, Masks, Pairs
 
 @dataclass(frozen=True)
 class Layout:
-    """The anchors may come in any order, and a mask may name any of them. A config can leave one in no mask."""
+    """Anchors, and the feature map that each belongs to. A mask lists the anchor indices of one feature map.
+
+    The anchors may be in any order, and a mask may list any of them. A config can leave an anchor out of all masks.
+    """
 
     made_of: ClassVar[str] = "anchors and masks"
     legend: ClassVar[str] = "Width and height in input pixels."
@@ -24,11 +27,11 @@ class Layout:
     pairs: Pairs
     masks: Masks
     strides: tuple[int, ...]
-    """Rising: the finest feature map comes first."""
+    """In ascending order, so the finest feature map comes first."""
     kept: tuple[int, ...] = field(default=(), kw_only=True, compare=False)
-    """The anchors that a search copied from the current layout, since there were too few boxes to learn them from."""
+    """Indices of anchors copied from the current layout, because there were too few boxes to learn them from."""
     spare: tuple[int, ...] = field(default=(), kw_only=True, compare=False)
-    """The placeholder anchors that a search added instead, where the current ones did not suit."""
+    """Indices of placeholder anchors, added where there were too few boxes and the current anchors did not fit."""
 
     @staticmethod
     def of(anchors: Iterable[Sequence[float]] | Floats, masks: Masks, strides: Sequence[int]) -> "Layout":
@@ -71,7 +74,7 @@ class Layout:
         return np.concatenate([ious.max(axis=0) for ious in self.ious(boxes)]).astype(float, copy=False)
 
     def shift(self, boxes: Boxes, row: int, anchor: int) -> Floats:
-        """How far an anchor's centre is from a box's, in x and y. Here the two are compared centre on centre."""
+        """The (x, y) offset between an anchor's centre and a box's. Zero here, because only sizes are compared."""
         return np.zeros(2)
 
     @property
@@ -81,16 +84,16 @@ class Layout:
 
     @property
     def columns(self) -> dict[str, list[float]]:
-        """The same, as a value for each anchor."""
+        """The data of `parameters` as table columns, with a value for each anchor."""
         return {}
 
     @property
     def text(self) -> str:
-        """All the anchors, in no trainer's syntax. `legend` says what the numbers are."""
+        """All anchors as plain text, not in a trainer's syntax. `legend` explains the numbers."""
         return ", ".join(f"{w:.10g},{h:.10g}" for w, h in self.pairs)
 
     def map_text(self, feature_map: int) -> str:
-        """One feature map's anchors, as a person reads them."""
+        """One feature map's anchors as text for display."""
         return ", ".join(size_text((w, h)) for w, h in self.rows[feature_map])
 
     def change_from(self, old: "Layout") -> str | None:
@@ -99,7 +102,7 @@ class Layout:
             before, after = (" / ".join(map(str, layout.counts)) for layout in (old, self))
             return (
                 f"The masks change, from {before} anchors on the feature maps to {after}. The pretrained weights of "
-                "those output layers no longer load, and some decoders assume three a map."
+                "those output layers no longer load, and some decoders assume three anchors per map."
             )
         if old.masks != self.masks:
             before, after = (" / ".join(",".join(map(str, mask)) for mask in layout.masks) for layout in (old, self))
@@ -107,7 +110,7 @@ class Layout:
         return None
 
     def origin(self, anchor: int) -> str:
-        """Of a layout that a search gave: "learned", "kept" or "spare"."""
+        """How the search produced this anchor: "learned", "kept" or "spare"."""
         if anchor in self.kept:
             return "kept"
         return "spare" if anchor in self.spare else "learned"

@@ -12,7 +12,7 @@ from anchorviz.types import Floats, Size
 
 @dataclass(frozen=True)
 class Resize(ABC):
-    """Image sizes are (N, 2) widths and heights in pixels, and NaN where they are unknown."""
+    """A resize method. Image sizes are (N, 2) widths and heights in pixels, and NaN if unknown."""
 
     name: ClassVar[str]
     has_fixed_shape: ClassVar[bool] = True
@@ -39,7 +39,7 @@ class Resize(ABC):
         return np.broadcast_to(np.array(self.size, float), scaled_sizes.shape)
 
     def with_side(self, side: int, stride: int) -> Self:
-        """The same resize with a long side of `side`. The shape stays as nearly as multiples of `stride` allow."""
+        """A copy with a long side of `side`. The aspect ratio is kept as closely as multiples of `stride` allow."""
         longest = max(self.size)
         width, height = (
             side if own == longest else max(1, round(own * side / longest / stride)) * stride for own in self.size
@@ -53,12 +53,12 @@ class Resize(ABC):
 
     @property
     def dimensions(self) -> dict[str, int]:
-        """Its numbers, under the names that exports use."""
+        """The input dimensions, under the names that exports use."""
         return {"input_width": self.size[0], "input_height": self.size[1]}
 
     @property
     def size_text(self) -> str:
-        """Such as "640" or "608×320"."""
+        """The input size as text, such as "640" or "608×320"."""
         return short_size_text(self.size)
 
     @property
@@ -91,7 +91,7 @@ class Stretch(Resize):
 
 
 class ShortSide(Resize):
-    """Scales the short side to `size`, unless the long side would then pass `max_size`."""
+    """Scales the short side to `size`, or less if the long side would exceed `max_size`."""
 
     name = "short-side"
     has_fixed_shape = False
@@ -105,7 +105,7 @@ class ShortSide(Resize):
         return scaled_sizes
 
     def with_side(self, side: int, stride: int) -> Self:
-        """The limit on the long side grows with the short side."""
+        """A copy with a short side of `side`. The limit on the long side is scaled by the same factor."""
         return replace(self, size=(side, side), max_size=self.max_size and round(self.max_size * side / self.size[0]))
 
     @property

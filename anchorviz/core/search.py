@@ -1,4 +1,4 @@
-"""From boxes to a layout. A detector is given one search, as it is given one rule."""
+"""The interface of an anchor search, which learns a layout from boxes. Each detector has one search and one rule."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -14,16 +14,16 @@ from anchorviz.types import Progress, Size
 
 @dataclass(frozen=True)
 class Task(Generic[AnyLayout]):
-    """What a search is asked for. `docs/api.md` describes the fields that are settings."""
+    """The inputs of a search, apart from the boxes. `docs/api.md` describes the fields that are settings."""
 
     current: AnyLayout
     rule: Rule
     augmentation: Augmentation
     input_size: Size
     decimals: int
-    """The precision in which the trainer takes anchors."""
+    """The number of decimals that the trainer accepts in anchors."""
     valid_ks: tuple[int, ...]
-    """Every K that the trainer takes on these strides, rising."""
+    """Every K that the trainer accepts with these strides, in ascending order."""
     k: int
     ratio_count: int | None
     method: str
@@ -32,7 +32,7 @@ class Task(Generic[AnyLayout]):
     guard: bool
     augment: bool
     size_count: int | None = None
-    """Sizes on each map of a grid, where that differs from the current number."""
+    """For a grid layout, the number of sizes per feature map. None means the current number."""
 
     @property
     def is_guarded(self) -> bool:
@@ -53,7 +53,7 @@ class Proposal:
 
 class AnchorSearch(ABC, Generic[AnyLayout]):
     settings: ClassVar[frozenset[str]]
-    """The settings that it uses, of those that only some searches use."""
+    """The search-specific settings that this search uses."""
     clusters: ClassVar[bool]
     """Whether it is a form of K-means."""
 
@@ -63,7 +63,7 @@ class AnchorSearch(ABC, Generic[AnyLayout]):
 
     @abstractmethod
     def learn(self, boxes: Boxes, task: Task[AnyLayout]) -> Proposal:
-        """The layout to export, rounded as the trainer takes it."""
+        """Learn the layout to export, rounded to the trainer's precision."""
 
     @abstractmethod
     def elbow(self, boxes: Boxes, task: Task[AnyLayout], progress: Progress) -> Elbow:

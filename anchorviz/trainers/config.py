@@ -15,32 +15,32 @@ from anchorviz.trainers.header import ExportHeader
 
 MAX_MAPS = 8
 MAX_NUMBER = 1e6
-"""No size, stride or ratio is this large."""
+"""The upper limit for a size, a stride or a ratio."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelConfig:
-    """By itself, a config that states no anchors. A subclass adds each kind: a list, a count, or a generator."""
+    """A parsed model config. This base class has no anchors; subclasses hold a list, a count or a generator."""
 
     has_anchors: ClassVar[bool] = False
 
     model: Detector | None = field(default=None, repr=False)
-    """If the text defines the model: the preset that is most like it."""
+    """The most similar preset, if the config defines a whole model."""
     likely_model: Detector | None = field(default=None, repr=False)
-    """Otherwise: the preset that its syntax suggests. The header and the user can overrule it."""
+    """The preset that the syntax suggests, if the config defines no model. The header and the user can override it."""
     settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
-    """What its own lines state, by the name of the setting."""
+    """The settings in the config itself (not in its header), by name."""
     header: ExportHeader = field(default_factory=ExportHeader)
     maps: int = 0
-    """How many feature maps; 0 if the text does not say."""
+    """The number of feature maps, or 0 if the config does not give it."""
     needs_strides: bool = False
-    """Whether the model has layers of its own, from which the strides could not be worked out."""
+    """Whether the user must give the strides, because they could not be derived from the model's custom layers."""
     rule: Rule | None = None
     max_boxes: int | None = None
     export: AnyExport | None = None
-    """Its trainer's export, adjusted to this config."""
+    """The trainer's export format, adjusted to this config."""
     file: ConfigFile | None = None
-    """Set if it can be patched."""
+    """The config file, if new anchors can be written into it."""
     data: bytes = field(default=b"", repr=False, compare=False)
     path: Path | None = field(default=None, repr=False, compare=False)
 
@@ -50,7 +50,7 @@ class ModelConfig:
 
     @property
     def detector(self) -> str | None:
-        """The name of the detector that it is for. A bare list of numbers names none."""
+        """The name of the config's detector. None for a plain list of numbers."""
         if self.model:
             return self.model.name
         return self.header.get("detector") or (self.likely_model.name if self.likely_model else None)
@@ -68,12 +68,12 @@ class ModelConfig:
         return "no anchors"
 
     def with_settings(self, **settings: Any) -> Self:
-        """A value of None is left out."""
+        """A copy with these settings added. Values of None are skipped."""
         stated = {name: value for name, value in settings.items() if value is not None}
         return replace(self, settings={**self.settings, **stated})
 
     def anchor_count(self, preset: Detector, maps: int) -> int:
-        """The K that the model has on this many feature maps."""
+        """The total number of anchors (K) on this many feature maps."""
         return preset.layout.counts[0] * maps
 
     def check_suits(self, preset: Detector) -> None:
@@ -110,6 +110,7 @@ class ModelConfig:
 
 
 def positive_numbers(values: Any, what: str) -> tuple[float, ...]:
+    """A list of positive numbers, as floats. `what` names it in the error message."""
     is_row = isinstance(values, list | tuple) and len(values) > 0
     if not (is_row and all(isinstance(value, int | float) and 1e-6 < value < MAX_NUMBER for value in values)):
         raise InputError(f"{what} must be a list of numbers above zero and below a million.")
@@ -124,6 +125,6 @@ def whole_strides(values: Any) -> tuple[int, ...]:
 
 
 def plausible_strides(strides: Sequence[float | None]) -> list[int] | None:
-    """The strides that were worked out from a model's layers, if they can be right."""
+    """The strides derived from a model's layers, or None unless they are distinct whole numbers of at least 2."""
     whole = [int(stride) for stride in strides if stride and 2 <= stride <= MAX_NUMBER and stride % 1 == 0]
     return whole if whole and len(set(whole)) == len(strides) else None

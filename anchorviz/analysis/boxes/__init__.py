@@ -1,1 +1,1 @@
-"""From labels to the boxes that the network sees."""
+"""Selects boxes from the labels and scales them to the network's input."""

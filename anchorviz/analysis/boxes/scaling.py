@@ -1,4 +1,4 @@
-"""From labels to boxes in input pixels."""
+"""Scales boxes from label coordinates to input pixels."""
 
 import warnings
 from dataclasses import dataclass
@@ -12,10 +12,10 @@ from anchorviz.labels import Labels
 from anchorviz.labels.dataset.table import clip
 from anchorviz.types import Bools, Floats, Ints, Size
 
-_SLACK = 0.01  # of an image's side: a box may pass its edge by this much and not count as cut
-# Past these shares of boxes wholly or partly outside their image, a given size is wrong.
-_MOST_OUTSIDE, _MOST_CUT, _FEW_BOXES = 0.01, 0.25, 10
-_DECIMALS = 9  # 30.1 - 20.1 and 20.1 - 10.1 are the same side
+_EDGE_TOLERANCE = 0.01  # a box may cross the image's edge by this share of the image's side and not count as cut
+# The image size that the user gave is wrong if more than these shares of the boxes are fully or partly outside.
+_MAX_OUTSIDE, _MAX_CUT, _FEW_BOXES = 0.01, 0.25, 10
+_DECIMALS = 9  # rounding makes 30.1 - 20.1 equal to 20.1 - 10.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +27,11 @@ class ScaledBoxes:
     sizes: Floats
     """(N, 2) width and height in input pixels."""
     centres: Floats
-    """(N, 2) in input pixels, NaN where the labels give no position. With tiles, they run on past the first tile."""
+    """(N, 2) in input pixels, NaN if the labels give no position. With tiles, relative to the whole image."""
     image_sizes: Floats
-    """(images, 2) each image, or each of its tiles, in input pixels and before any padding."""
+    """(images, 2) the size of each image, or of its tiles, in input pixels before padding."""
     outside: Ints
-    """The rows left out because they lie outside an image of the size given."""
+    """The rows that were dropped because they lie outside the image size that the user gave."""
 
 
 def input_sizes(
@@ -46,7 +46,7 @@ def input_sizes(
 ) -> Floats:
     """(N, 2) widths and heights in input pixels, of every split, in the order of `labels.boxes`.
 
-    `image_size` serves the images whose size the files do not give. With `tile`, boxes are scaled by input / tile.
+    `image_size` is used for images whose size the files do not give. With `tile`, boxes are scaled by input / tile.
     `max_size` caps the long side under the resize "short-side".
     """
     given = Settings(
@@ -58,7 +58,7 @@ def input_sizes(
         tile=tile,  # type: ignore[arg-type]
     )
     if given.input_size is None or given.resize is None:
-        raise InputError("Give input_size and resize: input_sizes has no detector to take them from.")
+        raise InputError("Give input_size and resize: input_sizes uses no detector, so it has no defaults for them.")
     if given.resize == "short-side" and given.input_size[0] != given.input_size[1]:
         raise InputError('With resize="short-side", input_size is one number, and max_size caps the long side.')
     if given.resize != "short-side" and given.max_size:
@@ -82,7 +82,7 @@ def image_sizes_of(labels: Labels, image_size: Size | None) -> Floats:
 
 
 def frames_of(image_sizes: Floats, tile: Size | None) -> Floats:
-    """What is scaled to the input: each image, or each of its tiles. SAHI does not pad a tile that is too large."""
+    """The size that is scaled to the input: the image's or the tile's. As in SAHI, tiles are cut to the image."""
     return image_sizes if tile is None else np.fmin(image_sizes, tile)
 
 
@@ -96,7 +96,7 @@ def scaled_images(image_sizes: Floats, resize: Resize, tile: Size | None) -> Flo
 def scale_boxes(
     labels: Labels, chosen: Bools, resize: Resize, image_size: Size | None, tile: Size | None
 ) -> ScaledBoxes:
-    """Asks for the image size if the result depends on one that is not known."""
+    """The chosen boxes in input pixels. Raises InputError if that needs an image size that is not known."""
     boxes, images = labels.boxes, image_sizes_of(labels, image_size)
     image_codes = boxes["image"].cat.codes.to_numpy()
     frames = frames_of(images, tile)
@@ -116,7 +116,7 @@ def scale_boxes(
         start, side = boxes[start_name].to_numpy()[rows], boxes[side_name].to_numpy()[rows]
         if image_size is not None:
             limit = np.where(normalised, 1, images[image, axis])
-            cut |= np.nan_to_num(start) + side > limit * (1 + _SLACK)
+            cut |= np.nan_to_num(start) + side > limit * (1 + _EDGE_TOLERANCE)
             clip(start, side, limit)
         factor = np.where(normalised, extent[image, axis], scale[image, axis])
         sizes[:, axis] = side * factor
@@ -126,7 +126,7 @@ def scale_boxes(
 
     inside = (sizes[:, 0] > 0) & (sizes[:, 1] > 0)
     outside = rows[~inside]
-    if len(outside) > _MOST_OUTSIDE * len(rows) or cut.sum() > max(_MOST_CUT * len(rows), _FEW_BOXES):
+    if len(outside) > _MAX_OUTSIDE * len(rows) or cut.sum() > max(_MAX_CUT * len(rows), _FEW_BOXES):
         raise InputError(
             f"An image of the size given cuts off {cut.sum():,} of the boxes. Either that size is wrong, or "
             f"the columns were read wrongly.{_extent_text(labels)}",
@@ -150,7 +150,7 @@ def _ask_image_size(labels: Labels, unknown: Bools) -> InputError:
 
 
 def box_extent(labels: Labels) -> tuple[float, float] | None:
-    """How far right and down the boxes in pixels go, in images of unknown size."""
+    """The largest x and y that pixel boxes reach in images of unknown size. None if there are no such boxes."""
     unknown = labels.images["width"].isna().to_numpy()[labels.boxes["image"].cat.codes]
     boxes = labels.boxes.loc[unknown & ~labels.boxes["normalised"].to_numpy(), ["x", "y", "width", "height"]].fillna(0)
     return ((boxes["x"] + boxes["width"]).max(), (boxes["y"] + boxes["height"]).max()) if len(boxes) else None

@@ -1,4 +1,4 @@
-"""The boxes that a set of settings selects, in input pixels."""
+"""Selects the boxes that pass the filters in the settings, and scales them to input pixels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Selection(Boxes):
     """Positions in `labels.boxes`."""
     splits: tuple[str, ...]
     outside: Ints
-    """Rows left out because they lie outside an image of the size given."""
+    """The rows that were dropped because they lie outside the image size that the user gave."""
 
 
 def default_splits(labels: Labels) -> tuple[str, ...]:
@@ -36,8 +36,8 @@ def default_splits(labels: Labels) -> tuple[str, ...]:
 
 def chosen_rows(labels: Labels, settings: ResolvedSettings, splits: Sequence[str]) -> Bools:
     boxes = labels.boxes
-    chosen = _among(boxes["split"], splits, "split") & (~boxes["ignored"].to_numpy() | settings.include_ignored)
-    return chosen if settings.classes is None else chosen & _among(boxes["label"], settings.classes, "class")
+    chosen = _is_in(boxes["split"], splits, "split") & (~boxes["ignored"].to_numpy() | settings.include_ignored)
+    return chosen if settings.classes is None else chosen & _is_in(boxes["label"], settings.classes, "class")
 
 
 def select(labels: Labels, settings: ResolvedSettings, splits: tuple[str, ...]) -> Selection:
@@ -84,11 +84,11 @@ def select_for_validation(labels: Labels, settings: ResolvedSettings, learned_fr
         return None
     try:
         return select(labels, settings, ("val",))
-    except InputError:  # the size of its images is unknown; the folds need no answer
+    except InputError:  # the validation images have no known size, so use cross-validation instead of asking
         return None
 
 
-def _among(column: pd.Series, names: Sequence[str], what: str) -> Bools:
+def _is_in(column: pd.Series, names: Sequence[str], what: str) -> Bools:
     known = column.cat.categories
     if missing := [name for name in names if name not in known]:
         raise InputError(f"No box has the {what} {missing[0]!r}. There are: {', '.join(map(repr, known[:20]))}.")

@@ -1,1 +1,1 @@
-"""What the tables and pictures show about a result."""
+"""The data for the tables and pictures of a result."""

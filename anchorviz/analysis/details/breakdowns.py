@@ -1,4 +1,4 @@
-"""A result by anchor, class, size and box. `report.tables` gives the columns their titles."""
+"""Breaks a result down by anchor, class, size and box. `report.tables` adds the column titles."""
 
 from collections.abc import Sequence
 from itertools import compress
@@ -16,12 +16,13 @@ _EDGES = (8, 16, 32, 64, 128, 256)
 BANDS = (f"under {_EDGES[0]}", *(f"{edge} to {2 * edge}" for edge in _EDGES[:-1]), f"{_EDGES[-1]} and over")
 CLEARLY_WORSE = 0.1
 """A box fits clearly worse when its IoU falls by this much."""
-_NEARLY_NONE, _CLEARLY_APART = 0.02, 1.2  # a share of the boxes, and a factor in size
-_MOST_GROUPS, _SMALLEST_GROUP = 20, 30
+# The share of boxes to ignore at each end, and the size factor that counts as out of range.
+_OUTLIER_SHARE, _OUT_OF_RANGE_FACTOR = 0.02, 1.2
+_MAX_GROUPS, _MIN_GROUP_SIZE = 20, 30
 
 
 def by_anchor(which: Assessment) -> pd.DataFrame:
-    """A row for each anchor. One that is in no mask has no feature map or stride."""
+    """A table with a row for each anchor. An anchor that is in no mask has NaN as its feature map and stride."""
     layout, best = which.layout, which.matching.best
     boxes = np.bincount(best, minlength=len(layout))
     width, height = layout.anchors.T
@@ -42,9 +43,9 @@ def by_anchor(which: Assessment) -> pd.DataFrame:
 
 def out_of_range(found: Findings) -> tuple[float, float]:
     """The shares of the current anchors that are smaller, and that are larger, than nearly all the boxes."""
-    low, high = np.quantile(box_sides(found.boxes.sizes), (_NEARLY_NONE, 1 - _NEARLY_NONE))
+    low, high = np.quantile(box_sides(found.boxes.sizes), (_OUTLIER_SHARE, 1 - _OUTLIER_SHARE))
     sides = box_sides(found.current.anchors)
-    return float((sides * _CLEARLY_APART < low).mean()), float((sides > high * _CLEARLY_APART).mean())
+    return float((sides * _OUT_OF_RANGE_FACTOR < low).mean()), float((sides > high * _OUT_OF_RANGE_FACTOR).mean())
 
 
 def by_class(found: Findings) -> pd.DataFrame:
@@ -52,13 +53,13 @@ def by_class(found: Findings) -> pd.DataFrame:
 
 
 def by_size(found: Findings) -> pd.DataFrame:
-    """By the square root of a box's area. The index is the place in `BANDS`."""
+    """The fit for each size band (square root of the box area). The index is the position in `BANDS`."""
     width, height = found.boxes.sizes.T
     return _by_group(found, np.digitize(width * height, np.square(_EDGES)), BANDS)
 
 
 def _by_group(found: Findings, group: Ints, names: Sequence[str]) -> pd.DataFrame:
-    """The worst change in the rule's objective comes first."""
+    """The current and learned fit for each group, sorted by the change in the rule's objective, worst first."""
     values: dict[str, Floats | Bools] = {
         "current_iou": found.current.matching.iou,
         "learned_iou": found.learned.matching.iou,
@@ -88,7 +89,7 @@ def concerns(found: Findings) -> dict[str, Bools]:
 
 
 def traced(found: Findings, chosen: Bools, most: int | None = None) -> pd.DataFrame:
-    """The file and line of each chosen box. The worst fit comes first."""
+    """A table of the chosen boxes with their file and line, worst fit first."""
     where = np.flatnonzero(chosen)
     where = where[np.argsort(found.learned.matching.iou[where], kind="stable")[:most]]
     rows = found.labels.boxes.iloc[found.boxes.rows[where]]
@@ -110,7 +111,7 @@ def traced(found: Findings, chosen: Bools, most: int | None = None) -> pd.DataFr
 
 
 def discarded(found: Findings) -> pd.DataFrame:
-    """Boxes that the trainer drops whatever the anchors, before any augmentation."""
+    """A table of how many boxes the trainer drops with any anchors, before augmentation, by reason."""
     model, boxes = found.model, found.boxes
     rows = []
     if min_side := model.augmentation.min_side:
@@ -129,9 +130,9 @@ def discarded(found: Findings) -> pd.DataFrame:
 
 
 def matched_by_size(boxes: Boxes, which: Assessment) -> tuple[Floats, Floats]:
-    """For equally large groups of boxes from small to large: the median size, and the share that is matched."""
+    """The median size and the matched share of each group, for equally large groups of boxes from small to large."""
     sizes = box_sides(boxes.sizes)
-    count = min(max(len(sizes) // _SMALLEST_GROUP, 1), _MOST_GROUPS)
+    count = min(max(len(sizes) // _MIN_GROUP_SIZE, 1), _MAX_GROUPS)
     groups = np.array_split(np.argsort(sizes, kind="stable"), count)
     medians = np.array([np.median(sizes[rows]) for rows in groups])
     return medians, np.array([which.matched[rows].mean() for rows in groups])

@@ -1,4 +1,4 @@
-"""The figures behind "How it works", computed on the loaded set."""
+"""The data for the "How it works" page, computed on the loaded dataset."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -26,14 +26,14 @@ class Clustering:
     name: str
     anchors: Floats
     owners: Ints
-    """The anchor of each box that is shown."""
+    """The index of the anchor that each shown box is assigned to."""
     mean_iou: float
-    """Over all the boxes."""
+    """The mean IoU over all boxes, not only those shown."""
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """Why K-means for anchors uses IoU as its distance."""
+    """The data that shows why K-means for anchors uses IoU as its distance."""
 
     shown: Floats
     """A sample of the boxes' sizes."""
@@ -69,14 +69,14 @@ def explain(result: Analysis, progress: Progress = no_progress) -> Explanation:
 
 
 def equally_distant_pairs() -> list[tuple[Floats, float]]:
-    """A large and a small pair of squares, each 14.1 pixels apart, and their IoUs."""
+    """A large and a small pair of squares, each at a Euclidean distance of 14.1 pixels, and their IoUs."""
     pairs = [np.array([(side, side), (side + 10, side + 10)], float) for side in (100, 10)]
     return [(pair, iou(pair[:1], pair[1:]).item()) for pair in pairs]
 
 
 @cache
 def example_fits() -> list[ExampleFit]:
-    """The synthetic examples against YOLOv5's COCO default. They hold no user's data, so all visitors share them."""
+    """The default (YOLOv5) and learned fit of each example. It holds no user data, so all sessions share the cache."""
     fits = []
     for name, spec in EXAMPLES.items():
         sizes = input_sizes(example(name))

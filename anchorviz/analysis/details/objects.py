@@ -1,4 +1,4 @@
-"""Three typical objects (a small, a medium and a large one), each with its nearest anchor of both sets."""
+"""Picks a small, a medium and a large typical object, each with its best current and best learned anchor."""
 
 from dataclasses import dataclass
 
@@ -11,14 +11,14 @@ from anchorviz.types import Bools, Floats, Ints
 _OBJECTS = 3
 _CANDIDATES = 25
 _SIMILAR_FIT = 0.06
-"""How much further from the median IoUs than the most typical box a candidate may be."""
+"""A candidate's distance from the median IoUs may exceed the smallest distance by this much."""
 
 
 @dataclass(frozen=True, eq=False)
 class NearestAnchor:
     size: Floats
     shift: Floats
-    """From the object's centre to the anchor's. It is zero for detectors that match by size alone."""
+    """The offset from the object's centre to the anchor's. Zero for detectors that match by size alone."""
     iou: float
 
 
@@ -30,12 +30,12 @@ class ImagePlace:
     size: tuple[float, float]
     centre: Floats
     scale: Floats
-    """Image pixels for one input pixel, across and down."""
+    """Image pixels per input pixel, in x and y."""
 
 
 @dataclass(frozen=True, eq=False)
 class TypicalObject:
-    """Sizes are in input pixels."""
+    """An object with its best anchors. Sizes are in input pixels."""
 
     label: str
     size: Floats
@@ -45,7 +45,7 @@ class TypicalObject:
 
 
 def typical_objects(found: Findings) -> list[TypicalObject]:
-    """Small to large. Boxes with an image are preferred."""
+    """The typical objects, from small to large. Boxes that have an image are preferred."""
     shown = has_image(found)
     rows = np.flatnonzero(shown) if shown.sum() >= _OBJECTS else np.arange(len(shown))
     return [
@@ -61,7 +61,7 @@ def typical_objects(found: Findings) -> list[TypicalObject]:
 
 
 def typical_rows(found: Findings, rows: Ints) -> list[int]:
-    """From each third of the rows by area, a box whose IoU is near that third's median, before and after."""
+    """One row from each third by area: a box whose current and learned IoU are near that third's medians."""
     by_area = rows[np.argsort(found.boxes.sizes[rows].prod(axis=1), kind="stable")]
     chosen: list[int] = []
     classes, shown = found.boxes.classes, has_image(found)
@@ -73,7 +73,7 @@ def typical_rows(found: Findings, rows: Ints) -> list[int]:
         distance = np.abs(ious - np.median(ious, axis=1, keepdims=True)).sum(axis=0)
         order = np.argsort(distance, kind="stable")[:_CANDIDATES]
         candidates = third[order[distance[order] <= distance.min() + _SIMILAR_FIT]].tolist()
-        # Of equally typical boxes, one with room around it is the easiest to see, and a new class tells the most.
+        # Among equally typical boxes, prefer one that is easy to see (not crowded), then one of a new class.
         ranks = [(shown[row] and _is_crowded(found, row), classes[row] in classes[chosen]) for row in candidates]
         chosen.append(candidates[ranks.index(min(ranks))])
     return chosen

@@ -1,4 +1,4 @@
-"""A few of the user's images, each box with its best current and learned anchor."""
+"""Picks a few of the user's images, and gives each box its best current and best learned anchor."""
 
 from dataclasses import dataclass
 
@@ -8,18 +8,18 @@ from anchorviz.analysis.details.objects import has_image, image_place, typical_r
 from anchorviz.analysis.result import Findings
 from anchorviz.types import Floats, Ints
 
-_EACH_KIND = 3
-_MOST_BOXES = 150
+_PICTURES_PER_KIND = 3
+_MAX_BOXES = 150
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """Lengths are in the image's pixels. The box to look at comes first."""
+    """One image and its boxes, in image pixels. The box that the image was chosen for comes first."""
 
     file: str
     size: tuple[float, float]
     box_count: int
-    """All boxes of the image. The fields below hold at most `_MOST_BOXES` of them."""
+    """The number of boxes in the image. The fields below hold at most `_MAX_BOXES` of them."""
     rows: Ints
     """Positions in `result.boxes`."""
     centres: Floats
@@ -43,8 +43,8 @@ def pictures(found: Findings) -> dict[str, list[Picture]]:
 
 
 def _first_of_images(images: Ints, rows: Ints) -> Ints:
-    """The first few of the rows, each from another image."""
-    return rows[np.sort(np.unique(images[rows], return_index=True)[1])[:_EACH_KIND]]
+    """The first few rows, with at most one row per image."""
+    return rows[np.sort(np.unique(images[rows], return_index=True)[1])[:_PICTURES_PER_KIND]]
 
 
 def _picture(found: Findings, first: int) -> Picture:
@@ -52,7 +52,7 @@ def _picture(found: Findings, first: int) -> Picture:
     image = image_place(found, first)
     others = np.flatnonzero(boxes.images == boxes.images[first])
     others = others[(others != first) & ~np.isnan(boxes.centres[others, 0])]
-    rows = np.array([first, *others[np.argsort(learned.matching.iou[others], kind="stable")]])[:_MOST_BOXES]
+    rows = np.array([first, *others[np.argsort(learned.matching.iou[others], kind="stable")]])[:_MAX_BOXES]
 
     labelled = found.labels.boxes.iloc[boxes.rows[rows]]
     to_pixels = np.where(labelled[["normalised"]].to_numpy(), image.size, 1)

@@ -1,4 +1,4 @@
-"""K-means round by round, from random boxes to a result's anchors, for the animation."""
+"""The frames of the K-means animation, from random boxes to a result's anchors."""
 
 from dataclasses import dataclass
 
@@ -12,8 +12,8 @@ from anchorviz.core.rules.rule import MEAN_IOU, RESCALED_IOU, Measure
 from anchorviz.types import Floats
 
 _FITTED_BOXES = 5000
-_MOST_ROUNDS = 15
-_SMALLEST_GAIN = 0.0005
+_MAX_ROUNDS = 15
+_MIN_GAIN = 0.0005
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class Rounds:
     shown: Floats
     """A sample of the sizes that the anchors are fitted to."""
     measure: Measure
-    """What each frame's `mean_iou` is. Some searches fit the boxes as training rescales them."""
+    """The measure in each frame's `mean_iou`. It is the rescaled IoU if the search used augmented boxes."""
     frames: list[Clustering]
     """The start, each round that improves the fit, and the result. An anchor has the same row in all of them."""
 
@@ -39,11 +39,11 @@ def kmeans_rounds(result: Analysis) -> Rounds:
         distinct = np.unique(own, axis=0)
         anchors[rows] = rng.choice(distinct, len(rows), replace=len(distinct) < len(rows))
     history, scores = [anchors], [best_iou(sizes, anchors).mean()]
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MAX_ROUNDS):
         anchors = anchors.copy()
         for rows, own in groups:
-            anchors[rows] = _moved(anchors[rows], own)
-        if (score := best_iou(sizes, anchors).mean()) < scores[-1] + _SMALLEST_GAIN:
+            anchors[rows] = _update_anchors(anchors[rows], own)
+        if (score := best_iou(sizes, anchors).mean()) < scores[-1] + _MIN_GAIN:
             break
         history.append(anchors)
         scores.append(score)
@@ -70,8 +70,8 @@ def _groups(result: Analysis, sizes: Floats) -> list[tuple[list[int], Floats]]:
     return [(rows, own) for rows, own in groups if rows and len(own)]
 
 
-def _moved(anchors: Floats, sizes: Floats) -> Floats:
-    """Each anchor at the median of its boxes. The mean would follow the largest boxes, and often lowers the IoU."""
+def _update_anchors(anchors: Floats, sizes: Floats) -> Floats:
+    """Move each anchor to the median of its boxes. The mean is pulled towards large boxes, and often lowers the IoU."""
     owners = nearest(sizes, anchors)
     return np.array(
         [np.median(sizes[owners == i], axis=0) if i in owners else anchor for i, anchor in enumerate(anchors)]

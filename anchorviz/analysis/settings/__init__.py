@@ -1,1 +1,1 @@
-"""From what a user gives to the settings of an analysis. `resolver.resolve` is the only route."""
+"""Turns the user's options into the settings of an analysis. Always do that through `resolver.resolve`."""

@@ -35,26 +35,26 @@ class Kind(ABC):
         return text
 
     def text(self, value: Any) -> str:
-        """As a link or the command line takes it."""
+        """The value as text for a link or the command line."""
         return str(value)
 
     def shown(self, value: Any) -> str:
-        """As a person reads it."""
+        """The value as text for display."""
         return self.text(value)
 
     def check(self, name: str, value: object) -> Any:
         try:
             return self._convert(value)
         except (TypeError, ValueError, OverflowError):
-            raise self._refusal(name, value) from None
+            raise self._invalid_value(name, value) from None
 
     def parse(self, name: str, text: str) -> Any:
         try:
             return self._convert(self._from_text(text.strip()))
         except (TypeError, ValueError, OverflowError):
-            raise self._refusal(name, text) from None
+            raise self._invalid_value(name, text) from None
 
-    def _refusal(self, name: str, value: object) -> InputError:
+    def _invalid_value(self, name: str, value: object) -> InputError:
         return InputError(f"{name} must be {self.expected}, not {_as_typed(value)}.")
 
 
@@ -164,7 +164,7 @@ class Number(Kind):
 
 @dataclass(frozen=True)
 class PixelSize(Kind):
-    """A width and a height. One number stands for both."""
+    """A width and a height. A single number is used for both."""
 
     high: int
 
@@ -231,7 +231,7 @@ class Names(Kind):
 
 @dataclass(frozen=True)
 class Strides(Kind):
-    expected = f"whole numbers from 1 to {_LARGEST_STRIDE} that rise, finest map first, such as 8, 16, 32"
+    expected = f"whole numbers from 1 to {_LARGEST_STRIDE} in ascending order, such as 8, 16, 32"
 
     def _convert(self, value: Any) -> tuple[int, ...]:
         strides = tuple(_whole(stride, 1, _LARGEST_STRIDE) for stride in _items(value))

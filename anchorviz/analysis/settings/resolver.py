@@ -1,6 +1,7 @@
-"""From what a user gave to settings with nothing left open. The page, the commands and the API all come here.
+"""Turns the user's options into a complete, validated set of settings.
 
-A value comes from the user, else from the current config, else from the detector's preset.
+Each value comes from the user, else from the current config, else from the detector's preset. The page, the commands
+and the API all use this module.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -22,13 +23,13 @@ from anchorviz.types import Size
 
 Source = Literal["user", "config", "preset"]
 
-# An export's header also lists filters and the image size. Those belong to the set that it was learned from.
+# The settings to take from an export's header. Its filters and image size apply only to the original dataset.
 _FROM_HEADER = ("input_size", "max_size", "resize", "strides", "tile")
 _DEFAULTS = vars(Settings())
 
 
 class SettingError(InputError):
-    """Settings that cannot be used. `settings` names those that can be at fault, the most likely first."""
+    """An invalid setting. `settings` names the ones that may have caused the error, the most likely first."""
 
     def __init__(self, cause: InputError, *settings: str) -> None:
         super().__init__(*cause.args)
@@ -41,8 +42,8 @@ class SettingError(InputError):
 class ResolvedSettings:
     """The value of every setting.
 
-    None means no filter, no tiles, a number of aspect ratios that the search chooses, or a setting that the detector
-    does not have.
+    Depending on the setting, None means: no filter, no tiles, the search chooses the number of aspect ratios, or the
+    detector does not have this setting.
     """
 
     detector: str
@@ -71,15 +72,16 @@ class ResolvedSettings:
     """The detector, with these settings and the current anchors in place of its preset's."""
     sources: Mapping[str, Source] = field(compare=False, repr=False)
     options: Mapping[str, Any] = field(compare=False, repr=False)
-    """What the user gave."""
+    """The options that the user gave, validated."""
 
     @property
     def config(self) -> ModelConfig:
-        """The current config, or one that states nothing."""
+        """The current config, or an empty one if there is none."""
         return self.current or ModelConfig()
 
     @property
     def task(self) -> Task[Any]:
+        """The inputs of the anchor search for these settings."""
         model = self.model
         return Task(
             current=model.layout,
@@ -98,7 +100,7 @@ class ResolvedSettings:
         )
 
     def applies(self, name: str) -> bool:
-        """Whether a setting has any effect here."""
+        """Whether a setting has any effect with this detector and these other settings."""
         if name == "augment" and self.masks == "range":  # size ranges always learn from the rescaled boxes
             return False
         return SETTINGS[name].applies(self.model)
@@ -110,21 +112,24 @@ class ResolvedSettings:
 
     @property
     def non_default(self) -> dict[str, Any]:
-        """Those of `in_effect` that differ from the detector's preset."""
+        """The settings in `in_effect` that differ from the detector's preset."""
         preset = resolve({"detector": self.detector})
         return {name: value for name, value in self.in_effect.items() if value != getattr(preset, name)}
 
     def changed(self, **changes: Any) -> "ResolvedSettings":
-        """What the same user would get with these options too."""
+        """New settings, resolved from the user's options plus these changes."""
         return resolve({**self.options, **changes})
 
 
 def resolve(options: Mapping[str, Any]) -> ResolvedSettings:
-    """`options` are those of `analyze`. None leaves a setting open, but `tile=None` asks for whole images."""
-    given = _checked(options)
+    """The value of every setting, from the options of `analyze`.
+
+    An option that is None counts as not given. The exception is `tile=None`, which turns tiling off.
+    """
+    given = _validate_options(options)
     config: ModelConfig = given.get("current") or ModelConfig()
     preset = _preset(given, config)
-    with _blaming("detector", "current"):
+    with _as_setting_error("detector", "current"):
         config.check_suits(preset)
     from_config = _config_settings(config, preset)
     from_preset = _DEFAULTS | _preset_settings(preset)
@@ -132,7 +137,7 @@ def resolve(options: Mapping[str, Any]) -> ResolvedSettings:
     sources: dict[str, Source] = {
         name: "user" if name in given else "config" if name in from_config else "preset" for name in SETTINGS
     }
-    with _blaming("strides", "detector"):
+    with _as_setting_error("strides", "detector"):
         _check_strides(values["strides"], sources["strides"], config)
         model = config.apply(preset, values["strides"])
     model = _with_scaling(model, values)
@@ -146,16 +151,16 @@ def resolve(options: Mapping[str, Any]) -> ResolvedSettings:
     if config.has_anchors and "k" not in given:
         sources["k"] = "config"
     resolved = ResolvedSettings(**values, model=model, sources=sources, options=given)
-    _check(resolved)
+    _validate_settings(resolved)
     return resolved
 
 
 def resolve_leniently(
     options: Mapping[str, Any], keep: Collection[str] = ()
 ) -> tuple[ResolvedSettings, dict[str, str]]:
-    """The settings without the options that are refused, and the reason for each of those.
+    """Like `resolve`, but drops invalid options. Returns the settings, and the reason for each dropped option.
 
-    Raises SettingError if only the current config or an option in `keep` can be at fault.
+    The current config and the options in `keep` are never dropped. If only they can be the cause, raises SettingError.
     """
     left, dropped = dict(options), dict[str, str]()
     while True:
@@ -170,7 +175,7 @@ def resolve_leniently(
 
 
 def header_settings(config: ModelConfig) -> dict[str, Any]:
-    """What an export's header says that its anchors were learned for. The config's own lines outrank the header."""
+    """The settings that an export's anchors were learned for, from its header, except those that the config sets."""
     return {
         name: SETTINGS[name].kind.parse(f"In the header, {name}", text)
         for name, text in config.header
@@ -179,7 +184,7 @@ def header_settings(config: ModelConfig) -> dict[str, Any]:
 
 
 def valid_ks(model: Detector) -> tuple[int, ...]:
-    """Every K that the trainer takes on the model's strides."""
+    """Every K that the trainer accepts with the model's strides."""
 
     def is_valid(k: int) -> bool:
         try:
@@ -192,18 +197,19 @@ def valid_ks(model: Detector) -> tuple[int, ...]:
 
 
 @contextmanager
-def _blaming(*settings: str) -> Iterator[None]:
+def _as_setting_error(*settings: str) -> Iterator[None]:
+    """Re-raise an InputError as a SettingError that names these settings."""
     try:
         yield
     except InputError as error:
         raise SettingError(error, *settings) from None
 
 
-def _checked(options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options that have a value, each in its standard form."""
+def _validate_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that are not None (and `tile`), validated and converted to their standard types."""
     given = {}
     for name, value in options.items():
-        with _blaming(name):
+        with _as_setting_error(name):
             checked = getattr(Settings.of({name: value}), name)
         if checked is not None or name == "tile":
             given[name] = checked
@@ -211,7 +217,7 @@ def _checked(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _preset(given: Mapping[str, Any], config: ModelConfig) -> Detector:
-    with _blaming("current"):
+    with _as_setting_error("current"):
         chosen = find_detector(given.get("detector") or config.detector or DEFAULT_DETECTOR)
     k = given.get("k") or config.anchor_count(chosen, len(chosen.strides))
     return chosen.trainer.preset_for(chosen, k)
@@ -227,20 +233,23 @@ def _preset_settings(preset: Detector) -> dict[str, Any]:
 
 
 def _config_settings(config: ModelConfig, preset: Detector) -> dict[str, Any]:
-    """A header that names another detector is ignored: the user is trying its anchors on a different model."""
-    with _blaming("current"):
+    """The settings from a config and its header.
+
+    A header that names another detector is ignored, because the user is trying its anchors on a different model.
+    """
+    with _as_setting_error("current"):
         header = header_settings(config)
-        stated = header if config.header.get("detector") in (None, preset.name) else {}
+        from_header = header if config.header.get("detector") in (None, preset.name) else {}
         if config.detector:
-            stated["detector"] = preset.name
-        return stated | {name: SETTINGS[name].kind.check(name, value) for name, value in config.settings.items()}
+            from_header["detector"] = preset.name
+        return from_header | {name: SETTINGS[name].kind.check(name, value) for name, value in config.settings.items()}
 
 
 def _with_scaling(model: Detector, values: Mapping[str, Any]) -> Detector:
     """The model with the input size, the resize and the augmentation of the settings."""
     if values["resize"] not in model.trainer.resizes:
         options = " or ".join(model.trainer.resizes)
-        problem = f"{model.title} does not resize by {values['resize']}. It takes {options}."
+        problem = f"{model.title} does not support the resize {values['resize']}. Choose {options}."
         raise SettingError(InputError(problem), "resize", "detector")
     max_size = values["max_size"] if SETTINGS["max_size"].applies(model) else None
     jitter = model.augmentation.jitter and replace(model.augmentation.jitter, amount=values["jitter"])
@@ -252,30 +261,30 @@ def _with_scaling(model: Detector, values: Mapping[str, Any]) -> Detector:
 
 
 def _check_strides(strides: tuple[int, ...], source: Source, config: ModelConfig) -> None:
-    has_other_maps = config.maps not in (0, len(strides))
-    if source == "preset" and (has_other_maps or config.needs_strides):
-        firsts = (32, 16, 8) if config.maps == 1 else (8, 4, 16)
-        usual = [", ".join(str(first << i) for i in range(config.maps)) for first in firsts]
+    map_count_differs = config.maps not in (0, len(strides))
+    if source == "preset" and (map_count_differs or config.needs_strides):
+        finest_strides = (32, 16, 8) if config.maps == 1 else (8, 4, 16)
+        usual = [", ".join(str(first << i) for i in range(config.maps)) for first in finest_strides]
         raise InputError(
             f"This config has {count_text(config.maps, 'feature map')}, but does not show the strides.",
             hint=f"Give them, finest first, such as strides=[{usual[0]}] or [{usual[1]}].",
             argument="strides",
             options=usual,
         )
-    if has_other_maps:
+    if map_count_differs:
         raise InputError(
             f"The current anchors are on {count_text(config.maps, 'feature map')}, but the strides are for "
             f"{len(strides)}. Give one stride for each map."
         )
 
 
-def _check(settings: ResolvedSettings) -> None:
+def _validate_settings(settings: ResolvedSettings) -> None:
     model = settings.model
     for name, value in settings.options.items():
         # Switching off what the detector does not have is harmless.
         if not settings.applies(name) and value and value != _DEFAULTS[name]:
-            raise SettingError(InputError(f"{model.title} has no use for {name}. Leave it out."), name)
-    with _blaming("max_size", "input_size", "strides"):
+            raise SettingError(InputError(f"{model.title} does not use {name}. Leave it out."), name)
+    with _as_setting_error("max_size", "input_size", "strides"):
         model.trainer.check_model(model)
-    with _blaming("k", "strides"):
+    with _as_setting_error("k", "strides"):
         model.trainer.check_k(model, settings.k or len(model.layout))

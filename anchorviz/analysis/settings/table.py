@@ -1,4 +1,4 @@
-"""Every setting, defined once. `analyze`, the page, links, the report and the command line all derive from this."""
+"""Defines every setting once, for `analyze`, the page, links, the report and the command line."""
 
 import difflib
 import math
@@ -29,7 +29,7 @@ from anchorviz.trainers.config import ModelConfig
 from anchorviz.trainers.detector import Detector
 from anchorviz.types import Size
 
-# What trainers call the input size, which would otherwise be taken for the image size.
+# The trainers' names for the input size. Without this table, the suggestion for them would be `image_size`.
 _OTHER_NAMES = {name: ["input_size"] for name in ("img", "imgsz", "img_size")}
 COMMON, BOXES, CURRENT, MORE = "Common", "Boxes to learn from", "Current anchors", "More"
 """The groups in which the page and the command line list the settings."""
@@ -41,20 +41,20 @@ class Setting:
     label: str
     help: str
     group: str | None
-    """None if the page shows it only when it needs an answer."""
+    """The group that lists it. None if the page shows it only as a question."""
     applies: Callable[[Detector], bool] = lambda detector: True
     """Whether it has any effect for a detector."""
     choices: Callable[[Detector], Mapping[str, str]] | None = None
-    """For a `Choice`, the values that a detector takes, with their titles."""
+    """For a `Choice`, the values that a detector accepts, with their titles."""
     is_one_number: Callable[[Detector], bool] = lambda detector: False
-    """For a `PixelSize`, whether it is one side of an image and not a shape."""
+    """For a `PixelSize`, whether it is a single side rather than a width and a height."""
     of_the_set: bool = False
     """Whether it belongs to one dataset, and is reset when another is loaded."""
     private: bool = False
     """Whether it reveals something about the user's files, and so stays out of links."""
 
     def shown(self, value: Any, detector: Detector) -> str:
-        """A value as a person reads it."""
+        """A value as text for display."""
         if self.choices:
             return self.choices(detector)[value]
         return self.kind.text(value) if self.is_one_number(detector) else self.kind.shown(value)
@@ -85,7 +85,7 @@ def _has_anchors(detector: Detector) -> bool:
 
 @dataclass(frozen=True)
 class Settings:
-    """What a user gave, checked. None leaves a setting to the current config, or else to the detector."""
+    """The user's options, validated. None means that the value comes from the current config, or else the detector."""
 
     detector: str | None = _setting(
         None,
@@ -107,7 +107,7 @@ class Settings:
         None,
         Whole(1, 1_000_000),
         "Longest side",
-        "An image whose long side would pass this is scaled less, so its short side stays below the input size.",
+        "The limit on an image's long side. An image that reaches it gets a short side below the input size.",
         COMMON,
         applies=lambda detector: "max_size" in detector.resize.settings,
     )
@@ -131,8 +131,8 @@ class Settings:
         None,
         Whole(1, MAX_RATIOS),
         "Number of aspect ratios",
-        "Left open, the search splits the model's anchors into sizes and aspect ratios. A number keeps the model's "
-        "sizes; if it differs from the model's, the head needs new output layers.",
+        "If empty, the search chooses the number of sizes and of aspect ratios. If set, the number of sizes stays. "
+        "With a different number of ratios than the model has, the head needs new output layers.",
         COMMON,
         applies=_used_by_search("ratio_count"),
     )
@@ -149,7 +149,7 @@ class Settings:
         None,
         Names(),
         "Splits",
-        "Learning from the training split alone leaves the validation split to check on.",
+        "The splits to learn from. With only the training split, the validation split is used to check the result.",
         BOXES,
         of_the_set=True,
         private=True,
@@ -169,7 +169,7 @@ class Settings:
         False,
         Switch(),
         "Include flagged boxes",
-        "Learn from the boxes that the set marks as difficult, crowd or ignore too.",
+        "Also learn from boxes that are marked as difficult, crowd or ignore.",
         BOXES,
         of_the_set=True,
     )
@@ -193,7 +193,7 @@ class Settings:
         None,
         Strides(),
         "Strides",
-        "Input pixels to one cell of each feature map, finest first.",
+        "The cell size of each feature map in input pixels, smallest first.",
         CURRENT,
         applies=_has_anchors,
     )
@@ -220,7 +220,7 @@ class Settings:
         False,
         Switch(),
         "Learn from rescaled boxes",
-        "Learn from the boxes as the trainer's scale augmentation leaves them.",
+        "Learn from the boxes after the trainer's scale augmentation.",
         MORE,
         applies=_has_anchors,
     )
@@ -228,7 +228,7 @@ class Settings:
         None,
         Span(0.01, 100),
         "Training scale",
-        "The range by which training rescales each image. YOLOv7 from scratch uses 0.1 to 2.",
+        "The range of factors by which training rescales each image. YOLOv7 from scratch uses 0.1 to 2.",
         MORE,
         applies=_has_anchors,
     )
@@ -236,7 +236,7 @@ class Settings:
         None,
         Number(0, 0.9),
         "Jitter",
-        "The trainer's own jitter, by which training changes each image's aspect ratio.",
+        "The trainer's jitter setting: how much training changes each image's aspect ratio.",
         MORE,
         applies=lambda detector: detector.augmentation.jitter is not None,
     )

@@ -1,1 +1,1 @@
-"""Which input size, head and tiles to train with."""
+"""Compares setups. A setup is an input size, a detection head and, optionally, a tile size."""

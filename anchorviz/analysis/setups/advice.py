@@ -1,4 +1,8 @@
-"""The one setup to train with, and why. `docs/method.md` states the rule."""
+"""Recommends one setup (input size, head and tiles) and gives the reason. `docs/method.md` states the rule.
+
+The setup in use is kept unless many boxes are too small for it, or its tiles cut many boxes. For small boxes, the
+cheapest setup that fixes the problem is chosen, or else one that helps nearly as much as any other.
+"""
 
 from functools import cached_property
 from typing import Any
@@ -16,54 +20,54 @@ from anchorviz.trainers import ALL_DETECTORS
 from anchorviz.types import Size
 
 MANY_SMALL = 0.1
-"""From this share of small boxes, in one class or on average, another setup is looked for."""
+"""Look for another setup if at least this share of the boxes is too small, in one class or on average."""
 MANY_CUT, MANY_CUT_IN_A_CLASS = 0.02, 0.1
-"""Tiles are unfit if they cut more than these shares of the boxes."""
+"""Tiles are rejected if they cut more than this share of the boxes: on average, and in one class."""
 
 _CLEAR_DROP = 0.25  # a share clearly falls if it halves, or falls by this much
-_NEARLY_AS_GOOD = 0.05  # in the share of small boxes
-_MOST_WORK = 10  # times that of the detector's default setup, for a setup that enlarges the images
-_OWN_RESOLUTION = 1.05  # the scale up to which an image does not count as enlarged
+_NEARLY_AS_GOOD = 0.05  # a setup ties with the best if its share of small boxes is at most this much higher
+_MAX_UPSCALING_COST = 10  # a setup that upscales images may cost at most this many times the detector's default setup
+_MAX_NATIVE_SCALE = 1.05  # a scale up to this does not count as upscaling
 _TILE_EFFORT = 2  # slicing is work for the user, so tiles must cost this many times less than whole images
 
 
 class SetupAdvice:
-    """Only the setups that the recommendation needs are measured, until `table` is asked for."""
+    """The recommended setup and its alternatives. A setup is measured only when it is needed; `table` needs all."""
 
     def __init__(self, labels: Labels, settings: ResolvedSettings, selection: Selection) -> None:
         self.settings = settings
         self._boxes = SelectedBoxes(labels, settings, selection)
         setups = [MeasuredSetup(each, self._boxes) for each in candidates(settings, self._boxes.image_sizes)]
         self.in_use = setups[0]
-        # A setup has no known cost if it depends on an image size that is not known.
+        # Drop setups whose cost depends on an unknown image size.
         self._setups = [each for each in setups if each is self.in_use or np.isfinite(self.cost(each))]
 
     def cost(self, setup: MeasuredSetup) -> float:
-        """Against the setup in use."""
+        """The compute cost of a setup, as a multiple of that of the setup in use."""
         return 1.0 if setup is self.in_use else setup.work / self.in_use.work
 
     @cached_property
     def recommended(self) -> MeasuredSetup:
         if cuts_too_many(self.in_use):
-            return self._without_cuts()
+            return self._replacement_for_tiles()
         if self.in_use.sizes.small.worst < MANY_SMALL:
             return self.in_use
         setups = [each for each in self._costlier() if self._is_worth_its_cost(each)]
-        # A larger input shows the network more detail and keeps the pretrained head, so it comes first while it can.
-        plain = [each for each in setups if self._changes_only_the_size(each) and not self._enlarges(each)]
+        # Try a larger input first, up to the images' resolution: it shows more detail and keeps the pretrained head.
+        plain = [each for each in setups if self._changes_only_the_size(each) and not self._upscales(each)]
         for each in (*plain, *setups):
-            if self._is_enough(each) and self._clearly_helps(each) and self._loses_no_box(each):
+            if self._is_enough(each) and self._clearly_helps(each) and self._is_no_worse(each):
                 return each
         helpful = [each for each in setups if self._clearly_helps(each)]
         while helpful:
-            if self._loses_no_box(best := _nearly_the_best(helpful)):  # the slow test, so it comes last
+            if self._is_no_worse(best := _first_near_best(helpful)):  # the slow test, so it comes last
                 return best
             helpful.remove(best)
         return self.in_use
 
     @property
     def changes(self) -> dict[str, Any]:
-        """The options that adopt the recommended setup. Empty if that is the one in use."""
+        """The options that switch to the recommended setup. Empty if it is already in use."""
         return self.recommended.setup.options(self.settings)
 
     @property
@@ -72,7 +76,7 @@ class SetupAdvice:
 
     @cached_property
     def image_size(self) -> Size | None:
-        """The images' own resolution: that of the median image, if the sizes are known."""
+        """The size of the median image, or None if any image size is unknown."""
         sizes = self._boxes.image_sizes
         if np.isnan(sizes).any():
             return None
@@ -81,36 +85,36 @@ class SetupAdvice:
 
     @property
     def sentence(self) -> str:
-        """Why this setup. It may hold a class name: show it as text."""
+        """The reason for the recommendation. It may contain a class name, so escape it for display."""
         now, best = self.in_use, self.recommended
         if best is now:
             if now.sizes.small.worst >= MANY_SMALL:
-                return f"{self._small_boxes}. No other setup helps enough to be worth its cost."
+                return f"{self._small_boxes_text}. No other setup helps enough to be worth its cost."
             return f"The boxes are large enough for {now.setup.name}."
         if cuts_too_many(now):
             return f"{cut_text(now)}. {best.setup.name} cuts {share_text(best.cut.overall)}."
         after = best.sizes.small.overall
         return (
-            f"{self._small_boxes}. With {best.setup.name}, {share_text(after)} of the boxes are too small, "
+            f"{self._small_boxes_text}. With {best.setup.name}, {share_text(after)} of the boxes are too small, "
             f"at {self.cost(best):.2g} times the cost."
         )
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each setup, cheapest first. `docs/api.md` lists the columns."""
-        rows = {each: self._row(each) for each in self._setups}  # in this order, heads share their scaled boxes
+        rows = {each: self._row(each) for each in self._setups}  # in this order, heads can reuse the scaled boxes
         return pd.DataFrame([rows[each] for each in self._cheapest_first]).astype({"tile": "Int64"})
 
     def with_fewer_small_boxes(self) -> MeasuredSetup | None:
-        """The cheapest setup that clearly leaves fewer small boxes, whether or not it is worth its cost."""
+        """The cheapest setup that more than halves the share of small boxes, even if it is not worth its cost."""
         limit = self.in_use.sizes.small.overall / 2
         return next(
-            (each for each in self._costlier() if each.sizes.small.overall < limit and self._loses_no_box(each)), None
+            (each for each in self._costlier() if each.sizes.small.overall < limit and self._is_no_worse(each)), None
         )
 
     @cached_property
     def _cheapest_first(self) -> list[MeasuredSetup]:
-        """Of setups that cost the same, the one that changes least comes first."""
+        """The setups sorted by cost. At equal cost, the one that changes least comes first."""
 
         def order(each: MeasuredSetup) -> tuple[float, bool, bool]:
             return round(self.cost(each), 9), each is not self.in_use, each.setup.tile is not None
@@ -118,13 +122,13 @@ class SetupAdvice:
         return sorted(self._setups, key=order)
 
     def _costlier(self) -> list[MeasuredSetup]:
-        """The setups that may be recommended, in order of preference."""
+        """The setups that cost more than the one in use and cut few boxes, in order of preference."""
         setups = [each for each in self._cheapest_first if self.cost(each) > 1 and not cuts_too_many(each)]
         adds_tiles = {each: each.setup.tile is not None and self.settings.tile is None for each in setups}
         return sorted(setups, key=lambda each: self.cost(each) * (_TILE_EFFORT if adds_tiles[each] else 1))
 
-    def _without_cuts(self) -> MeasuredSetup:
-        """In place of tiles that cut too many boxes, a setup may cost less, but its input is no smaller."""
+    def _replacement_for_tiles(self) -> MeasuredSetup:
+        """The setup to use when the current tiles cut too many boxes. It may cost less, but its input is no smaller."""
         size = max(self.settings.input_size)
         setups = [each for each in self._cheapest_first if max(each.setup.model.input_size) >= size]
         setups = [
@@ -132,23 +136,26 @@ class SetupAdvice:
         ]
         if not setups:
             return self.in_use
-        as_good = (each for each in setups if each.sizes.small.worst < MANY_SMALL and self._loses_no_box(each))
-        return next(as_good, None) or _nearly_the_best(setups)
+        as_good = (each for each in setups if each.sizes.small.worst < MANY_SMALL and self._is_no_worse(each))
+        return next(as_good, None) or _first_near_best(setups)
 
-    def _enlarges(self, each: MeasuredSetup) -> bool:
-        """Past the images' own resolution, and past the scale in use."""
-        return each.scale > _OWN_RESOLUTION * max(1, self.in_use.scale)
+    def _upscales(self, each: MeasuredSetup) -> bool:
+        """Whether a setup scales images beyond both their native resolution and the scale in use."""
+        return each.scale > _MAX_NATIVE_SCALE * max(1, self.in_use.scale)
 
     def _is_enough(self, each: MeasuredSetup) -> bool:
-        """Enlarging adds no detail, so it is done for the set as a whole, and not for its worst class."""
+        """Whether a setup leaves few enough small boxes in the worst class.
+
+        Upscaling adds no detail, so a setup that upscales only has to fix the average, not the worst class.
+        """
         small = each.sizes.small
-        return (small.average if self._enlarges(each) else small.worst) < MANY_SMALL
+        return (small.average if self._upscales(each) else small.worst) < MANY_SMALL
 
     def _is_worth_its_cost(self, each: MeasuredSetup) -> bool:
-        if not self._enlarges(each):
+        if not self._upscales(each):
             return True
         default = ALL_DETECTORS[each.setup.model.family or each.setup.model.name]
-        is_costly = each.work > _MOST_WORK * MeasuredSetup(Setup(default, None), self._boxes).work
+        is_costly = each.work > _MAX_UPSCALING_COST * MeasuredSetup(Setup(default, None), self._boxes).work
         return self.in_use.sizes.small.average >= MANY_SMALL and not is_costly
 
     def _clearly_helps(self, each: MeasuredSetup) -> bool:
@@ -161,7 +168,8 @@ class SetupAdvice:
     def _changes_only_the_size(self, each: MeasuredSetup) -> bool:
         return each.setup.model.name == self.settings.detector and each.setup.tile is None
 
-    def _loses_no_box(self, each: MeasuredSetup) -> bool:
+    def _is_no_worse(self, each: MeasuredSetup) -> bool:
+        """Whether a setup has no more tiny, small or unmatched boxes than the one in use."""
         new, now = each.sizes, self.in_use.sizes
         return (
             new.tiny <= now.tiny
@@ -171,7 +179,7 @@ class SetupAdvice:
         )
 
     @property
-    def _small_boxes(self) -> str:
+    def _small_boxes_text(self) -> str:
         now = self.in_use
         small = now.sizes.small
         in_a_class = f" ({small.worst:.0%} of class {small.worst_class})" if small.worst_class else ""
@@ -203,7 +211,7 @@ class SetupAdvice:
             "cut_share": each.cut.overall if is_cut_known else np.nan,
             "in_use": each is self.in_use,
             "recommended": is_recommended,
-            "faster": self.cost(each) < 1 and not is_recommended and self._loses_no_box(each) and not each.cut.overall,
+            "faster": self.cost(each) < 1 and not is_recommended and self._is_no_worse(each) and not each.cut.overall,
             "image_size": self.image_size,
             "options": each.setup.options(self.settings),
         }
@@ -217,8 +225,8 @@ def _clearly_falls(before: float, after: float) -> bool:
     return after < before and (after <= before / 2 or after <= before - _CLEAR_DROP)
 
 
-def _nearly_the_best(setups: list[MeasuredSetup]) -> MeasuredSetup:
-    """The first that leaves nearly as few small boxes as any."""
+def _first_near_best(setups: list[MeasuredSetup]) -> MeasuredSetup:
+    """The first setup whose share of small boxes is close to the lowest."""
     fewest = min(each.sizes.small.average for each in setups)
     return next(each for each in setups if each.sizes.small.average <= fewest + _NEARLY_AS_GOOD)
 

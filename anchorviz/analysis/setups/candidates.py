@@ -26,7 +26,7 @@ class Setup:
 
     @property
     def name(self) -> str:
-        """Such as "YOLOv5 P2 at input size 960"."""
+        """A name such as "YOLOv5 P2 at input size 960"."""
         resize = self.model.resize
         name = f"{self.model.title} at input size {resize.size_text}"
         if resize.max_size is not None:
@@ -34,7 +34,7 @@ class Setup:
         return f"{name} on tiles of {short_size_text(self.tile)} pixels" if self.tile else name
 
     def options(self, settings: ResolvedSettings) -> dict[str, Any]:
-        """What to change in these settings to get this setup. None takes an option away."""
+        """The options that turn these settings into this setup. A value of None removes the option."""
         resize = self.model.resize
         wanted: dict[str, Any] = {"input_size": resize.size, "max_size": resize.max_size, "tile": self.tile}
         changes = {name: value for name, value in wanted.items() if value != getattr(settings, name)}
@@ -49,7 +49,7 @@ class Setup:
 
 
 def candidates(settings: ResolvedSettings, image_sizes: Floats) -> list[Setup]:
-    """The setup in use comes first. `image_sizes` are those of the images that hold the boxes."""
+    """The setups to compare, starting with the one in use. `image_sizes` covers only images with selected boxes."""
     heads, setups = _heads(settings), []
     for resize, tile in _scalings(settings, image_sizes):
         for head in heads:
@@ -61,7 +61,7 @@ def candidates(settings: ResolvedSettings, image_sizes: Floats) -> list[Setup]:
 
 
 def _heads(settings: ResolvedSettings) -> list[Detector]:
-    """The user's own anchors or strides describe one model, which has no other head."""
+    """The heads to compare. With custom anchors or strides there is only one, because they describe one model."""
     own = settings.model
     if own.family is None or settings.current or own.strides != ALL_DETECTORS[own.name].strides:
         return [own]
@@ -69,7 +69,10 @@ def _heads(settings: ResolvedSettings) -> list[Detector]:
 
 
 def _scalings(settings: ResolvedSettings, image_sizes: Floats) -> list[tuple[Resize, Size | None]]:
-    """Whole images at each input size; and each tile size, at the input size in use and pixel for pixel."""
+    """The (resize, tile) pairs to compare.
+
+    These are whole images at each input size, and each tile size both at the input size in use and unscaled.
+    """
     own, stride = settings.model.resize, settings.strides[-1]
     sides = sorted({*_INPUT_SIZES, max(ALL_DETECTORS[settings.detector].input_size)})
     resizes = [own, *(own.with_side(side, stride) for side in sides)]

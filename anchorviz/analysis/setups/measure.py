@@ -1,4 +1,4 @@
-"""What a setup costs, and what it does to the boxes. Each figure is worked out when it is first asked for."""
+"""Measures a setup's cost and its effect on the boxes. Each value is computed on first use."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,20 +17,20 @@ from anchorviz.labels import Labels
 from anchorviz.types import Bools, Floats, Size
 
 MIN_BOXES, MIN_SHARE_OF_SET = 20, 0.001
-"""Fewer boxes than either of these decide nothing."""
+"""A problem is ignored unless it affects at least this number, and this share, of the boxes."""
 
-_DECIMALS = 6  # so that a side of exactly one cell stays that when it is scaled twice
+_DECIMALS = 6  # rounding keeps a side of exactly one cell exact after it is scaled twice
 
 
 @dataclass(frozen=True)
 class Share:
-    """How common some trait is among the boxes."""
+    """The share of boxes that have some property, such as being too small."""
 
     overall: float
     average: float = 0
-    """Over the boxes or, as mAP counts, over the classes: whichever is more. 0 if only a handful of boxes have it."""
+    """The larger of `overall` and the mean over classes (as in mAP). 0 if very few boxes have the property."""
     worst: float = 0
-    """The same, or the share in the class where it is most common, if that is more."""
+    """The share in the class where the property is most common, if that exceeds `overall`. Otherwise `average`."""
     worst_class: str | None = None
 
 
@@ -50,7 +50,7 @@ class SelectedBoxes:
         self._chosen[selection.rows] = True
         self._all_images = image_sizes_of(labels, settings.image_size)
         self.image_sizes = self._all_images[np.flatnonzero(np.bincount(selection.images))]
-        """Of the images that hold these boxes."""
+        """The sizes of the images that contain these boxes."""
         self.has_positions = selection.has_positions
         self._last: tuple[tuple[Resize, Size | None], Boxes] = (settings.model.resize, settings.tile), selection
         self._selection = selection
@@ -58,7 +58,10 @@ class SelectedBoxes:
         self._cut: dict[Size, Share] = {}
 
     def scaled(self, setup: Setup) -> Boxes:
-        """Raises InputError if that needs an image size which is not known. Only the last result is kept."""
+        """The boxes scaled for a setup.
+
+        Raises InputError if that needs an unknown image size. The last result is cached.
+        """
         scaling, labels = (setup.model.resize, setup.tile), self.labels
         last = self._last
         if last[0] != scaling:
@@ -79,7 +82,10 @@ class SelectedBoxes:
         return last[1]
 
     def sides(self, setup: Setup) -> tuple[Floats, Floats]:
-        """Widths and heights alone. This is ten times as fast as `scaled`, but cuts no box to a new tile."""
+        """Only the scaled widths and heights.
+
+        Ten times as fast as `scaled`, but it does not clip to a new tile size.
+        """
         factors = np.nan_to_num(scaled_images(self._all_images, setup.model.resize, setup.tile) / self._extent, nan=1)
         selection = self._selection
         width, height = (selection.sizes[:, axis] * factors[:, axis].take(selection.images) for axis in (0, 1))
@@ -114,24 +120,24 @@ class MeasuredSetup:
 
     @cached_property
     def tiles(self) -> float:
-        """For one image, on average. NaN if the images' sizes are not known."""
+        """The mean number of tiles per image. NaN if the image sizes are not known."""
         return float(self._tile_counts.mean())
 
     @cached_property
     def work(self) -> float:
-        """For one image: the pixels that the network sees, times what the head costs."""
+        """The compute cost per image: the number of input pixels times the head's relative cost."""
         model = self.setup.model
         pixels = model.resize.input_shapes(model.resize.scaled(self._frames)).prod(axis=1)
         return float((self._tile_counts * pixels).mean()) * model.relative_cost
 
     @cached_property
     def scale(self) -> float:
-        """Input pixels for one pixel of the median image. Above 1 the image is enlarged, which adds no detail."""
+        """Input pixels per image pixel, for the median image. Above 1 the image is upscaled, which adds no detail."""
         return float(np.median(self.setup.model.resize.scales(self._frames).min(axis=1)))
 
     @property
     def min_side(self) -> float:
-        """A box with a shorter side, in input pixels, is small for this detector."""
+        """The minimum box side in input pixels. A box with a shorter side is too small for this detector."""
         model = self.setup.model
         return model.rule.min_cells * model.strides[0]
 
@@ -147,7 +153,7 @@ class MeasuredSetup:
 
     @cached_property
     def unmatched(self) -> float:
-        """Under the detector's rule, with its current anchors."""
+        """The share of boxes that the current anchors do not match under the detector's rule."""
         model = self.setup.model
         return float(1 - model.rule.matched(self.boxes.scaled(self.setup), model.layout).mean())
 

@@ -1,4 +1,4 @@
-"""The next step, and the cautions that could change it."""
+"""Writes the recommended next step and the warnings that go with it."""
 
 from collections.abc import Iterator
 
@@ -19,15 +19,18 @@ SMALL_PRINT = (
     "Anchor-free models (YOLOX, YOLOv6, YOLOv8 and later) take no anchors, but their setup still matters."
 )
 _MANY_DISCARDED, _MANY_WORSE = 0.02, 0.05  # shares of the boxes
-_FEW_MATCHED, _SOME_SMALL = 0.5, 0.05  # likewise
+_FEW_MATCHED, _SOME_SMALL = 0.5, 0.05  # shares of the boxes
 _MUCH_WORSE = 0.05  # in the rule's objective
-_PLAUSIBLE_REACH = (0.75, 1.02)  # how much of an image's side the boxes of a whole set reach
-_FAR_SHORT = 0.9  # of the input size: at the usual 800 and 1333, a 16:9 image reaches 0.94
-_MOST_NAMES = 20
+_PLAUSIBLE_EXTENT = (
+    0.75,
+    1.02,
+)  # the range for the largest box coordinate in a dataset, as a share of the image's side
+_MIN_SHORT_SIDE_SHARE = 0.9  # of the input size: at the usual 800 and 1333, a 16:9 image reaches 0.94
+_MAX_NAMES = 20
 
 
 def next_step(findings: Findings, verdict: str) -> str:
-    """The setup comes first: it matters more than the anchors, and the anchors depend on it."""
+    """What the user should do next. A change of setup comes first: it matters more, and the anchors depend on it."""
     if findings.setup.changes:
         why = (
             "these tiles cut many objects" if cuts_too_many(findings.setup.in_use) else "many objects are too small now"
@@ -56,24 +59,24 @@ def _step_for_anchors(findings: Findings, verdict: str) -> str:
 
 
 def cautions(findings: Findings, verdict: str) -> tuple[str, ...]:
-    on_learned = () if verdict == "keep" or findings.setup.changes else tuple(_on_fit(findings))
+    about_fit = () if verdict == "keep" or findings.setup.changes else tuple(_fit_cautions(findings))
     return (
-        *_on_image_size(findings),
-        *_on_assumed_size(findings),
-        *_on_current(findings),
-        *_on_setup(findings),
-        *_on_max_size(findings),
-        *_on_matching(findings),
-        *on_learned,
-        *_on_discards(findings),
+        *_image_size_cautions(findings),
+        *_assumed_size_cautions(findings),
+        *_header_cautions(findings),
+        *_setup_cautions(findings),
+        *_max_size_cautions(findings),
+        *_matching_cautions(findings),
+        *about_fit,
+        *_discard_cautions(findings),
     )
 
 
-def _on_image_size(findings: Findings) -> Iterator[str]:
+def _image_size_cautions(findings: Findings) -> Iterator[str]:
     given = findings.settings.image_size
     if given is not None and (extent := box_extent(findings.labels)):
         filled = np.divide(extent, given)
-        if filled.max() > _PLAUSIBLE_REACH[1] or (findings.held_out and filled.min() < _PLAUSIBLE_REACH[0]):
+        if filled.max() > _PLAUSIBLE_EXTENT[1] or (findings.held_out and filled.min() < _PLAUSIBLE_EXTENT[0]):
             yield (
                 f"Check the image size: you gave {size_text(given)}, "
                 f"but the boxes reach to {size_text(np.round(extent).tolist())}."
@@ -82,7 +85,7 @@ def _on_image_size(findings: Findings) -> Iterator[str]:
         yield f"Check the image size: {count_text(outside, 'box', 'boxes')} outside it had to be left out."
 
 
-def _on_assumed_size(findings: Findings) -> Iterator[str]:
+def _assumed_size_cautions(findings: Findings) -> Iterator[str]:
     if findings.settings.current and findings.settings.sources["input_size"] == "preset":
         yield (
             f"The current anchors state no input size, so {findings.model.resize.size_text} is assumed. "
@@ -90,7 +93,7 @@ def _on_assumed_size(findings: Findings) -> Iterator[str]:
         )
 
 
-def _on_setup(findings: Findings) -> Iterator[str]:
+def _setup_cautions(findings: Findings) -> Iterator[str]:
     setup = findings.setup
     if cuts_too_many(setup.in_use):
         yield f"{cut_text(setup.in_use)}."
@@ -112,11 +115,11 @@ def _way_to_match_more(findings: Findings) -> str:
         return f"Some are too small for the grid: {larger.setup.name} does better, at {cost}."
     more = min(2 * findings.current.layout.elbow_count, MAX_RATIOS)
     if more <= findings.learned.layout.elbow_count:
-        return "The others train only their best anchor."
+        return "Each of the other boxes is trained with its best anchor only."
     return f"Their shapes vary widely: {more} aspect ratios match more, but need new output layers."
 
 
-def _on_current(findings: Findings) -> Iterator[str]:
+def _header_cautions(findings: Findings) -> Iterator[str]:
     stated = header_settings(findings.settings.config)
     for name in ("input_size", "max_size", "resize", "tile"):
         setting, now = SETTINGS[name], getattr(findings.settings, name)
@@ -127,21 +130,21 @@ def _on_current(findings: Findings) -> Iterator[str]:
             )
 
 
-def _on_max_size(findings: Findings) -> Iterator[str]:
+def _max_size_cautions(findings: Findings) -> Iterator[str]:
     model, boxes = findings.model, findings.boxes
     if model.resize.max_size is not None and boxes.image_sizes is not None:
         reached = np.median(boxes.image_sizes.min(axis=1)[boxes.images])
-        if reached < _FAR_SHORT * model.input_size[0]:
+        if reached < _MIN_SHORT_SIDE_SHARE * model.input_size[0]:
             yield (
                 f"The longest side, {model.resize.max_size}, decides the scale: most images reach a short side of only "
                 f"{reached:.0f}, not {model.input_size[0]}. For a larger input, raise that too."
             )
 
 
-def _on_matching(findings: Findings) -> Iterator[str]:
+def _matching_cautions(findings: Findings) -> Iterator[str]:
     guard, uncovered = findings.guard, findings.learned.uncovered
     if guard and uncovered:
-        yield f"{len(findings.anchors)} anchors cannot cover {listed(uncovered, _MOST_NAMES)}.{_larger_k(findings)}"
+        yield f"{len(findings.anchors)} anchors cannot cover {listed(uncovered, _MAX_NAMES)}.{_larger_k(findings)}"
     elif uncovered:
         yield (
             f"The learned anchors match under {MIN_MATCHED:.0%} of {listed(uncovered)}, and the rest is never learned: "
@@ -156,12 +159,12 @@ def _on_matching(findings: Findings) -> Iterator[str]:
 
 
 def _larger_k(findings: Findings) -> str:
-    """Empty if the trainer takes no more anchors."""
+    """A sentence that suggests a larger K. Empty if the trainer accepts no more anchors."""
     larger = [k for k in findings.settings.task.valid_ks if k > len(findings.anchors)]
     return f" Try a larger K, such as {larger[0]}." if larger else ""
 
 
-def _on_fit(findings: Findings) -> Iterator[str]:
+def _fit_cautions(findings: Findings) -> Iterator[str]:
     bands = by_size(findings).sort_index()
     worse = bands[bands["change"] <= -_MUCH_WORSE]
     if (share := worse["boxes"].sum() / len(findings.boxes)) >= _MANY_WORSE:
@@ -171,9 +174,9 @@ def _on_fit(findings: Findings) -> Iterator[str]:
         )
 
 
-def _on_discards(findings: Findings) -> Iterator[str]:
+def _discard_cautions(findings: Findings) -> Iterator[str]:
     model, sizes = findings.model, findings.boxes.sizes
     if (discarded := model.always_discards(sizes).mean()) >= _MANY_DISCARDED:
-        is_thinness = model.too_thin(sizes).mean() > discarded / 2
-        cause, fix = ("thin", "raise its limit on aspect ratio") if is_thinness else ("small", "raise the input size")
-        yield f"The trainer discards {discarded:.1%} of the boxes, most as too {cause}, whatever the anchors: {fix}."
+        mostly_thin = model.too_thin(sizes).mean() > discarded / 2
+        cause, fix = ("thin", "raise its limit on aspect ratio") if mostly_thin else ("small", "raise the input size")
+        yield f"The trainer discards {discarded:.1%} of the boxes, most as too {cause}. Anchors cannot fix that: {fix}."

@@ -1,4 +1,4 @@
-"""Should the anchors change? One rule for every set; `docs/method.md` states it."""
+"""Decides whether the anchors should change. The rule is the same for every dataset; see `docs/method.md`."""
 
 from anchorviz.analysis.result import Findings
 from anchorviz.analysis.verdict.held_out import MIN_BOXES, MIN_IMAGES, Gain, HeldOut
@@ -8,7 +8,7 @@ from anchorviz.core.rules.rule import Measure
 
 _MIN_FIXED_WITHOUT_HELD_OUT = 10
 _MIN_BOXES_TO_JUDGE = 20
-"""With fewer boxes, not even the current anchors can be called bad."""
+"""With fewer boxes than this, a bad fit of the current anchors may be chance."""
 _BAD_FIT, _GOOD_FIT = 0.6, 0.75  # shares of the boxes above IoU 0.5
 
 HEADLINES = {
@@ -33,7 +33,7 @@ def decide(findings: Findings) -> tuple[str, str]:
 
 
 def _against_autoanchor(findings: Findings) -> tuple[str, str] | None:
-    """The user's real baseline is then AutoAnchor. Learned anchors trained no better than that."""
+    """The verdict if AutoAnchor would run. It is then the real baseline, and learned anchors trained no better."""
     if not findings.autoanchor_steps_in:
         return None
     trainer, unmatched = findings.model.title, 1 - findings.current.fit.best_possible_recall
@@ -57,6 +57,7 @@ def _switch(findings: Findings) -> tuple[str, str] | None:
 
 
 def _losing_masks(findings: Findings) -> tuple[str, str] | None:
+    """The verdict if the anchors were assigned to feature maps in a way that is known to train worse."""
     policy, masks = findings.policy, findings.settings.task.masks
     if masks not in policy.losing_masks:
         return None
@@ -96,7 +97,10 @@ def _by_held_out(findings: Findings, held: HeldOut) -> tuple[str, str]:
 
 
 def _with_little_data(findings: Findings) -> tuple[str, str]:
-    """Anchors learned from few boxes flatter themselves, but a bad fit of the current ones needs nothing held out."""
+    """The verdict without held-out data.
+
+    Anchors learned from few boxes overfit, but a bad fit of the current anchors can be seen without held-out boxes.
+    """
     before, after = findings.current.fit.share_above_half, findings.learned.fit.share_above_half
     if len(findings.boxes) >= _MIN_BOXES_TO_JUDGE and before < _BAD_FIT and after >= _GOOD_FIT:
         return "trial", (

@@ -1,4 +1,4 @@
-"""The gain of the learned layout on images that it was not learned from."""
+"""Measures the gain of the learned anchors on images that they were not learned from."""
 
 from dataclasses import dataclass
 
@@ -36,12 +36,12 @@ class HeldOut:
     """What was held out, in words."""
     plain: Gain
     rescaled: Gain
-    """On the boxes as the trainer's scale augmentation leaves them."""
+    """The gain on the boxes after the trainer's scale augmentation."""
 
 
 @dataclass(frozen=True, eq=False)
-class _Part:
-    """Held-out boxes, the unit that each belongs to, and a layout that was learned without them."""
+class _Fold:
+    """One fold: held-out boxes, their sampling units (see `_units`), and a layout learned without them."""
 
     boxes: Boxes
     units: Ints
@@ -61,7 +61,7 @@ def held_out_gain(
     None if there is too little data to tell.
     """
     if validation is not None and _is_enough(units := _units(labels, validation)):
-        return _measure("the validation split", [_Part(validation, units, proposal.layout)], settings.model)
+        return _measure("the validation split", [_Fold(validation, units, proposal.layout)], settings.model)
     units = _units(labels, boxes)
     if not _is_enough(units):
         return None
@@ -73,7 +73,7 @@ def held_out_gain(
         progress(i / FOLDS, f"Checking on held-out boxes, fold {i + 1} of {FOLDS}")
         layout = settings.model.search.learn(boxes.take(np.flatnonzero(fold != i)), task).layout
         rows = np.flatnonzero(fold == i)
-        parts.append(_Part(boxes.take(rows), units[rows], layout))
+        parts.append(_Fold(boxes.take(rows), units[rows], layout))
     return _measure(f"{FOLDS} folds by {'image' if labels.per_image else 'box'}", parts, settings.model)
 
 
@@ -88,7 +88,7 @@ def _is_enough(units: Ints) -> bool:
     return len(units) >= MIN_BOXES and int(np.count_nonzero(np.bincount(units))) >= MIN_IMAGES
 
 
-def _measure(source: str, parts: list[_Part], model: Detector) -> HeldOut:
+def _measure(source: str, parts: list[_Fold], model: Detector) -> HeldOut:
     count = max(part.units.max() for part in parts) + 1
 
     def sums(boxes: Boxes, units: Ints, learned: Layout) -> Floats:
@@ -107,11 +107,14 @@ def _measure(source: str, parts: list[_Part], model: Detector) -> HeldOut:
 
 
 def gain_of(sums: Floats) -> Gain:
-    """From each unit's box count and score sums. Boxes of one image are alike, so the error is that of the units."""
+    """The gain and its interval, from each unit's box count and score sums.
+
+    Boxes in one image are correlated, so the standard error is computed over units, not boxes.
+    """
     boxes, current, learned = sums[:, sums[0] > 0]
     gain = (learned.sum() - current.sum()) / boxes.sum()
-    freedom = max(len(boxes) - 1, 1)
-    error = np.sqrt(((learned - current - gain * boxes) ** 2).sum() * len(boxes) / freedom) / boxes.sum()
-    student = 1.96 + 2.37 / freedom + 2.82 / freedom**2  # Student's t at 97.5%, to 0.01 from 9 degrees of freedom
+    degrees = max(len(boxes) - 1, 1)
+    error = np.sqrt(((learned - current - gain * boxes) ** 2).sum() * len(boxes) / degrees) / boxes.sum()
+    student = 1.96 + 2.37 / degrees + 2.82 / degrees**2  # Student's t at 97.5%, to 0.01 from 9 degrees of freedom
     means = current.sum() / boxes.sum(), learned.sum() / boxes.sum()
     return Gain(*map(float, (*means, gain - student * error, gain + student * error)))

@@ -1,4 +1,4 @@
-"""What the measurements mean under each matching rule. `docs/training.md` has the training runs behind it."""
+"""The verdict's thresholds for each matching rule. `docs/training.md` has the training runs that they come from."""
 
 from dataclasses import dataclass
 
@@ -21,14 +21,14 @@ class Policy:
     evidence: str
     """What the training benchmark shows under this rule, in a sentence."""
     clear_gain: float = 0.02
-    """The gain in the rule's objective from which a comparison run is worth it. The whole interval must reach it."""
+    """The minimum gain in the rule's objective for a comparison run. The whole confidence interval must reach it."""
     beats_stock: bool = True
     """Whether learned anchors have trained better than the COCO default."""
     default_masks: str = "even"
     losing_masks: tuple[str, ...] = ()
     """The values of `masks` that trained worse than the COCO default, however well they fit."""
     min_matched: float = MIN_RECALL
-    """The share of boxes that working anchors match. 0 where a box is trained even without a match."""
+    """The share of boxes that good anchors must match. 0 if the trainer also learns from unmatched boxes."""
 
 
 def policy_for(rule: Rule) -> Policy:
@@ -63,7 +63,7 @@ def policy_for(rule: Rule) -> Policy:
 
 
 def reason_to_switch(current: Assessment, learned: Assessment, trainable: Bools, min_fixed: int) -> str | None:
-    """Why the current anchors leave boxes untrained and the learned ones do not, if so.
+    """The reason to switch, if the learned anchors match boxes that the current ones miss. Otherwise None.
 
     Only `trainable` boxes count, and the learned anchors must fix at least `min_fixed` of them.
     """
@@ -85,7 +85,7 @@ def reason_to_switch(current: Assessment, learned: Assessment, trainable: Bools,
 
 
 def reason_to_try(current: Assessment, learned: Assessment) -> str | None:
-    """Why the learned anchors may train better even if they fit worse, if so."""
+    """The reason why the learned anchors may train better even if they fit worse, or None."""
     before, after = (which.measures.get(TOO_COARSE, 0) for which in (current, learned))
     if before - after < _MANY_TOO_COARSE:
         return None

@@ -1,1 +1,1 @@
-"""Anchors of RetinaNet and Faster R-CNN: sizes times aspect ratios, at every position of a grid."""
+"""Anchors of RetinaNet and Faster R-CNN: all combinations of sizes and aspect ratios, at every grid position."""

@@ -1,4 +1,4 @@
-"""Anchors that are sizes times aspect ratios, repeated at every position of a feature map's grid."""
+"""The layout of anchors made from sizes and aspect ratios, repeated at every position of a feature map."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _BLOCK = 4096  # boxes at a time, so that memory does not grow with boxes times 
 
 @dataclass(frozen=True)
 class GridLayout(Layout):
-    """`pairs` holds what the trainer makes of the sizes and ratios."""
+    """Anchors defined by sizes and aspect ratios. `pairs` holds the widths and heights that the trainer generates."""
 
     made_of = "sizes and aspect ratios"
     legend = "Sizes in input pixels, finest feature map first, and aspect ratios as height over width."
@@ -38,7 +38,7 @@ class GridLayout(Layout):
         strides: Sequence[int],
         placement: AnchorPlacement,
     ) -> "GridLayout":
-        """From a row of sizes and a row of ratios for each stride."""
+        """A layout from a row of sizes and a row of ratios for each stride."""
         size_rows, ratio_rows = (tuple(tuple(map(float, row)) for row in rows) for rows in (sizes, ratios))
         on_maps = [placement.combinations(*rows) for rows in zip(size_rows, ratio_rows, strict=True)]
         width, height = placement.sides(*np.vstack(on_maps).T)
@@ -49,7 +49,7 @@ class GridLayout(Layout):
     def pyramid(
         finest: Iterable[float], ratios: Iterable[float], strides: Sequence[int], placement: AnchorPlacement
     ) -> "GridLayout":
-        """From the finest map's sizes. The sizes grow with the stride, and all maps share the ratios."""
+        """A layout from the finest map's sizes. The sizes grow with the stride, and all maps share the ratios."""
         first, shared = list(finest), tuple(ratios)
         sizes = [[round(size * stride / strides[0], 6) for size in first] for stride in strides]
         return GridLayout.generate(sizes, [shared] * len(strides), strides, placement)
@@ -64,7 +64,7 @@ class GridLayout(Layout):
         return len(self.ratios[0])
 
     def ious(self, boxes: Boxes) -> Iterator[Floats]:
-        """Each anchor is taken at the grid position that is nearest to the box."""
+        """(K, n) IoUs for each block of boxes, with each anchor at the grid position nearest to the box."""
         rows = [row.astype(np.float32) for row in self.rows]
         for start in range(0, len(boxes), _BLOCK):
             block = GridBoxes.of(boxes, np.arange(start, min(start + _BLOCK, len(boxes))), self.strides, self.placement)

@@ -10,7 +10,8 @@ from anchorviz.types import Floats, Ints
 
 PAD_MULTIPLE = 32
 """Images are padded on the right and below to a multiple of this."""
-_PLASTIC = 1.324717957244746  # its inverse powers step evenly over a square, as the golden ratio does over a line
+# The plastic number: steps of 1/p and 1/p² cover a square evenly (a low-discrepancy sequence).
+_PLASTIC = 1.324717957244746
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,12 @@ class AnchorPlacement:
     whole_corners: bool = False
     """Whether corners are rounded to whole pixels about the centre, which makes every side even."""
     measured_stride: bool = False
-    """Whether the stride is the padded image's side over the map's, rounded down, and not the nominal one."""
+    """Whether the stride is the padded image's side divided by the map's side, rounded down, not the nominal stride."""
     sizes_outermost: bool = False
-    """Whether a position lists all ratios of its first size first, and not all sizes of its first ratio."""
+    """Whether the anchors at a position are ordered by size and then ratio, rather than by ratio and then size."""
 
     def sides(self, sizes: Floats, ratios: Floats) -> tuple[Floats, Floats]:
-        """Widths and heights. The arguments broadcast, and the precision is single, as in the trainers."""
+        """The anchors' widths and heights, in float32 as in the trainers. The arguments broadcast."""
         sizes, root = sizes.astype(np.float32), np.sqrt(ratios.astype(np.float32))
         width, height = sizes * (1 / root), sizes * root
         if self.whole_corners:
@@ -53,7 +54,7 @@ class GridBoxes:
 
     @staticmethod
     def of(boxes: Boxes, rows: Ints, strides: Sequence[int], placement: AnchorPlacement) -> "GridBoxes":
-        """Some of the boxes. Those with no position are spread evenly over their images."""
+        """The boxes in `rows`, placed on the grid. Boxes without a position are spread evenly over their images."""
         assert boxes.image_sizes is not None
         frames, centres = boxes.image_sizes[boxes.images[rows]].T, boxes.centres[rows].T
         sizes = boxes.sizes[rows].T
@@ -77,7 +78,7 @@ class GridBoxes:
     def iou(self, feature_map: int, width: Floats, height: Floats) -> Floats:
         """(..., N) the IoU of anchors of these sides with each box, at their best position on a feature map.
 
-        The overlap along an axis only falls with distance, so the nearest position is the best for every shape.
+        The overlap along an axis never grows with distance, so the nearest position is the best for every shape.
         """
         width, height = width[..., None], height[..., None]
         shared = _overlap(width, self.width, self.dx[feature_map])

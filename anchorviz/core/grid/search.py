@@ -1,7 +1,10 @@
-"""The search for detectors whose anchors are sizes times aspect ratios.
+"""The anchor search for RetinaNet and Faster R-CNN, whose anchors are all combinations of sizes and aspect ratios.
 
-It keeps the pyramid: each map's sizes are the same multiples of its stride, and all maps share the ratios. One head
-serves every map, so each of its outputs must mean the same on all of them.
+It maximises the share of boxes that reach the foreground IoU threshold: first on a coarse lattice of values, then by
+hill climbing. A "split" here divides the anchors of one position into sizes and ratios, such as 9 into 3 × 3.
+
+Sizes are the same multiples of the stride on every feature map, and all maps share the ratios. The reason is that all
+maps share one head, so each of its outputs must mean the same on every map.
 """
 
 from dataclasses import dataclass, field, replace
@@ -19,19 +22,20 @@ from anchorviz.text import count_text
 from anchorviz.types import Floats, Ints, Progress
 
 WORTHWHILE_SHARE = 0.02
-"""The share of boxes that one more ratio, or another split into sizes and ratios, must gain."""
+"""One more ratio, or another split, is used only if it matches this much more of the boxes (as a share)."""
 
-_UNUSED = 1e-4  # a size or ratio that adds less than this to the mean score is not needed
+_MIN_USEFUL_GAIN = 1e-4  # a size or ratio that adds less than this to the mean score is not needed
 _ELBOW_RATIOS = 6
-_LATTICE_BOXES, _CLIMB_BOXES, _POLISH_BOXES, _MOST_MISSED = 2000, 4000, 12_000, 1000
-# A step at the threshold would give the search no slope to follow, and would fit the chance positions of a sample.
+_LATTICE_BOXES, _CLIMB_BOXES, _POLISH_BOXES, _MAX_MISSED = 2000, 4000, 12_000, 1000
+# The width, in IoU, over which a box's score rises from 0 to 1 around the threshold. A hard step would give the search
+# no slope to follow, and would overfit the positions of the sampled boxes.
 _LATTICE_RAMP, _CLIMB_RAMP, _NO_RAMP = 0.1, 0.02, 1e-6
-_IOU_WEIGHT = 0.05  # a point of the matched share is worth twenty of mean IoU
+_IOU_WEIGHT = 0.05  # the share of matched boxes counts 20 times as much as the mean IoU
 
 
 @dataclass(frozen=True, eq=False)
 class RatioElbow(Elbow):
-    """The fit with 1, 2, ... aspect ratios, which `k` counts."""
+    """The elbow curve over the number of aspect ratios. Here `k` is that number."""
 
     terms = ElbowTerms(
         setting="ratio_count",
@@ -59,8 +63,8 @@ class RatioElbow(Elbow):
         if self.suggested is None:
             return "No other number of aspect ratios clearly matches more boxes."
         return (
-            f"Suggested number of aspect ratios: {self.suggested}. The rule: stop when one more brings under "
-            f"{WORTHWHILE_SHARE:.0%} of the boxes to the threshold. With another number than the model has, the head's "
+            f"Suggested number of aspect ratios: {self.suggested}. One more would match under "
+            f"{WORTHWHILE_SHARE:.0%} more of the boxes. If the number differs from the model's, the head's "
             "output layers start untrained."
         )
 
@@ -68,7 +72,7 @@ class RatioElbow(Elbow):
 @dataclass(frozen=True)
 class GridSearch(AnchorSearch[GridLayout]):
     largest_scale: float
-    """The largest size, in strides. Larger ones fit little better, and would put every box on the finest map."""
+    """The largest anchor size, in strides. Larger sizes barely improve the fit, and put every box on the finest map."""
 
     settings = frozenset({"ratio_count"})
     clusters = False
@@ -92,7 +96,8 @@ class GridSearch(AnchorSearch[GridLayout]):
             progress((count - 1) / most, f"Trying {count_text(count, 'aspect ratio')}")
             fits.append(task.rule.match(boxes, optimizer.layout(optimizer.size_count, count)).fit)
         shares = np.array([fit.best_possible_recall for fit in fits])
-        # A count must do as well as the current anchors, and clearly beat another split of the same anchors.
+        # The suggested count must match as many boxes as the current anchors. If another split of the current number of
+        # anchors is better, the count must clearly beat that split.
         least = task.rule.matched(boxes, task.current).mean()
         if not task.ratio_count and len((split := optimizer.best_split()).sizes[0]) != optimizer.size_count:
             least = task.rule.matched(boxes, split).mean() + WORTHWHILE_SHARE
@@ -104,7 +109,7 @@ class GridSearch(AnchorSearch[GridLayout]):
 
 
 class _Optimizer:
-    """One set of boxes, for any number of sizes and ratios."""
+    """Finds the best sizes and ratios for one set of boxes. Its samples are reused for each number of them."""
 
     def __init__(self, boxes: Boxes, task: Task[GridLayout], largest_scale: float) -> None:
         self.boxes, self.task, self.current = boxes, task, task.current
@@ -117,21 +122,22 @@ class _Optimizer:
         self.large_sample = self._sample(fitted, _POLISH_BOXES)
 
     def best_split(self) -> GridLayout:
-        """The model's anchors at one position, split into sizes and ratios in the way that matches most boxes."""
-        total, own_ratios = self.current.counts[0], len(self.current.ratios[0])
+        """The best layout with the model's number of anchors per position, over all splits into sizes and ratios."""
+        total, current_ratio_count = self.current.counts[0], len(self.current.ratios[0])
         splits = [(total // ratios, ratios) for ratios in range(1, total + 1) if total % ratios == 0]
-        others = [split for split in splits if max(split) <= MAX_RATIOS and split[1] != own_ratios]
-        best = self.layout(self.size_count, own_ratios)
+        others = [split for split in splits if max(split) <= MAX_RATIOS and split[1] != current_ratio_count]
+        best = self.layout(self.size_count, current_ratio_count)
         to_beat = self._rank(best)[0] + WORTHWHILE_SHARE * len(self.boxes)
         if not others or to_beat > len(self.boxes):
             return best
-        # The lattice is enough to tell which of the other splits is worth a full search.
+        # Rank the other splits by the coarse search, and run the full search only on the best one.
         if len(others) > 1:
             others.sort(key=lambda split: -self._rough_score(*split))
         other = self.layout(*others[0])
         return other if self._rank(other)[0] >= to_beat else best
 
     def layout(self, size_count: int, ratio_count: int) -> GridLayout:
+        """The best layout with this many sizes and ratios."""
         objective = self._objective(_CLIMB_RAMP)
         finalists = [
             climb(self.sample, objective, start) for start in self.lattice.best(size_count, ratio_count, self.task.seed)
@@ -139,9 +145,9 @@ class _Optimizer:
         best = climb(
             self.large_sample, objective, max(finalists, key=lambda each: self.large_sample.score(objective, each))
         )
-        best = replace_unused(self.large_sample, objective, best, _UNUSED)
+        best = replace_unused(self.large_sample, objective, best, _MIN_USEFUL_GAIN)
         if size_count != self.size_count or ratio_count < len(self.current.ratios[0]):
-            return self._lay_out(best)
+            return self._to_layout(best)
         return self._no_worse_than_current(best)
 
     def _rough_score(self, size_count: int, ratio_count: int) -> float:
@@ -149,32 +155,36 @@ class _Optimizer:
         return self.sample.score(self._objective(_CLIMB_RAMP), best)
 
     def _no_worse_than_current(self, found: Candidate) -> GridLayout:
-        """If the current anchors match more, the sample missed some rare boxes. Search again with those added."""
-        learned, current = self._lay_out(found), self.current
+        """A layout that is no worse than the current one.
+
+        If the current anchors match more boxes than `found`, the sample missed some rare boxes. The search then runs
+        again with those boxes added.
+        """
+        learned, current = self._to_layout(found), self.current
         to_beat = self._rank(current)
         if self._rank(learned) >= to_beat:
             return learned
         missed = np.flatnonzero(~self.rule.matched(self.boxes, learned))
-        sample = self._sample(self.boxes, _CLIMB_BOXES, missed[_evenly(len(missed), _MOST_MISSED)])
+        sample = self._sample(self.boxes, _CLIMB_BOXES, missed[_evenly_spaced(len(missed), _MAX_MISSED)])
         objective = self._objective(_NO_RAMP, iou_weight=1 / len(self.boxes))
         spare = [ratio for ratio in found[1] if ratio not in current.ratios[0]]
         own = np.array(current.sizes[0]), np.array([*current.ratios[0], *spare][: len(found[1])])
-        options = [self._lay_out(climb(sample, objective, start)) for start in (found, own)]
+        options = [self._to_layout(climb(sample, objective, start)) for start in (found, own)]
         if current.shares_ratios:
             ratios = [sorted(own[1])] * len(current.strides)
             options.append(GridLayout.generate(current.sizes, ratios, current.strides, current.placement))
         return max((each for each in options if each.anchors.min() > 0), key=self._rank)
 
     def _rank(self, layout: GridLayout) -> tuple[int, float]:
-        """On all the boxes: how many are matched, and then their mean IoU."""
+        """A sort key for layouts, measured on all boxes: the number of matched boxes, then the mean IoU."""
         ious = layout.best_iou(self.boxes)
         return int(np.count_nonzero(ious >= np.float32(self.rule.good_iou))), float(ious.mean())
 
-    def _lay_out(self, candidate: Candidate) -> GridLayout:
+    def _to_layout(self, candidate: Candidate) -> GridLayout:
         return GridLayout.pyramid(*candidate, self.current.strides, self.current.placement)
 
     def _objective(self, ramp: float, iou_weight: float = _IOU_WEIGHT) -> Objective:
-        """From 0 to 1 over a ramp around the foreground threshold, plus a little for the IoU itself."""
+        """A box's score: it rises from 0 to 1 around the foreground threshold, plus a small bonus for the IoU."""
         threshold = self.rule.good_iou
 
         def objective(ious: Floats) -> Floats:
@@ -183,8 +193,8 @@ class _Optimizer:
         return objective
 
     def _sample(self, boxes: Boxes, most: int, extra: Ints | None = None) -> Sample:
-        """Every n-th box of the set, which is sorted by size, with weight n. The `extra` boxes get weight 1."""
-        rows = _evenly(len(boxes), most)
+        """A sample of every n-th box, each with weight n. The boxes are sorted by size. `extra` rows get weight 1."""
+        rows = _evenly_spaced(len(boxes), most)
         weights = np.full(len(rows), len(boxes) / len(rows))
         if extra is not None:
             rows, weights = np.concatenate([rows, extra]), np.concatenate([weights, np.ones(len(extra))])
@@ -192,5 +202,6 @@ class _Optimizer:
         return Sample(GridBoxes.of(boxes, rows, strides, placement), weights, strides, placement, self.largest_size)
 
 
-def _evenly(count: int, most: int) -> Ints:
+def _evenly_spaced(count: int, most: int) -> Ints:
+    """At most `most` evenly spaced indices from 0 to `count`."""
     return np.arange(count) if count <= most else ((np.arange(most) + 0.5) * count / most).astype(np.intp)

@@ -1,1 +1,1 @@
-"""Matching rules: which anchors train on which boxes. A rule is one module here."""
+"""Matching rules, one per module. A rule says which anchors are trained on which boxes."""

@@ -14,7 +14,7 @@ _MIN_SIDE = 2  # input pixels: augmentation drops a box with a side of this or l
 
 @dataclass(frozen=True)
 class AnchorFreeRule(Rule):
-    """As in ultralytics 8.4, which widens a box that is thinner than a cell, so that it has one."""
+    """The rule of ultralytics 8.4. It widens a box that is thinner than a cell, so that every box gets a cell."""
 
     max_side_in_strides: float = np.inf
     """The longest side that a feature map can predict."""

@@ -13,10 +13,10 @@ from anchorviz.types import Bools
 COLLISIONS = Measure(
     "Lost to collisions",
     "{:.1%}",
-    "The share of boxes whose every anchor, in their grid cell, is taken by another box.",
+    "The share of boxes that are not trained because other boxes in the same grid cell take their anchors.",
 )
 _MIN_CELLS = 2
-"""The COCO default gives a coarse map no box much smaller than this many of its cells."""
+"""With the COCO default, boxes on a coarse map span at least about this many cells."""
 TOO_COARSE = Measure(
     "Boxes on too coarse a map",
     "{:.1%}",
@@ -28,7 +28,7 @@ TOO_COARSE = Measure(
 @dataclass(frozen=True)
 class BestIouRule(Rule):
     iou_thresh: float | None = None
-    """Anchors above this IoU take the box too."""
+    """If set, every anchor above this IoU is also assigned to the box."""
     max_side_ratio: float | None = None
     """With Darknet's `new_coords`, an anchor cannot predict a side of this many times its own, or more."""
 
@@ -62,7 +62,10 @@ class BestIouRule(Rule):
 
 
 def share_too_coarse(boxes: Boxes, layout: Layout) -> float:
-    """The finest map is never too coarse, since no choice of anchors gives a finer one."""
+    """The share of boxes that are too small for their best anchor's feature map.
+
+    Boxes on the finest map never count, because no choice of anchors gives them a finer one.
+    """
     levels = map(layout.map_of, range(len(layout)))
     smallest_side = np.array([_MIN_CELLS * layout.strides[level] if level else 0 for level in levels])
     return float((box_sides(boxes.sizes) < smallest_side[nearest(boxes.sizes, layout.anchors)]).mean())

@@ -1,4 +1,4 @@
-"""The rule of RetinaNet and Faster R-CNN: IoU with the anchors where they really lie, so the stride counts."""
+"""The rule of RetinaNet and Faster R-CNN: IoU with anchors at their real grid positions, so the stride matters."""
 
 from dataclasses import dataclass, replace
 
@@ -34,7 +34,7 @@ class GridIouRule(Rule):
 
     @property
     def min_cells(self) -> float:
-        """The side at which an anchor of the box's own size, a quarter of a cell off on each axis, is foreground."""
+        """The smallest box side, in cells, that an equal anchor still matches when it is 1/4 cell off in x and y."""
         overlap = np.sqrt(2 * self.foreground / (1 + self.foreground))  # the share of each side that they must share
         return max(1, float(0.25 / (1 - overlap)))
 
@@ -47,7 +47,7 @@ class GridIouRule(Rule):
         )
 
     @property
-    def _far_off(self) -> Measure:
+    def _below_background(self) -> Measure:
         return Measure(
             f"Boxes under IoU {self.background:g}",
             "{:.1%}",
@@ -56,7 +56,7 @@ class GridIouRule(Rule):
 
     @property
     def key_measures(self) -> tuple[Measure, ...]:
-        return self.objective, MEAN_IOU, self._far_off
+        return self.objective, MEAN_IOU, self._below_background
 
     def scores(self, boxes: Boxes, layout: Layout) -> Floats:
         return self.matched(boxes, layout).astype(float)
@@ -85,8 +85,12 @@ class GridIouRule(Rule):
 
     def assess(self, boxes: Boxes, rescaled: Boxes, layout: Layout) -> Assessment:
         found = super().assess(boxes, rescaled, layout)
-        far_off = float((found.matching.iou < self.background).mean())
-        measures = {self.objective: found.fit.best_possible_recall, self._far_off: far_off, **found.measures}
+        below_background = float((found.matching.iou < self.background).mean())
+        measures = {
+            self.objective: found.fit.best_possible_recall,
+            self._below_background: below_background,
+            **found.measures,
+        }
         matched = found.matching.matches > 0
         return replace(found, matched=matched, scores=matched, measures=measures)
 

@@ -1,4 +1,4 @@
-"""The groups of boxes that anchors must not leave behind: each class, and the largest boxes."""
+"""The groups of boxes that must have enough matches: each class, and the largest boxes."""
 
 import math
 from collections.abc import Sequence
@@ -17,13 +17,13 @@ LARGEST = "the largest boxes"
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """Boxes of which most must stay learnable."""
+    """A group of boxes, most of which must be matched by some anchor."""
 
     label: str | None
-    """None for the largest boxes."""
+    """The class name, or None for the largest boxes."""
     rows: Ints
     share: float = MIN_MATCHED
-    """How many of them need a match."""
+    """The share of the boxes that need a match."""
 
     @property
     def name(self) -> str:
@@ -45,7 +45,7 @@ def find_groups(boxes: Boxes) -> list[Group]:
 
 
 def part_of(name: str, count: int, total: int) -> str:
-    """Some boxes of the group with this name, in words."""
+    """Text such as "3 of the 20 boxes of class car"."""
     return (
         f"{count:,} of the {total:,} largest boxes"
         if name == LARGEST
@@ -54,4 +54,5 @@ def part_of(name: str, count: int, total: int) -> str:
 
 
 def uncovered(groups: Sequence[Group], matched: Bools) -> list[Group]:
+    """The groups that have too few matched boxes."""
     return [group for group in groups if np.count_nonzero(matched[group.rows]) < group.needed]

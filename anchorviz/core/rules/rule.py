@@ -21,7 +21,7 @@ class Measure:
 
     @property
     def signed_format(self) -> str:
-        """For a change."""
+        """The format for a difference, with its sign."""
         return self.format.replace(":", ":+")
 
     @property
@@ -49,7 +49,7 @@ ANCHORS_PER_BOX = Measure(
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """A layout, measured on some boxes under a rule."""
+    """The measurements of one layout on a set of boxes, under one matching rule."""
 
     layout: Layout
     matching: Matching
@@ -62,7 +62,7 @@ class Assessment:
     """The share of boxes that each feature map trains on. A box can count on several."""
     measures: dict[Measure, float]
     uncovered: tuple[str, ...]
-    """The classes, or other groups of boxes, of which too few are matched."""
+    """The names of the classes, or other groups of boxes, that have too few matched boxes."""
 
     @property
     def anchors(self) -> Floats:
@@ -91,12 +91,12 @@ class Rule(ABC):
 
     @property
     def objective(self) -> Measure:
-        """The measure that the search raises and the verdict judges."""
+        """The measure that the search maximises and the verdict is based on."""
         return self.key_measures[0]
 
     @property
     def good_iou(self) -> float:
-        """The IoU from which an anchor fits a box well."""
+        """The minimum IoU of a good fit."""
         return 0.5
 
     @property

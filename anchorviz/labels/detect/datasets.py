@@ -1,7 +1,7 @@
-"""Which parts belong to one dataset, and the question to ask if there are several datasets.
+"""Groups the parts of an upload into datasets. A part is a label file or a folder of label files (see `Part`).
 
-Two parts are in different datasets if they have different classes, hold the same images, or each belong to a
-training set of their own.
+Two parts are in different datasets if they have different classes, label the same images, or belong to different
+training sets.
 """
 
 import re
@@ -25,9 +25,9 @@ from anchorviz.labels.files.paths import Key
 _LABEL_FOLDER = re.compile("label|annotation|dota-v", re.IGNORECASE)
 _CLASS_OVERLAP, _FEW_FAMILIES = 0.5, 10
 _COPIED_SHARE = 0.1
-_MOST_COPIES = 20
-"""An image name and boxes that more parts share come from a template."""
-_MOST_COMPARED = 200
+_MAX_COPIES = 20
+"""If more parts than this share an image name and its boxes, they were made from a template and are not copies."""
+_MAX_GROUPS_COMPARED = 200
 
 
 @dataclass
@@ -37,18 +37,18 @@ class _Group:
     members: list[int]
     """Positions in `Labels.parts`."""
     family: Key
-    """The first part's path without the words for splits and kinds of file. `a/train` and `a/val` have the same."""
+    """The first part's path without words such as `train` or `labels`, so `a/train` and `a/val` are one family."""
     class_list: tuple[str, ...]
-    """From a names file, a YAML or the label files' own list. Empty if there is none."""
+    """The declared classes, from a names file, a YAML or the label files. Empty if none are declared."""
     classes: set[str]
-    """Those that have boxes."""
+    """The classes that have boxes."""
     training_sets: set[Key]
     joined_by: set[Key]
     """The folders of the YAMLs and image lists that cover these parts."""
     copies: set[int] = field(default_factory=set)
     """The parts that hold the same images as a member."""
 
-    def take(self, other: "_Group") -> None:
+    def absorb(self, other: "_Group") -> None:
         self.members += other.members
         self.class_list = max(self.class_list, other.class_list, key=len)
         self.classes |= other.classes
@@ -63,8 +63,12 @@ def find_datasets(labels: Labels, rows: Collector, sidecars: Sidecars) -> tuple[
     if len(parts) < 2:
         return [list(parts)], False
     located = sidecars.yamls_for(rows.images)
-    groups = list(_one_group_each(labels, rows, sidecars, located))
-    copies = {*_versions(parts), *_same_paths(labels, rows), *_copies(labels, rows, has_yaml=bool(located))}
+    groups = list(_initial_groups(labels, rows, sidecars, located))
+    copies = {
+        *_version_pairs(parts),
+        *_same_path_pairs(labels, rows),
+        *_copy_pairs(labels, rows, has_yaml=bool(located)),
+    }
     for a, b in copies:
         groups[a].copies.add(b)
         groups[b].copies.add(a)
@@ -73,26 +77,30 @@ def find_datasets(labels: Labels, rows: Collector, sidecars: Sidecars) -> tuple[
     for group in groups:
         families[group.family].append(group)
     groups = [merged for family in families.values() for merged in _merge(family, numbered, 0)]
-    # Class numbers say little without names, and each of many videos or batches has few of the classes.
+    # Do not require shared classes if classes are only numbers, or if there are many families (videos or batches),
+    # because each of those has only a few of the classes.
     overlap = 0 if numbered or len(families) > _FEW_FAMILIES else _CLASS_OVERLAP
     datasets = [[parts[i] for i in sorted(group.members)] for group in _merge(groups, numbered, overlap)]
     return datasets, bool(copies)
 
 
 def _merge(groups: list[_Group], numbered: bool, overlap: float) -> list[_Group]:
-    """Each group joins the nearest one that it fits. Those with the most classes go first."""
+    """Merge each group into the compatible group with the most similar path. Groups with more classes go first."""
     merged: list[_Group] = []
     for group in sorted(groups, key=lambda group: (not group.classes, -len(group.class_list), -len(group.classes))):
-        fitting = [other for other in merged[:_MOST_COMPARED] if _fit(group, other, numbered, overlap)]
-        if fitting:
-            max(fitting, key=lambda other: paths.common_length(group.family, other.family)).take(group)
+        compatible = [other for other in merged[:_MAX_GROUPS_COMPARED] if _can_merge(group, other, numbered, overlap)]
+        if compatible:
+            max(compatible, key=lambda other: paths.common_length(group.family, other.family)).absorb(group)
         else:
             merged.append(group)
     return merged
 
 
-def _fit(a: _Group, b: _Group, numbered: bool, overlap: float) -> bool:
-    """Groups without class lists must share more than `overlap` of the classes of the one with fewer."""
+def _can_merge(a: _Group, b: _Group, numbered: bool, overlap: float) -> bool:
+    """Whether two groups can belong to one dataset.
+
+    Unrelated groups without class lists must share more than `overlap` of the smaller set of classes.
+    """
     if not b.copies.isdisjoint(a.members):
         return False
     if not a.classes or not b.classes:  # only images without objects
@@ -110,7 +118,8 @@ def _fit(a: _Group, b: _Group, numbered: bool, overlap: float) -> bool:
     return related or len(a.classes & b.classes) > overlap * fewest
 
 
-def _one_group_each(labels: Labels, rows: Collector, sidecars: Sidecars, located: list[Located]) -> Iterator[_Group]:
+def _initial_groups(labels: Labels, rows: Collector, sidecars: Sidecars, located: list[Located]) -> Iterator[_Group]:
+    """One group for each part."""
     with_lists = training_lists(sidecars)
     parts = labels.parts
     folders = sorted(tuple(part.path.split("/")) for part in parts)
@@ -136,19 +145,22 @@ def _one_group_each(labels: Labels, rows: Collector, sidecars: Sidecars, located
 
 
 def _named_training_set(part: Part, top: int, is_unnamed: bool) -> list[Key]:
-    """The folder above `train` or `labels`, if the part's path names the training split below the common `top`."""
+    """A key for the part's training set: the folder above `train` or `labels`.
+
+    Empty unless the path names the training split after the first `top` folders, which all parts share.
+    """
     names = part.path.split("/")
     if paths.split_named(*names[top:]) != "train":
         return []
     depth = next(i for i in range(top, len(names)) if paths.is_kind_folder(names[i]) or paths.split_named(names[i]))
     root = paths.folder_key("/".join(names[:depth]))
-    # Where classes have no names, only the folders tell `chess_training` from `blood_training`.
+    # If classes have no names, only the folder name separates `chess_training` from `blood_training`.
     start = re.split("train", names[depth].casefold())[0] if is_unnamed else ""
     return [(*root, *paths.dataset_words(f"{start} train"))]
 
 
-def _versions(parts: Sequence[Part]) -> Iterator[tuple[int, int]]:
-    """Folders such as `labels` and `labels_old` that have files of the same names."""
+def _version_pairs(parts: Sequence[Part]) -> Iterator[tuple[int, int]]:
+    """Pairs of parts in folders such as `labels` and `labels_old` that have files with the same names."""
     places: dict[object, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for i, part in enumerate(parts):
         names = part.folder.split("/")
@@ -156,43 +168,44 @@ def _versions(parts: Sequence[Part]) -> Iterator[tuple[int, int]]:
             place = *names[: marked[0]], paths.split_named(*names[marked[0] :])
             places[place][names[marked[-1]]].append(i)
     for versions in places.values():
-        holders: dict[object, dict[str, int]] = defaultdict(dict)
+        parts_with: dict[object, dict[str, int]] = defaultdict(dict)
         for version, members in versions.items() if len(versions) > 1 else ():
             for i in members:
                 below = paths.family(parts[i].folder.rpartition(version)[2])
                 for file in parts[i].files:
-                    holders[below, paths.stem(file)][version] = i
-        for sharing in {tuple(each.values()) for each in holders.values()}:
+                    parts_with[below, paths.stem(file)][version] = i
+        for sharing in {tuple(each.values()) for each in parts_with.values()}:
             yield from _pairs(sharing)
 
 
-def _same_paths(labels: Labels, rows: Collector) -> Iterator[tuple[int, int]]:
-    """Label files that mostly name the same images for the same split, such as `v1.json` and `v2.json`."""
+def _same_path_pairs(labels: Labels, rows: Collector) -> Iterator[tuple[int, int]]:
+    """Pairs of label files that list mostly the same images for the same split, such as `v1.json` and `v2.json`."""
     part_of_file = {part.path: i for i, part in enumerate(labels.parts) if part.path in part.files}
-    holders = defaultdict(set)
+    parts_with = defaultdict(set)
     for image, split, boxes in zip(rows.images, labels.images["split"].tolist(), rows.image_boxes, strict=True):
         if boxes and rows.per_image and image.name is not None and not image.local and image.file in part_of_file:
-            holders[image.path, split].add(part_of_file[image.file])
-    shared = Counter(pair for each in holders.values() if len(each) > 1 for pair in _pairs(sorted(each)))
+            parts_with[image.path, split].add(part_of_file[image.file])
+    shared = Counter(pair for each in parts_with.values() if len(each) > 1 for pair in _pairs(sorted(each)))
     for (a, b), count in shared.items():
         if count > 1 and 2 * count >= min(labels.parts[a].images, labels.parts[b].images):
             yield a, b
 
 
-def _copies(labels: Labels, rows: Collector, has_yaml: bool) -> Iterator[tuple[int, int]]:
-    """Parts in which many images have the same name and the same boxes, such as a folder and its zip."""
+def _copy_pairs(labels: Labels, rows: Collector, has_yaml: bool) -> Iterator[tuple[int, int]]:
+    """Pairs of parts in which many images have the same name and boxes, such as a folder and its zip."""
     part_of_file = {file: i for i, part in enumerate(labels.parts) for file in part.files}
     images, splits = rows.images, labels.images["split"].tolist()
-    twins = defaultdict(list)
+    same_name_and_area = defaultdict(list)
     is_repeated = pd.Series(rows.image_areas).duplicated(keep=False).to_numpy() & (rows.image_areas > 0)
     for i in np.flatnonzero(is_repeated).tolist():
-        twins[paths.stem(images[i].path), rows.image_areas[i]].append(i)
+        same_name_and_area[paths.stem(images[i].path), rows.image_areas[i]].append(i)
     # Where a YAML decides the splits, images in no split are left out on purpose.
     whole_splits = {"trainval"} if has_yaml else {"trainval", ""}
     shared: Counter[tuple[int, int]] = Counter()
-    for same in twins.values():
+    for same in same_name_and_area.values():
         for a, b in _pairs(same):
-            # A table of all boxes may lie beside its splits. With one path in both, the duplicates are dropped.
+            # A table of all boxes may be stored next to its split files. If the image paths are equal too, the
+            # duplicate boxes are dropped elsewhere, so they do not count here.
             is_whole = not whole_splits.isdisjoint((splits[a], splits[b])) and images[a].path != images[b].path
             if splits[a] == splits[b] or is_whole:
                 pair = part_of_file[images[a].file], part_of_file[images[b].file]
@@ -203,4 +216,4 @@ def _copies(labels: Labels, rows: Collector, has_yaml: bool) -> Iterator[tuple[i
 
 
 def _pairs(items: Collection[int]) -> Iterator[tuple[int, int]]:
-    return combinations(items if len(items) <= _MOST_COPIES else (), 2)
+    return combinations(items if len(items) <= _MAX_COPIES else (), 2)
