@@ -74,9 +74,7 @@ class Elbow:
     def advice(self, maps: int) -> str:
         """A text that gives the suggested value and the reason."""
         if self.suggested is None:
-            return (
-                "No K is suggested: with every K that this detector accepts, the current anchors fit at least as well."
-            )
+            return "No K is suggested: no K that this detector accepts gives better anchors than the current ones."
         return (
             f"Suggested K: {self.suggested}. It fits at least as well as the current anchors, and {maps} more would "
             f"gain under {100 * WORTHWHILE_GAIN:g} points of mean IoU each."

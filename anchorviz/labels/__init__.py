@@ -1,4 +1,4 @@
-"""From label files to one table of boxes."""
+"""Reads label files into one table of boxes."""
 
 from anchorviz.labels.dataset.parts import Part
 from anchorviz.labels.dataset.table import AddedFile, Labels

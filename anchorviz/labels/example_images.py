@@ -71,7 +71,7 @@ _CIRCUIT_BOARD = (
     '<rect width="640" height="640" fill="#1d6b4e"/><rect width="640" height="640" fill="url(#tracks)"/>'
 )
 _BACKGROUNDS = {"person": _PARK, "vehicle": _FIELDS, "screw": _CIRCUIT_BOARD}
-"""By a class that only this example has."""
+"""Each example's background, keyed by a class that only this example has."""
 
 
 def example_image(labels: Labels, name: str) -> str:

@@ -1,4 +1,4 @@
-"""From a path or an upload to labels."""
+"""Reads labels from a path or an upload."""
 
 import os
 from collections.abc import Collection, Sequence
@@ -40,7 +40,7 @@ def read_labels(
 ) -> Labels:
     """Read a label file, a folder, a zip or tar archive, or the dataset that a YAML names.
 
-    If the files leave something open, this raises an `InputError` that names the keyword to give.
+    If the files are ambiguous, this raises an `InputError` that names the keyword argument to give.
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"path must be the path of a file or folder, not {type(path).__name__}.")
@@ -57,7 +57,10 @@ def read_source(
     added: Files = (),
     progress: Progress = no_progress,
 ) -> Labels:
-    """`added` holds sidecar files that were given later, oldest first. Each takes effect or raises `AddedFileError`."""
+    """Read labels from a source. The options are those of `read_labels`.
+
+    `added` holds sidecar files that the user gave later, oldest first. One that has no effect raises `AddedFileError`.
+    """
     if format not in (None, *formats.TITLES):
         raise InputError(f"format must be one of {', '.join(formats.TITLES)}, not {format!r}.")
     layout = None if columns is None else column_table.parse_columns(columns)
@@ -78,13 +81,13 @@ def read_source(
         in_use = additions.check_added(added, labels, rows, scan)
         return _with_skipped_files(replace(labels, added=in_use, dataset_yaml=_yaml_on_disk(rows, scan)), rows, scan)
     except MemoryError:
-        raise InputError("There is not enough memory here to read this set. Give a part of it.") from None
+        raise InputError("There is not enough memory here to read this dataset. Load a part of it.") from None
     except OSError as error:
         raise InputError(f"{error.filename} cannot be read: {error.strerror}.") from error
 
 
 def _check_one_dataset(labels: Labels, rows: Collector, scan: Scan, excluded: Collection[str]) -> None:
-    """Ask which dataset to read. A user who has left out some labels has answered, and gets a note on the rest."""
+    """Raise a question if there are several datasets. If the user already excluded some labels, only add a note."""
     datasets, have_copies = find_datasets(labels, rows, scan.sidecars)
     if len(datasets) > 1:
         question = dataset_question.about_datasets(datasets, have_copies, excluded)
@@ -104,7 +107,7 @@ def _yaml_on_disk(rows: Collector, scan: Scan) -> Path | None:
 
 
 def _with_skipped_files(labels: Labels, rows: Collector, scan: Scan) -> Labels:
-    """List every file that gave no boxes, and note those that may have some."""
+    """The labels with a list of the files that gave no boxes, and a note on those that may contain some."""
     used = set(rows.files)
     kinds = (*scan.tables, *scan.documents)
     left = [(name, kind) for kind in kinds for name in scan.files_of(kind) if name not in used]

@@ -154,7 +154,7 @@ def test_long_files_leave_per_image_measures_out():
         ({"detector": "paddle", "resize": "letterbox"}, "must be stretch"),
         ({"input_size": 600}, "use 608"),
         ({"input_size": (640, 384)}, "long side"),
-        ({"strides": (16, 8, 32)}, "rise"),
+        ({"strides": (16, 8, 32)}, "ascending"),
         ({"classes": ["boat"]}, "No box has the class"),
         ({"size_range": (900, 999)}, "No box is left"),
     ],
@@ -181,7 +181,7 @@ def test_few_sizes_get_an_anchor_each_and_the_others_are_kept():
 
 
 def test_augment_is_refused_where_size_ranges_ignore_it():
-    with pytest.raises(av.InputError, match="no use for augment"):
+    with pytest.raises(av.InputError, match="does not use augment"):
         av.analyze(labels_of(cloud(50)), "yolov3", augment=True)
 
 

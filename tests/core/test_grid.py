@@ -145,13 +145,13 @@ def test_the_elbow_runs_over_the_number_of_ratios():
 @pytest.mark.parametrize(
     ("detector", "options", "message"),
     [
-        (RETINANET, {"k": 9}, "no use for k"),
-        (RETINANET, {"method": "classic"}, "no use for method"),
-        (RETINANET, {"resize": "letterbox"}, "It takes short-side"),
+        (RETINANET, {"k": 9}, "does not use k"),
+        (RETINANET, {"method": "classic"}, "does not use method"),
+        (RETINANET, {"resize": "letterbox"}, "Choose short-side"),
         (RETINANET, {"input_size": (1333, 800)}, "input_size=800 and max_size=1333"),
         (RETINANET, {"input_size": 1600}, "Raise the longest side"),
-        ("yolov5", {"ratio_count": 4}, "no use for ratio_count"),
-        ("yolov5", {"resize": "short-side"}, "does not resize by short-side"),
+        ("yolov5", {"ratio_count": 4}, "does not use ratio_count"),
+        ("yolov5", {"resize": "short-side"}, "does not support short-side"),
         ("Faster R-CNN", {}, "torchvision-faster-rcnn or detectron2-faster-rcnn or"),
         ("torchvision-ssd300", {}, "SSD is not supported"),
         ("EfficientDet-D0", {}, "EfficientDet is not supported"),

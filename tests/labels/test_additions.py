@@ -51,9 +51,9 @@ def test_each_added_file_says_what_it_does():
 @pytest.mark.parametrize(
     ("sample", "name", "text", "cause"),
     [
-        ("voc", "classes.txt", "cat\ndog", "name their classes themselves"),
-        ("csv tensorflow", "classes.txt", "cat\ndog", "name their classes themselves"),
-        ("coco", "data.yaml", "names: [cat, dog]", "name their classes themselves"),
+        ("voc", "classes.txt", "cat\ndog", "already contain class names"),
+        ("csv tensorflow", "classes.txt", "cat\ndog", "already contain class names"),
+        ("coco", "data.yaml", "names: [cat, dog]", "already contain class names"),
         ("yolo", "classes.txt", PROSE, "has sentences"),
         ("yolo", "classes.txt", "", "is empty"),
         ("yolo", "classes.txt", "cat", "has 1 class name, but the labels need 2"),

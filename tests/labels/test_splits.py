@@ -35,7 +35,7 @@ def test_an_unknown_folder_beside_train_is_not_training_data(others):
 
 def test_a_train_folder_beside_a_class_is_a_class():
     labels = read({"train/1.txt": "1 .5 .5 .1 .1", "bus/2.txt": BOX, "classes.txt": "bus\ntrain"})
-    assert (labels.splits, "taken for a class" in labels.notes[0]) == ([""], True)
+    assert (labels.splits, "read as a class" in labels.notes[0]) == ([""], True)
 
 
 @pytest.mark.parametrize(

@@ -249,7 +249,7 @@ def _with_scaling(model: Detector, values: Mapping[str, Any]) -> Detector:
     """The model with the input size, the resize and the augmentation of the settings."""
     if values["resize"] not in model.trainer.resizes:
         options = " or ".join(model.trainer.resizes)
-        problem = f"{model.title} does not support the resize {values['resize']}. Choose {options}."
+        problem = f"{model.title} does not support {values['resize']} resizing. Choose {options}."
         raise SettingError(InputError(problem), "resize", "detector")
     max_size = values["max_size"] if SETTINGS["max_size"].applies(model) else None
     jitter = model.augmentation.jitter and replace(model.augmentation.jitter, amount=values["jitter"])

@@ -63,7 +63,7 @@ class RatioElbow(Elbow):
         if self.suggested is None:
             return "No other number of aspect ratios clearly matches more boxes."
         return (
-            f"Suggested number of aspect ratios: {self.suggested}. One more would match under "
+            f"Suggested number of aspect ratios: {self.suggested}. The rule: stop when one more matches under "
             f"{WORTHWHILE_SHARE:.0%} more of the boxes. If the number differs from the model's, the head's "
             "output layers start untrained."
         )

@@ -1,1 +1,1 @@
-"""The search for YOLO's anchors, which are a free list of widths and heights."""
+"""The anchor search for YOLO, whose anchors are any list of widths and heights."""

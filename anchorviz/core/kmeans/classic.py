@@ -10,7 +10,7 @@ from anchorviz.types import Floats, Ints
 
 MAX_ROUNDS = 300
 TOLERANCE = 1e-4
-"""Of the input size."""
+"""The search stops when no anchor moves by more than this share of the input size."""
 
 
 def rounds(
@@ -32,7 +32,10 @@ def rounds(
 
 
 def nearest_euclidean(sizes: Floats, anchors: Floats) -> Ints:
-    """The wrong distance for anchors, there to show why it is wrong."""
+    """Each box's nearest anchor by Euclidean distance.
+
+    It exists only to show why that distance is wrong for anchors.
+    """
     return np.concatenate(
         [np.hypot(anchors[:, :1] - part[:, 0], anchors[:, 1:] - part[:, 1]).argmin(axis=0) for _, part in blocks(sizes)]
     )

@@ -7,15 +7,15 @@ import numpy as np
 from anchorviz.core.kmeans.histogram import Points
 from anchorviz.types import Floats, Ints
 
-_INDEX_BITS = 0b111111  # the lowest bits of a float, which `assign` gives over to the index of an anchor
+_INDEX_BITS = 0b111111  # the lowest bits of a float, where `assign` stores the anchor index
 MAX_K = _INDEX_BITS + 1
 _CELLS = 1 << 17  # runs x K x points at a time, to stay in the CPU's cache
-# Rprop's factors for a step whose sign holds or flips, and the longest step in log size.
+# Rprop's step factors for when the gradient keeps its sign and when it flips, and the longest step in log size.
 _GROW, _SHRINK, _LONGEST_STEP = 1.25, 0.5, 0.3
 
 
 class Stage(NamedTuple):
-    """One climb: on how many points, for how many rounds, and its first step."""
+    """The parameters of one gradient ascent: the number of histogram points, of rounds, and the first step size."""
 
     points: int
     rounds: int
@@ -23,7 +23,7 @@ class Stage(NamedTuple):
 
 
 def overlap(anchors: Floats, points: Points) -> Floats:
-    """(..., K, points) intersection over the sum of both areas. It ranks as IoU does and costs less."""
+    """(..., K, points) the intersection divided by the sum of both areas. It sorts like IoU and is cheaper."""
     aw, ah = anchors[..., :1], anchors[..., 1:]
     shared = np.minimum(aw, points.w)
     other = np.minimum(ah, points.h)
@@ -37,12 +37,12 @@ def to_iou(overlaps: Floats) -> Floats:
 
 
 def assign(anchors: Floats, points: Points) -> tuple[Ints, Floats]:
-    """(runs, points) each: the best anchor and its IoU."""
+    """Each point's best anchor and its IoU, as two (runs, points) arrays."""
     runs, k, _ = anchors.shape
     best = np.empty((runs, len(points)), np.int32)
     index, size = np.arange(k, dtype=np.int32)[:, None], max(1, _CELLS // (k * len(points)))
     for start in range(0, runs, size):
-        # Positive floats order as their bits do. With the index in the lowest bits, one max stands in for argmax.
+        # Positive floats sort like their bit patterns. With the index in the lowest bits, max also gives argmax.
         bits = overlap(anchors[start : start + size], points).view(np.int32)
         bits &= ~_INDEX_BITS
         bits |= index

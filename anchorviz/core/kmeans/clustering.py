@@ -1,4 +1,4 @@
-"""`learn_anchors` and `elbow`: they check their arguments, then run the refined or the classic method."""
+"""The public functions `learn_anchors` and `elbow`, which run the refined or the classic method."""
 
 from numbers import Integral
 
@@ -17,7 +17,7 @@ from anchorviz.types import Floats, Progress, no_progress
 
 METHODS = ("refined", "classic")
 
-_SMALL_SET = 3000  # distinct sizes, up to which work on every one of them costs next to nothing
+_SMALL_SET = 3000  # up to this many distinct sizes, it is cheap to work on all of them
 
 
 def learn_anchors(
@@ -25,7 +25,7 @@ def learn_anchors(
 ) -> Floats:
     """(K, 2) distinct anchors for (N, 2) boxes, sorted by area and not rounded.
 
-    `input_size` only sets the classic method's stopping distance. Without it, the longest box side stands in.
+    `input_size` only sets the classic method's stopping distance. Without it, the longest box side is used.
     """
     boxes = as_sizes(sizes, "sizes")
     _check_options(k, method, seed)
@@ -57,10 +57,11 @@ def elbow(
     for k in range(1, min(k_max, len(histogram.distinct)) + 1):
         progress((k - 1) / k_max, f"Trying K = {k}")
         smaller, anchors = anchors, _learn(boxes, histogram, search, k, seed, input_size, anchors)
-        score = _score(histogram, anchors)
+        score = _mean_iou(histogram, anchors)
         if search and smaller is not None and score < scores[-1]:
-            anchors = _filled(histogram, smaller, k)  # binning hid a difference too small to matter
-            score = _score(histogram, anchors)
+            # The score fell only because of binning, so extend the previous anchors.
+            anchors = _fill_to_k(histogram, smaller, k)
+            score = _mean_iou(histogram, anchors)
         scores.append(score)
     return Elbow(np.array(scores))
 
@@ -88,20 +89,22 @@ def _learn(
         *_, anchors = classic.rounds(histogram, k, seed, input_size or histogram.scale)
     else:
         anchors = search.best(k, None if smaller is None else smaller / histogram.scale).astype(float) * histogram.scale
-        if is_small:  # here the classic method can get lucky, and trying it costs next to nothing
-            anchors = max([anchors, *classic.rounds(histogram, k, seed, 0)], key=lambda found: _score(histogram, found))
-    anchors = _filled(histogram, anchors, k)
-    return by_area(_snapped(anchors, boxes) if is_small else anchors)
+        if is_small:  # on a small set the classic method is cheap, and sometimes better
+            anchors = max(
+                [anchors, *classic.rounds(histogram, k, seed, 0)], key=lambda found: _mean_iou(histogram, found)
+            )
+    anchors = _fill_to_k(histogram, anchors, k)
+    return by_area(_snap_to_box_sides(anchors, boxes) if is_small else anchors)
 
 
-def _score(histogram: SizeHistogram, anchors: Floats) -> float:
+def _mean_iou(histogram: SizeHistogram, anchors: Floats) -> float:
     return float(
         np.average(best_iou(histogram.distinct.astype(float), anchors / histogram.scale), weights=histogram.counts)
     )
 
 
-def _filled(histogram: SizeHistogram, anchors: Floats, k: int) -> Floats:
-    """Exactly K distinct anchors: any that are missing go to the boxes that fit worst."""
+def _fill_to_k(histogram: SizeHistogram, anchors: Floats, k: int) -> Floats:
+    """Exactly K distinct anchors. Missing ones are placed on the boxes that fit worst."""
     anchors = np.unique(anchors, axis=0)
     while len(anchors) < k:
         sizes = histogram.distinct.astype(float) * histogram.scale
@@ -109,7 +112,7 @@ def _filled(histogram: SizeHistogram, anchors: Floats, k: int) -> Floats:
     return anchors
 
 
-def _snapped(anchors: Floats, boxes: Floats) -> Floats:
+def _snap_to_box_sides(anchors: Floats, boxes: Floats) -> Floats:
     """Undo float32 rounding: an anchor side that almost equals a box side becomes exactly that side."""
     snapped = anchors.copy()
     for axis in (0, 1):

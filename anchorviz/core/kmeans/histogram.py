@@ -1,4 +1,4 @@
-"""A histogram of box sizes. The search runs on its weighted bins, so it does not slow down as the set grows."""
+"""A histogram of box sizes. The search runs on its weighted bins, so its speed does not depend on the box count."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,12 +11,12 @@ _LEVELS = 1 << 16  # cells along each axis of log size
 _BITS = np.arange(16, dtype=np.uint32)
 # Each cell number with a zero between its bits, so that two of them interleave into a Z-order key.
 _SPREAD = (((np.arange(_LEVELS, dtype=np.uint32)[:, None] >> _BITS) & 1) << (2 * _BITS)).sum(axis=1, dtype=np.uint32)
-_SMALLEST = 1e-15  # of the largest side; an area must still fit in single precision
+_SMALLEST = 1e-15  # the smallest side, as a share of the largest, so that areas still fit in float32
 
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """Sizes in single precision, each standing for a share of the boxes."""
+    """Weighted sizes in float32. Each weight is the share of the boxes that the point represents."""
 
     w: Floats
     h: Floats
@@ -40,7 +40,7 @@ class Points:
 
 
 class SizeHistogram:
-    """A set of boxes in units of its largest side. Nothing in it depends on their order or on their scale."""
+    """Box sizes divided by the largest side. The histogram does not depend on the order or the scale of the boxes."""
 
     def __init__(self, sizes: Floats) -> None:
         self.scale = float(sizes.max())
@@ -63,7 +63,7 @@ class SizeHistogram:
 
     @cached_property
     def _curve(self) -> tuple[Ints, Floats]:
-        """The sizes sorted along a Z-order curve in (log w, log h), where each bin is a slice; and cumulative sums."""
+        """The sorted Z-order codes of the sizes in (log w, log h), and cumulative sums. A bin is a slice of them."""
         logs = np.log(self.distinct.T, order="C")
         low = logs.min(axis=1, keepdims=True)
         cells = ((logs - low) * ((_LEVELS - 1) / max((logs - low).max(), 1e-6))).astype(np.uint16)
@@ -78,14 +78,14 @@ class SizeHistogram:
         return (keys >> np.uint64(32)).astype(np.int64), sums
 
     def _bins(self, most: int) -> Points:
-        """Keep halving the bins with the largest error, so that bins are small where the boxes are dense."""
+        """At most `most` bins. The bins with the largest error are split first, so dense regions get small bins."""
         codes, sums = self._curve
         edges = np.array([0, len(codes)])
         while True:
             n, x, y, squares = np.diff(sums[:, edges])
             first, last = codes[edges[:-1]], codes[edges[1:] - 1]
             error = np.where(first < last, np.maximum(n * squares - x * x - y * y, 1e-12), 0)
-            # A third at a time: halving all bins at once would spend them evenly.
+            # Split only a third of the bins per round. Splitting all of them would give a uniform grid.
             count = min(most - len(n), len(n) // 3 + 1, int(np.count_nonzero(error)))
             if count <= 0:
                 return Points.of(np.exp(np.stack([x, y], axis=1) / n[:, None]), n)

@@ -1,4 +1,4 @@
-"""Anchors in the precision that a trainer takes."""
+"""Rounds anchors to the precision that a trainer accepts."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ _NEIGHBOURS = np.array([(w, h) for w in (0, -1, 1) for h in (0, -1, 1)])
 
 
 def round_anchors(anchors: Floats, decimals: int) -> Floats:
-    """Rounded, above zero and sorted by area. Of two that round alike, one takes the closest free neighbour."""
+    """The anchors rounded, positive and sorted by area. If two become equal, one moves to the nearest free value."""
     units = anchors * 10**decimals
     plain = np.maximum(units.round(), 1)
     taken = {tuple(pair) for pair in plain.tolist()}
@@ -22,7 +22,7 @@ def round_anchors(anchors: Floats, decimals: int) -> Floats:
         free = [option for option in pair + _NEIGHBOURS if option.min() > 0 and tuple(option) not in taken]
         if not free:
             raise InputError(
-                f"This trainer takes anchors in steps of {10**-decimals:g} pixel, and the boxes are too small or too "
+                f"This trainer rounds anchors to steps of {10**-decimals:g} pixel, and the boxes are too small or too "
                 f"alike for {len(anchors)} different anchors at that step. Lower K, or raise the input size."
             )
         rounded.append(tuple(free[iou(np.array(free), exact[None]).argmax()]))

@@ -17,15 +17,15 @@ from anchorviz.core.measures import box_sides, nearest
 from anchorviz.types import Floats
 
 MAX_CELLS = 8
-"""A box belongs to the finest map on which its side, the root of its area, spans at most this many cells."""
+"""A box belongs to the finest map on which its size (the square root of its area) is at most this many cells."""
 MIN_SHARE = 0.02
-"""A map with less than this share of the boxes learns nothing."""
+"""No anchors are learned for a map that gets less than this share of the boxes."""
 MIN_SIDE = 2
-"""Pixels. No learned anchor is thinner."""
+"""The minimum side of a learned anchor, in input pixels."""
 
 
 def range_limits(strides: Sequence[int]) -> Floats:
-    """The side, in input pixels, at which each map's range ends. The coarsest map's has no end."""
+    """The largest box size of each map, in input pixels. It is infinite for the coarsest map."""
     return np.append(MAX_CELLS * np.array(strides[:-1], float), np.inf)
 
 
@@ -70,6 +70,6 @@ def learn_by_range(
 
 
 def spare_anchors(stride: int, count: int) -> Floats:
-    """Squares spread evenly, on a log scale, from half of `MAX_CELLS` cells to all of them."""
+    """Placeholder anchors: squares spaced evenly on a log scale, from `MAX_CELLS / 2` to `MAX_CELLS` cells."""
     sides = MAX_CELLS * stride / 2 * 2 ** ((np.arange(count) + 0.5) / count)
     return np.column_stack([sides, sides])

@@ -1,4 +1,4 @@
-"""Where readers put their images, boxes and problems."""
+"""Collects the images, boxes and problems that the format readers find."""
 
 import math
 import unicodedata
@@ -28,7 +28,7 @@ BAD_RECORD = "record does not follow its format"
 NOT_A_BOX = "shape has no box (a point, line, mask or video track)"
 
 LARGEST_NORMALISED = 1.5
-"""Coordinates that all stay under this are from 0 to 1, not pixels."""
+"""If all coordinates are below this, they are normalised (0 to 1) and not in pixels."""
 
 _COLUMNS: dict[str, Any] = {
     "image": np.int32, "line": np.int32, "label": np.int32, "x": float, "y": float, "width": float, "height": float,
@@ -50,7 +50,7 @@ class Image:
     alias: str | None = None
     """Another name to look for among the image files."""
     local: bool = False
-    """Whether the same name in a neighbouring label file means another image."""
+    """Whether the name is unique only in its label file, so the same name in another file is another image."""
     path: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -67,7 +67,7 @@ class Image:
 
 
 class Collector:
-    """The rows as they are in the files. `table.py` runs the checks that all formats share."""
+    """The raw rows of the label files. `table.py` then runs the checks that all formats share."""
 
     def __init__(self, on_boxes: Callable[[int], None] = lambda count: None) -> None:
         self._on_boxes = on_boxes
@@ -78,13 +78,13 @@ class Collector:
         """Whether it is known which boxes share an image."""
         self.has_positions = True
         self.class_numbers: dict[str, int] = {}
-        """The number of each class that the files give as a number, by its name."""
+        """The class number for each class name, for classes that the files give as numbers."""
         self.named_numbers = 0
         """How many class numbers have a name, with or without boxes."""
         self.class_lists: dict[str, list[str]] = {}
         """The classes that a label file declares."""
         self.effects: dict[str, set[str]] = defaultdict(set)
-        """What each sidecar file has given to these rows."""
+        """What each sidecar file contributed, such as class names or splits."""
         self.image_boxes: Ints = np.zeros(0, int)
         self.image_areas: Floats = np.zeros(0)
         """The number and total area of each image's boxes, before any is dropped."""
@@ -100,14 +100,14 @@ class Collector:
         return len(self.images) - 1
 
     def image_named(self, file: str, name: str | None = None) -> int:
-        """The image that `file` calls `name`, added on first mention."""
+        """The index of the image with this name in this label file. The image is added if it is new."""
         found = self._named.setdefault((file, name, ""), len(self.images))
         if found == len(self.images):
             self.images.append(Image(file, name))
         return found
 
     def image_like(self, image: Image) -> int:
-        """The image of this file, name and split, added on first mention."""
+        """The index of the image with the same file, name and split. The image is added if it is new."""
         key = image.file, image.name, image.split
         if key not in self._named:
             self._named[key] = self.add_image(image)
@@ -117,7 +117,7 @@ class Collector:
         return self.labels.setdefault(_class_name(value), len(self.labels))
 
     def numbered_class(self, number: int, names: Mapping[int, str], unnamed: int | None = None) -> str:
-        """The name of a class number. Without one, it is `unnamed` or else the number."""
+        """Record a class number and return its name. The fallback name is `unnamed`, or else the number."""
         name = _class_name(names.get(number) or (number if unnamed is None else unnamed))
         self.class_numbers[name] = max(number, self.class_numbers.get(name, 0))
         self.named_numbers = max(self.named_numbers, len(names))
@@ -129,7 +129,7 @@ class Collector:
     def add(
         self, image: int, line: int, label: object, box: Box, ignored: bool = False, normalised: bool = False
     ) -> None:
-        """One box, in pixels unless `normalised`."""
+        """Add one box. It is in pixels unless `normalised`."""
         if math.isfinite(sum(box)):
             self._pending.append((image, line, self.label(label), *box, ignored, normalised))
         else:
@@ -148,7 +148,11 @@ class Collector:
         ignored: ArrayLike = False,
         normalised: ArrayLike = False,
     ) -> None:
-        """A batch of boxes. A row with `faults` is listed under its first one, unless that has no reason."""
+        """Add a batch of boxes.
+
+        `faults` holds pairs of a row mask and a reason. A row in any mask is dropped, and is listed as a problem with
+        its first reason. If that reason is None, the row is not listed.
+        """
         good = np.ones(len(image), bool)
         unread = np.isnan(sum(box if self.has_positions else box[2:]))
         for rows, reason in (*faults, (unread, NOT_A_NUMBER)):
@@ -165,7 +169,7 @@ class Collector:
         return np.array([self.image_named(name) for name in fields.names])[fields.file]
 
     def named_images(self, files: Sequence[str], file: Ints, codes: Ints, names: Sequence[str]) -> Ints:
-        """Each row's image, where row i is from `files[file[i]]` and calls it `names[codes[i]]`."""
+        """Each row's image index. Row i is from the file `files[file[i]]` and has the image name `names[codes[i]]`."""
         inverse, pairs = pd.factorize(file.astype(np.int64) * len(names) + codes)
         found = [self.image_named(files[pair // len(names)], names[pair % len(names)]) for pair in pairs.tolist()]
         return np.array(found, np.int64)[inverse]
@@ -175,7 +179,7 @@ class Collector:
         return self._count + len(self._pending)
 
     def problem(self, file: str, line: int, reason: str) -> None:
-        """A row that cannot be used. Line 0 stands for the whole file."""
+        """Record a row that cannot be used. Line 0 means the whole file."""
         self._problems.append((file, line, reason))
         limits.check_bad_records(len(self._problems), file, reason)
 

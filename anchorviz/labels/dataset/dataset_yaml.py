@@ -1,4 +1,4 @@
-"""A dataset YAML, and the folders and image lists in the source that its paths match."""
+"""Parses a dataset YAML, and matches its paths to the folders and image lists in the source."""
 
 import posixpath
 from collections.abc import Collection, Iterable, Sequence
@@ -10,7 +10,7 @@ from anchorviz.labels.files.paths import Key
 from anchorviz.labels.files.yaml_source import split_paths, strings
 from anchorviz.labels.parsing.values import number
 
-_MOST_CLASSES = _MOST_KEYPOINT_VALUES = 100_000
+_MAX_CLASSES = _MAX_KEYPOINT_VALUES = 100_000
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class DatasetYaml:
     keypoint_values: int
     """How many values follow the box in a pose row, or 0."""
     base: str
-    """`path`, which the others start from."""
+    """The YAML's `path`, which the split paths are relative to."""
     split_paths: tuple[tuple[str, str], ...]
 
     @classmethod
@@ -36,8 +36,8 @@ class DatasetYaml:
             file,
             priority,
             {int(key): name for key, name in pairs if _is_class_number(str(key)) and isinstance(name, str)},
-            _whole(number(content.get("nc")), _MOST_CLASSES),
-            _whole(shape[0] * shape[1], _MOST_KEYPOINT_VALUES) if len(shape) == 2 else 0,
+            _whole(number(content.get("nc")), _MAX_CLASSES),
+            _whole(shape[0] * shape[1], _MAX_KEYPOINT_VALUES) if len(shape) == 2 else 0,
             "".join(strings(content.get("path"))[:1]),
             tuple(split_paths(content)),
         )
@@ -49,27 +49,29 @@ class Target(NamedTuple):
     split: str
     folder: Key
     image_list: str | None
-    """The list of images, where the path is to one. It lies in `folder`."""
+    """The image list file, if the YAML's path points to one. It is in `folder`."""
     root: Key
-    """The folder of the dataset that this is part of."""
+    """The root folder of the dataset."""
     evidence: tuple[bool, int]
     """Whether the path exists as it is written, and how many of its last parts match."""
 
     def holds(self, folder: str) -> bool:
-        """Whether this is a folder that holds the label or image `folder`."""
+        """Whether this target is a folder that contains the given label or image folder."""
         key = paths.folder_key(folder)
         if self.image_list is not None or key[: len(self.folder)] != self.folder:
             return False
         if self.folder != self.root or key == self.folder:
             return True
-        # The path is a bare `images`. That holds `labels/day`, but not `old/labels`.
+        # The YAML's path is just `images`, which matches `labels/day` but not `old/labels`.
         return paths.is_kind_folder(_name_below(folder, len(self.folder)))
 
 
 class Located(NamedTuple):
+    """A dataset YAML with the folders and image lists that its paths match."""
+
     yaml: DatasetYaml
     targets: list[Target]
-    """Training first."""
+    """The matches, with the training split first."""
 
     @property
     def root(self) -> Key:
@@ -83,13 +85,16 @@ class Located(NamedTuple):
 
     @property
     def is_certain(self) -> bool:
-        """Whether its paths exist as written, or name the dataset's folder. Otherwise they only end alike."""
+        """Whether its paths exist as written, or name the dataset's folder. Otherwise only their endings match."""
         first = self.targets[0]
         written = {name for _, path in self.yaml.split_paths for name in paths.folder_key(f"{self.yaml.base}/{path}")}
         return first.image_list is None and (first.evidence[0] or not written.isdisjoint(first.root[-1:]))
 
     def covers(self, folder: str) -> bool:
-        """Whether a folder is in this dataset, as `labels/extra` is. `cells/labels` beside its `labels` is not."""
+        """Whether a folder belongs to this dataset.
+
+        `labels/extra` does, but `cells/labels` next to `labels` does not.
+        """
         key = paths.folder_key(folder)
         for target in self.targets:
             depth = len(target.root)
@@ -109,7 +114,7 @@ def locate(
 ) -> list[Located]:
     """For each dataset, the YAMLs whose paths fit the label `folders` and image `lists` best.
 
-    The `excluded` folders count too, so that the YAML of an excluded dataset is not taken for another's.
+    The `excluded` folders count too, so that the YAML of an excluded dataset is not matched to another one.
     """
     with_paths = [yaml for yaml in yamls if yaml.split_paths]
     if not with_paths or not folders:
@@ -143,22 +148,23 @@ def _rank(located: Located) -> tuple[int, bool, tuple[bool, int]]:
     return located.yaml.priority, bool(located.training), (exists, 0 if exists else matched)
 
 
-def _as_written(yaml: DatasetYaml, path: str) -> list[str]:
-    """Where trainers look. Roboflow writes `../train/images` for a folder beside the YAML."""
+def _literal_paths(yaml: DatasetYaml, path: str) -> list[str]:
+    """The paths that trainers would try. Roboflow writes `../train/images` for a folder next to the YAML."""
     start = posixpath.join(paths.folder(yaml.file), yaml.base)
     return [posixpath.normpath(posixpath.join(start, each)) for each in (path.removeprefix("../"), path)]
 
 
 def _folder_target(yaml: DatasetYaml, split: str, path: str, existing: dict[Key, bool], common: Key) -> Target | None:
-    """A YAML may hold another machine's paths, so a folder matches if it ends like the path.
+    """The folder that best matches one of a YAML's paths, or None.
 
-    `existing` says for each folder whether it is in use.
+    The path may come from another machine, so it is enough that the endings match. `existing` maps each folder to
+    whether it is in use (not excluded).
     """
     own, home = paths.folder_key(path), paths.folder_key(paths.folder(yaml.file))
     wanted = paths.folder_key(posixpath.join(yaml.base, path))
     alike = {key for key in existing if key and key[-1:] == wanted[-1:]}
-    exact = [key for key in map(paths.folder_key, _as_written(yaml, path)) if key in alike]
-    if home in existing:  # a YAML that has labels below it is not about those of a neighbour
+    exact = [key for key in map(paths.folder_key, _literal_paths(yaml, path)) if key in alike]
+    if home in existing:  # if there are labels below the YAML, ignore those in neighbouring folders
         alike = {key for key in alike if key[: len(home)] == home}
     candidates = exact[:1] or sorted(alike)
     if not candidates and not own:  # such as `images`
@@ -182,7 +188,7 @@ def _list_target(yaml: DatasetYaml, split: str, path: str, lists: Sequence[str])
     ending, home = posixpath.join(yaml.base, path).casefold().split("/")[::-1], yaml.file.split("/")
 
     def evidence(name: str) -> tuple[bool, int]:
-        return name in _as_written(yaml, path), paths.common_length(ending, name.casefold().split("/")[::-1])
+        return name in _literal_paths(yaml, path), paths.common_length(ending, name.casefold().split("/")[::-1])
 
     name = max(lists, key=lambda name: (evidence(name), paths.common_length(home, name.split("/"))), default=None)
     if name is None or not evidence(name)[1]:

@@ -1,4 +1,4 @@
-"""Shapes as upright boxes. Angles are clockwise, with y pointing down."""
+"""Converts shapes to axis-aligned boxes. Angles are clockwise, with y pointing down."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -23,7 +23,7 @@ def from_centre(cx: Any, cy: Any, width: Any, height: Any) -> tuple[Any, Any, An
 
 
 def from_drag(x: float, y: float, width: float, height: float) -> Box:
-    """A side is negative where the mouse went up or left from (x, y)."""
+    """A box with positive sides. A side is negative if the mouse was dragged up or left from (x, y)."""
     return x + min(width, 0), y + min(height, 0), abs(width), abs(height)
 
 
@@ -36,7 +36,7 @@ def enclosing(points: Iterable[Sequence[object]]) -> Box:
 
 
 def enclosing_flat(values: Sequence[object]) -> Box:
-    """For a polygon written as x, y, x, y and so on."""
+    """The box around a polygon that is given as x, y, x, y and so on."""
     return enclosing(zip(values[::2], values[1::2], strict=True))
 
 
@@ -54,7 +54,7 @@ def rotated(box: Sequence[Any], radians: Any) -> tuple[Any, Any, Any, Any]:
 
 
 def rotated_about_corner(box: Box, radians: float) -> Box:
-    """The same, about the corner at the box's x and y."""
+    """The box around `box` once it is rotated about its (x, y) corner."""
     if not math.isfinite(radians):
         return NO_BOX
     x, y, width, height = box

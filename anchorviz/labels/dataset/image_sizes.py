@@ -1,4 +1,4 @@
-"""The size that each image's boxes are measured against, and the images that have no labels."""
+"""Finds the size of each image, and the images that have no labels."""
 
 import math
 import re
@@ -20,9 +20,9 @@ from anchorviz.types import Floats
 
 Extent = tuple[float, float]
 
-_SLACK = 0.01
+_EDGE_TOLERANCE = 0.01
 _MANY_OUTSIDE = 0.25
-_NO_PHOTOS = re.compile(r"(^|/)(runs|masks?|segmentation\w*)/", re.IGNORECASE)
+_NON_PHOTO_FOLDER = re.compile(r"(^|/)(runs|masks?|segmentation\w*)/", re.IGNORECASE)
 _IMAGE, _LABELS, _TABLE, _UNKNOWN = "image files", "label files", "size table", "unknown"
 
 
@@ -40,21 +40,21 @@ class ImageSizes(NamedTuple):
 def find_image_sizes(
     images: Sequence[Image], splits: Sequence[str], columns: dict[str, Any], sidecars: Sidecars, notes: Notes
 ) -> ImageSizes:
-    """Boxes in pixels use the size that their label file states. Boxes from 0 to 1 use the image file's size."""
+    """Each image's size. Pixel boxes prefer the size in the label file, and normalised boxes that of the image file."""
     in_headers, in_table = (_matches(index, images, splits) for index in (sidecars.header_sizes, sidecars.listed_sizes))
     headers, listed = (
-        [_one_size(image, entries) if entries else None for image, entries in zip(images, found, strict=True)]
+        [_unique_size(image, entries) if entries else None for image, entries in zip(images, found, strict=True)]
         for found in (in_headers, in_table)
     )
-    reach = _reach(columns, len(images)) if sidecars.header_sizes else [(0.0, 0.0)] * len(images)
+    reach = _box_extents(columns, len(images)) if sidecars.header_sizes else [(0.0, 0.0)] * len(images)
     differing = [
         (stated, (header.width, header.height), far)
         for image, header, far in zip(images, headers, reach, strict=True)
         if header and (stated := image.stated_size) and stated != (header.width, header.height)
     ]
     # A converter that writes one size into every file leaves many boxes outside it.
-    outgrown = sum(_fits(far, actual) and not _fits(far, stated) for stated, actual, far in differing)
-    trust_labels = outgrown <= _MANY_OUTSIDE * len(differing)
+    too_small_count = sum(_fits(far, actual) and not _fits(far, stated) for stated, actual, far in differing)
+    trust_labels = too_small_count <= _MANY_OUTSIDE * len(differing)
     chosen = [_choose_size(*each, trust_labels) for each in zip(images, headers, listed, reach, strict=True)]
     if differing:
         used = "the size that the labels state" if trust_labels else "the image, since they do not fit the stated size"
@@ -94,11 +94,11 @@ def _choose_size(
 
 
 def _fits(reach: Extent, size: Extent) -> bool:
-    return all(far <= side * (1 + _SLACK) for far, side in zip(reach, size, strict=True))
+    return all(far <= side * (1 + _EDGE_TOLERANCE) for far, side in zip(reach, size, strict=True))
 
 
-def _reach(columns: dict[str, Any], count: int) -> list[Extent]:
-    """How far right and down each image's boxes in pixels go."""
+def _box_extents(columns: dict[str, Any], count: int) -> list[Extent]:
+    """The largest x and y that the pixel boxes of each image reach."""
     in_pixels = ~columns["normalised"]
     right, bottom = np.zeros((2, count))
     for far, start, side in ((right, "x", "width"), (bottom, "y", "height")):
@@ -113,8 +113,8 @@ def _matches(index: ImageIndex[ImageFile], images: Sequence[Image], splits: Sequ
     found = index.find([image.path for image in images], splits, [image.width > 0 for image in images])
     if all(found):
         return found
-    aliases = [_other_path(image) for image in images]
-    uses = Counter(aliases)  # a <filename> that several label files give is a copied one
+    aliases = [_alternative_path(image) for image in images]
+    uses = Counter(aliases)  # a <filename> that appears in several label files was copied, so it is not reliable
     retry = {i: alias for i, alias in enumerate(aliases) if alias and not found[i] and uses[alias] == 1}
     again = index.find(list(retry.values()), [splits[i] for i in retry], [images[i].width > 0 for i in retry])
     for i, entries in zip(retry, again, strict=True):
@@ -122,15 +122,15 @@ def _matches(index: ImageIndex[ImageFile], images: Sequence[Image], splits: Sequ
     return found
 
 
-def _other_path(image: Image) -> str | None:
-    """The name inside its label file, or its name without the escapes of a URL, such as %20."""
+def _alternative_path(image: Image) -> str | None:
+    """A second path to try: the name inside the label file, or the path with URL escapes such as %20 decoded."""
     if image.alias:
         return image.beside(unquote(image.alias))
     return unquote(image.path) if "%" in image.path else None
 
 
-def _one_size(image: Image, entries: list[ImageFile]) -> ImageFile | None:
-    """None where an image has several entries that disagree."""
+def _unique_size(image: Image, entries: list[ImageFile]) -> ImageFile | None:
+    """The entry that gives the image's size. None if several entries disagree."""
     if len(entries) > 1:
         ending = paths.suffix(image.name or image.alias or "")
         entries = [entry for entry in entries if paths.suffix(entry.path) == ending] or entries
@@ -145,7 +145,7 @@ def _unlabelled(
     in_headers: list[list[ImageFile]],
     in_table: list[list[ImageFile]],
 ) -> list[str]:
-    """The images without labels, among the image files, or else the size table, or else the image lists."""
+    """The images without labels. They are looked for in the image files, else the size table, else the image lists."""
     index, found = (sidecars.header_sizes, in_headers) if sidecars.header_sizes else (sidecars.listed_sizes, in_table)
     if not index:
         index = ImageIndex()
@@ -156,7 +156,7 @@ def _unlabelled(
     others = {entry.path for entry in index.values} - labelled
     if others:  # a label file of the same name in another folder may still be this image's
         names = {paths.stem(image.path) for image, entries in zip(images, found, strict=True) if not entries}
-        others = {path for path in others if paths.stem(path) not in names and not _NO_PHOTOS.search(path)}
+        others = {path for path in others if paths.stem(path) not in names and not _NON_PHOTO_FOLDER.search(path)}
     if others and sidecars.excluded_folders:  # their labels were left out on purpose
         left_out = set(map(paths.folder_key, sidecars.excluded_folders))
         left_out -= set(map(paths.folder_key, set(map(paths.folder, labelled))))

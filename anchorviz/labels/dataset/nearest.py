@@ -1,4 +1,4 @@
-"""Which sidecar file applies to which label folder."""
+"""Decides which sidecar file (such as a class names file) applies to each label folder."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 class Nearest(Generic[T]):
-    """One kind of value, such as class names, from the sidecar files that state it.
+    """Looks up one kind of value, such as class names, in the sidecar file nearest to a label folder.
 
     A file applies to the labels in and below its folder. If there are none, it applies from the first folder above
     that has some. A file in one split's folder applies to the other splits too, but never to another dataset.
@@ -42,11 +42,11 @@ class Nearest(Generic[T]):
     def get(self, label_folder: str) -> T | None:
         if label_folder not in self._chosen:
             files = self._given_files(label_folder) or self._own_files(label_folder)
-            self._chosen[label_folder] = self._agreed(files)
+            self._chosen[label_folder] = self._common_value(files)
         return self._chosen[label_folder]
 
     def own(self, label_folder: str) -> T | None:
-        """Without the files that were given apart from the labels."""
+        """Like `get`, but ignores sidecar files that the user gave separately from the labels."""
         files = self._own_files(label_folder)
         return self._values[files[0]] if files else None
 
@@ -54,7 +54,7 @@ class Nearest(Generic[T]):
         ranks = {
             file: (priority, file in self._located, _is_yaml(file))
             for file, priority in self._given.items()
-            if not self._is_about_another(file, label_folder)
+            if not self._is_for_other_dataset(file, label_folder)
         }
         return _best(ranks)
 
@@ -74,7 +74,7 @@ class Nearest(Generic[T]):
 
     def _nearest_files(self, label_folder: str) -> tuple[str, list[str]]:
         def usable(files: Sequence[str]) -> list[str]:
-            return [file for file in files if not self._is_about_another(file, label_folder)]
+            return [file for file in files if not self._is_for_other_dataset(file, label_folder)]
 
         for scope in paths.upwards(label_folder):
             if files := usable(self._by_scope.get(scope, [])):
@@ -84,11 +84,11 @@ class Nearest(Generic[T]):
                 return "", files
         return "", []
 
-    def _is_about_another(self, file: str, label_folder: str) -> bool:
+    def _is_for_other_dataset(self, file: str, label_folder: str) -> bool:
         located = self._located.get(file)
         return located is not None and located.is_certain and not located.covers(label_folder)
 
-    def _agreed(self, files: Sequence[str]) -> T | None:
+    def _common_value(self, files: Sequence[str]) -> T | None:
         values = [self._values[file] for file in files]
         if any(value != values[0] for value in values):
             self._notes.add(

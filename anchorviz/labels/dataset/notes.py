@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 @dataclass
 class Notes:
     by_text: dict[str, str] = field(default_factory=dict)
-    """Each note, and the same with no name of a file, folder or image, for a report that is shared."""
+    """Maps each note to its public version, for shared reports, which names no file, folder or image."""
 
     def add(self, text: str, *, public: str | None = None) -> None:
-        """`public` is needed if the text holds a name."""
+        """Add a note. Give `public` if the text contains the name of a file, folder or image."""
         self.by_text[text] = public or text
 
     def add_with_example(self, start: str, example: str, more: str = "") -> None:

@@ -1,4 +1,4 @@
-"""The parts of a source: each label folder, or each label file that holds many images."""
+"""Divides the label files into parts, which are what a user can exclude."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -14,12 +14,14 @@ from anchorviz.types import Ints
 
 @dataclass(frozen=True)
 class Part:
+    """A folder with one label file per image, or a single label file that covers many images."""
+
     path: str
     """Empty for the top folder."""
     boxes: int
     images: int
     classes: tuple[str, ...]
-    """The most common first."""
+    """The class names, the most common first."""
     splits: tuple[str, ...]
     files: tuple[str, ...] = field(repr=False)
 
@@ -29,7 +31,7 @@ class Part:
 
     @property
     def exclude(self) -> str:
-        """The name that leaves out this part and no other."""
+        """The value for the `exclude` option that leaves out only this part."""
         if self.path == self.folder:
             return paths.join(self.path, "*")
         return self.path if self.folder else f"./{self.path}"
@@ -38,7 +40,7 @@ class Part:
 def find_parts(
     rows: Collector, files: Sequence[str], file_of_image: Ints, boxes: pd.DataFrame, file_per_image: bool
 ) -> tuple[Part, ...]:
-    """`file_of_image` holds positions in `files`, as the `file` column of `boxes` does."""
+    """The parts, sorted by path. `file_of_image` and the `file` column of `boxes` hold indices into `files`."""
     image_counts = dict(zip(files, np.bincount(file_of_image, minlength=len(files)).tolist(), strict=True))
     by_folder = defaultdict(list)
     for file in files:

@@ -1,4 +1,4 @@
-"""Files beside the labels: class names, dataset YAMLs, image lists and image sizes."""
+"""Sidecar files, which come with the labels: class names, dataset YAMLs, image lists and image sizes."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -32,7 +32,7 @@ class Names:
     by_number: Mapping[int, str]
     file: str = field(default="", compare=False)
     complete: bool = False
-    """Whether any other number is a fault, as it is for a trainer that reads these names from a dataset YAML."""
+    """Whether a class number without a name is an error, as it is for a trainer that reads a dataset YAML."""
 
 
 _NO_NAMES = Names({})
@@ -51,7 +51,7 @@ class ImageFile(NamedTuple):
 
 
 class Sidecars:
-    """What the sidecar files say. Call `place` once all of them are added."""
+    """The contents of the sidecar files. Call `place` after all of them are added."""
 
     def __init__(self) -> None:
         self.header_sizes: ImageIndex[ImageFile] = ImageIndex()
@@ -63,11 +63,11 @@ class Sidecars:
         self.sequences: dict[str, dict[str, str]] = {}
         """MOT's `seqinfo.ini` by folder."""
         self.priorities: dict[str, int] = {}
-        """Of the files that were given apart from the labels. See `Entry.priority`."""
+        """The priority of each file that the user gave separately from the labels. See `Entry.priority`."""
         self.rejected: dict[str, str] = {}
         """Why a file is not used, as the end of a sentence that starts with its name."""
         self.excluded_folders: set[str] = set()
-        """Those that hold excluded label files."""
+        """The folders that contain excluded label files."""
         self.notes = Notes()
         self.names: Nearest[Names] = Nearest("class names", self.notes, {}, {})
         self.keypoint_values: Nearest[int] = Nearest("kpt_shape", self.notes, {}, {})
@@ -90,7 +90,7 @@ class Sidecars:
         self.sequences[paths.folder(file.name)] = {key.strip().lower(): value.strip() for key, _, value in pairs}
 
     def add_yaml(self, file: TextFile) -> bool:
-        """Take in a dataset YAML. False if it is some other YAML."""
+        """Add a dataset YAML. Returns False if the file is another kind of YAML."""
         try:
             content = load_yaml(file.data.decode())
         except ValueError as error:
@@ -127,7 +127,7 @@ class Sidecars:
         return locate(self.yamls.values(), folders, self.excluded_folders, [file.name for file in self.lists])
 
     def class_name(self, into: Collector, label_folder: str, index: int, first: int = 0) -> str:
-        """The name of a class number, where the first name stands for the number `first`."""
+        """The name of a class number. `first` is the number of the first name in the list."""
         names = self.names.get(label_folder) or _NO_NAMES
         into.effects[names.file].add(NAMES_EFFECT)
         return into.numbered_class(index - first, names.by_number, unnamed=index)
@@ -144,13 +144,13 @@ class Sidecars:
         return np.array([self.is_unknown_class(folder, number) for folder, number in pairs], bool)[codes]
 
     def numbered_labels(self, into: Collector, fields: Fields, ids: Ints, first: int = 0) -> Ints:
-        """Each row's label from its class number, by the names nearest to its file."""
+        """Each row's label index, from its class number and the names file nearest to its label file."""
         codes, pairs = _folders_and_numbers(fields, ids)
         return into.labels_of(codes, [self.class_name(into, folder, number, first) for folder, number in pairs])
 
 
 def _is_sentence(line: str) -> bool:
-    """A class name may have synonyms between commas, as in `tench, Tinca tinca`."""
+    """Whether a line is prose and not a class name. A name may list synonyms, as in `tench, Tinca tinca`."""
     words = max(len(piece.split()) for piece in line.split(","))
     ends_a_sentence = line.endswith((".", "!", "?", ":", ",")) and words >= _WORDS_BEFORE_A_FULL_STOP
     return words >= _WORDS_IN_A_SENTENCE or ends_a_sentence or line.endswith("\N{IDEOGRAPHIC FULL STOP}")

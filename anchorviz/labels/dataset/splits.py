@@ -1,4 +1,4 @@
-"""Which split each image belongs to."""
+"""Assigns each image to a split, such as train or val."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -30,7 +30,7 @@ def in_image_sets(name: str) -> bool:
 
 
 def assign_splits(rows: Collector, sidecars: Sidecars, notes: Notes) -> list[str]:
-    """The dataset YAML decides, then other lists of images, then a split column or the names of files and folders.
+    """Each image's split: from the dataset YAML, else an image list, else a split column, else file or folder names.
 
     If the YAML lists `train`, only those images are training images. The same holds for its other splits.
     """
@@ -91,7 +91,7 @@ def training_lists(sidecars: Sidecars) -> set[Key]:
 
 
 def split_lists(sidecars: Sidecars) -> list[str]:
-    """Every image that a list of a split names."""
+    """The paths of all images in the lists of the splits."""
     return [paths.join(root, path) for file, root, _ in _other_lists(sidecars.lists) for path in listed_images(file)]
 
 
@@ -111,7 +111,7 @@ def _other_lists(lists: Iterable[TextFile]) -> Iterator[_List]:
 
 
 def _best_lists(lists: Sequence[_List], image_paths: Sequence[str], sidecars: Sidecars) -> list[_List | None]:
-    """The list that decides each image's split. An added list overrules the dataset's own."""
+    """For each image, the list that decides its split. A list that the user added overrides the dataset's own."""
     if not lists:
         return [None] * len(image_paths)
     index: ImageIndex[_List] = ImageIndex()
@@ -141,11 +141,11 @@ def _from_names(rows: Collector, folders: list[str], notes: Notes) -> list[str]:
     images = rows.images
     by_folder = {folder: _split_in(*folder.split("/")) for folder in set(folders)}
     by_file = {file: _split_in(paths.stem(file)) for file in {i.file for i in images if i.name is not None}}
-    # A split column keeps a name that is not known, such as `holdout`.
+    # An unknown name in a split column, such as `holdout`, is kept as it is.
     stated = {name: paths.split_named(name) or name.strip() for name in {image.split for image in images}}
     if _train_is_a_class(by_folder, rows.labels):
         by_folder = {folder: "" if split == "train" else split for folder, split in by_folder.items()}
-        notes.add("The folder named train is taken for a class, not for the training split.")
+        notes.add("The folder named train is read as a class, not as the training split.")
     splits = [
         stated[image.split] or by_file.get(image.file) or by_folder[folder]
         for image, folder in zip(images, folders, strict=True)
@@ -162,7 +162,10 @@ def _split_in(*names: str) -> str:
 
 
 def _train_is_a_class(split_of_folder: dict[str, str], classes: Iterable[str]) -> bool:
-    """As in `train/`, `car/` and `bus/`: a folder beside it is named after a class, or several are no split."""
+    """Whether a folder named `train` is a class, as in `train/`, `car/` and `bus/`.
+
+    It is if a sibling folder is named after a class, or if several siblings are not splits.
+    """
     parents = {
         above.rpartition("/")[0]
         for folder in split_of_folder

@@ -34,11 +34,11 @@ class Traits(NamedTuple):
     """What the shared steps need to know about a format."""
 
     file_per_image: bool = False
-    """Whether a label file is named after its one image. Its folder is then the part."""
+    """Whether each label file is named after its one image. A part is then a whole folder."""
     may_be_long_files: bool = False
-    """Whether such a file is sometimes used for the rows of many images."""
+    """Whether such a file is sometimes used to hold the rows of many images."""
     numbered: bool = False
-    """Whether its class numbers, if it has any, are those that a model is trained with."""
+    """Whether the format's class numbers, if it has any, are the ones that a model is trained with."""
 
 
 _NO_TRAITS = Traits()
@@ -66,7 +66,7 @@ class Labels:
     public_notes: tuple[str, ...]
     """The same notes, with no name of a file, folder or image."""
     numbered_classes: int
-    """How many classes the class numbers call for, gaps and names without boxes included. 0 for named classes."""
+    """The class count that the class numbers imply, including gaps and unused names. 0 if classes have only names."""
     unlabelled_images: tuple[str, ...] = ()
     """The paths of the images that no label file covers. They are not in `images`."""
     synthetic: bool = False
@@ -78,15 +78,15 @@ class Labels:
     def class_count(self, classes: Collection[str] | None = None, include_ignored: bool = False) -> int:
         """How many classes a model needs.
 
-        Label files keep their class numbers when `classes` picks some of them. A named class that only flagged boxes
-        have, such as DontCare, is not trained.
+        With numbered classes, `classes` does not change the count, because the files keep their numbers. A named class
+        with only flagged boxes, such as DontCare, is not counted.
         """
         if self.numbered_classes or classes:
             return self.numbered_classes or len(classes or ())
         return self.boxes["label"][~self.boxes["ignored"] | include_ignored].nunique()
 
     def is_same_dataset(self, other: "Labels") -> bool:
-        """For two readings of one source: whether they have a part in common."""
+        """Whether two readings of the same source have a part in common."""
         return not {part.path for part in self.parts}.isdisjoint(part.path for part in other.parts)
 
     @property
@@ -100,10 +100,10 @@ class Labels:
 
 
 def build_labels(format: str, rows: Collector, sidecars: Sidecars, traits: Traits = _NO_TRAITS) -> Labels:
-    """`skipped` stays empty until a format is chosen."""
+    """The labels, after the checks that all formats share. `skipped` stays empty until a format is chosen."""
     notes = Notes()
     columns = rows.take_columns()
-    # Some converters write COCO or VOC from 0 to 1. No set in pixels lies wholly in its images' first pixel.
+    # Some converters write normalised COCO or VOC. No real pixel boxes all lie within the first pixel.
     if all(columns[name].max(initial=0) < LARGEST_NORMALISED for name in ("width", "height", "x", "y")):
         columns["normalised"][:] = True
     splits = assign_splits(rows, sidecars, notes)
@@ -111,7 +111,7 @@ def build_labels(format: str, rows: Collector, sidecars: Sidecars, traits: Trait
     for table in sizes.tables:
         rows.effects[table].add(SIZES_EFFECT)
     images = _image_table(rows.images, splits, sizes)
-    # A few files with no image named like them may each hold the rows of many images.
+    # If there are only a few label files and no image matches their names, each may hold the rows of many images.
     may_be_long_files = (
         traits.may_be_long_files
         and len(rows.images) <= _FEW_FILES
@@ -183,7 +183,10 @@ def rejected_rows(labels: Labels) -> pd.DataFrame:
 
 
 def clip(start: Floats, length: Floats, limit: Floats) -> None:
-    """Cut spans to 0..limit, in place. A NaN limit cuts nothing; a span with no start is only cut to length."""
+    """Clip spans to the range 0 to `limit`, in place.
+
+    A NaN limit does not clip the end. For a span with a NaN start, only the length is limited.
+    """
     over = np.flatnonzero((start < 0) | (np.nan_to_num(start) + length > limit))
     low = np.nan_to_num(start[over])
     length[over] = np.fmin(low + length[over], limit[over]) - np.maximum(low, 0)
@@ -223,7 +226,7 @@ def _names(images: Sequence[Image]) -> list[str]:
 
 
 def _same_images(images: Sequence[Image], splits: Sequence[str], rank: dict[str, int]) -> Ints:
-    """One number for the entries that mean the same image, as in a `train.json` and the `trainval.json` beside it."""
+    """An id for each image entry. Entries for the same image, as in `train.json` and `trainval.json`, share an id."""
     same = np.arange(len(images))
     seen: dict[tuple[str, str], int] = {}
     shared = [i for i, image in enumerate(images) if image.name is not None and not image.local]
@@ -240,7 +243,7 @@ def _same_images(images: Sequence[Image], splits: Sequence[str], rank: dict[str,
 
 
 def _duplicates(columns: dict[str, Any], same_image: Ints, split_of_image: Ints) -> Bools:
-    """Every copy of a box but one. The one kept is not flagged, and in the training split, if any copy is."""
+    """Which boxes are duplicates. The copy that is kept is in the training split and unflagged, where possible."""
     key = [same_image[columns["image"]], *(columns[name] for name in ("label", "x", "y", "width", "height"))]
     digest = np.zeros(len(key[0]), np.uint64)
     for column in key:

@@ -1,1 +1,1 @@
-"""Which format the files have, and which of them belong together."""
+"""Detects the format of the label files, and which of them belong to one dataset."""

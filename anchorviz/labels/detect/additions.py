@@ -15,7 +15,7 @@ from anchorviz.labels.files.sources import Files, from_uploads
 from anchorviz.text import count_text, listed
 from anchorviz.types import no_progress
 
-_MOST_FILES = 10
+_MAX_FILES = 10
 _SUFFIXES = paths.TABLE_SUFFIXES | paths.SIDECAR_SUFFIXES
 
 
@@ -26,7 +26,7 @@ class AddedFileError(InputError):
 
 
 def as_additions(uploads: Files) -> tuple[tuple[str, bytes], ...]:
-    """The files in an upload that has only a few sidecar files. Nothing for any other upload."""
+    """The uploaded files if they are just a few sidecar files. Empty for any other upload."""
     if not _is_addition(from_uploads(uploads)):
         return ()
     return tuple((entry.name, entry.open().read()) for entry in from_uploads(uploads))
@@ -34,7 +34,7 @@ def as_additions(uploads: Files) -> tuple[tuple[str, bytes], ...]:
 
 def _is_addition(source: Source) -> bool:
     try:
-        scan = Scan(_few_texts(source), None, (), no_progress)
+        scan = Scan(_limit_to_sidecars(source), None, (), no_progress)
     except InputError:
         return False
     if any(scan.tables.values()) or scan.documents:
@@ -46,22 +46,22 @@ def _is_addition(source: Source) -> bool:
     )
 
 
-def _few_texts(source: Source) -> Source:
-    """Ends the scan at the first sign of a whole dataset, which would otherwise be read twice."""
+def _limit_to_sidecars(source: Source) -> Source:
+    """The entries of the source. Raises at the first sign of a whole dataset, so that it is not read twice."""
     for count, entry in enumerate(source, 1):
-        if count > _MOST_FILES or paths.suffix(entry.name) not in _SUFFIXES or entry.size > limits.MAX_UPLOAD_BYTES:
+        if count > _MAX_FILES or paths.suffix(entry.name) not in _SUFFIXES or entry.size > limits.MAX_UPLOAD_BYTES:
             raise InputError("These are not a few sidecar files.")
         yield entry
 
 
 def added_entries(files: Files) -> Source:
-    """A later file overrules an earlier one, and all of them overrule the source's own."""
+    """The added files as entries. Later files override earlier ones, and all override the source's own."""
     for priority, (name, data) in enumerate(files, FIRST_ADDED):
         yield Entry(name, len(data), partial(io.BytesIO, data), position=1, priority=priority)
 
 
 def check_added(files: Files, labels: Labels, rows: Collector, scan: Scan) -> tuple[AddedFile, ...]:
-    """What each added file does. Raises for the newest one that does nothing."""
+    """The effect of each added file. Raises AddedFileError for the newest file that has none."""
     effects = rows.effects
     if rows.class_numbers.keys().isdisjoint(labels.classes):
         for each in effects.values():
@@ -69,7 +69,11 @@ def check_added(files: Files, labels: Labels, rows: Collector, scan: Scan) -> tu
     for name, _ in reversed(files):
         if labels.numbered_classes and (yaml := scan.sidecars.yamls.get(name)) and yaml.keypoint_values:
             effects[name].add("kpt_shape")
-        cause = _too_few_names(name, labels, rows, scan) if effects[name] else _no_effect(name, labels, rows, scan)
+        cause = (
+            _too_few_names_reason(name, labels, rows, scan)
+            if effects[name]
+            else _no_effect_reason(name, labels, rows, scan)
+        )
         if cause:
             error = AddedFileError(f"{name} was not added. {cause}")
             error.file = name
@@ -77,7 +81,7 @@ def check_added(files: Files, labels: Labels, rows: Collector, scan: Scan) -> tu
     return tuple(AddedFile(name, listed(sorted(effects[name]))) for name, _ in files)
 
 
-def _too_few_names(name: str, labels: Labels, rows: Collector, scan: Scan) -> str:
+def _too_few_names_reason(name: str, labels: Labels, rows: Collector, scan: Scan) -> str:
     names = scan.sidecars.names_files.get(name)
     highest = max(rows.class_numbers.get(label, 0) for label in labels.classes)
     if names is None or highest < len(names.by_number):
@@ -85,7 +89,7 @@ def _too_few_names(name: str, labels: Labels, rows: Collector, scan: Scan) -> st
     return f"It has {count_text(len(names.by_number), 'class name')}, but the labels need {highest + 1:,}."
 
 
-def _no_effect(name: str, labels: Labels, rows: Collector, scan: Scan) -> str:
+def _no_effect_reason(name: str, labels: Labels, rows: Collector, scan: Scan) -> str:
     sidecars = scan.sidecars
     if name in sidecars.rejected:
         return f"It {sidecars.rejected[name]}."
@@ -101,7 +105,7 @@ def _no_effect(name: str, labels: Labels, rows: Collector, scan: Scan) -> str:
         if any(NAMES_EFFECT in rows.effects[file] for file in sidecars.priorities):
             causes.append("The class names now come from another added file.")
         elif not labels.numbered_classes:
-            causes.append(f"These {formats.TITLES[labels.format]} labels name their classes themselves.")
+            causes.append(f"These {formats.TITLES[labels.format]} labels already contain class names.")
     if yaml and yaml.split_paths:
         causes.append("Its paths match none of the label folders.")
     if any(file.name == name for file in sidecars.lists):

@@ -1,4 +1,4 @@
-"""Which format to read the scanned files in, and what to ask when that is not clear."""
+"""Chooses the format to read the scanned files in, or asks the user if that is not clear."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ from anchorviz.text import count_text
 from anchorviz.types import Progress, no_progress
 
 SCAN_SHARE, _READ_SHARE = 0.6, 0.85
-"""Where the progress stands after the scan, and after the rows are read."""
+"""The progress, from 0 to 1, after the scan and after the rows are read."""
 _FEW_TABLES = 20
 
 
@@ -34,7 +34,7 @@ def read_columns(scan: Scan, layout: column_table.Columns, format: str | None, p
     groups = [scan.tables[kind] for kind in kinds if format not in kinds or kind == format]
     if not groups:
         raise InputError("columns describes a table, but there is none among these files.")
-    files = next(filter(None, (list(_fitting(group, layout)) for group in groups)), groups[0])
+    files = next(filter(None, (list(_files_that_fit(group, layout)) for group in groups)), groups[0])
     rows = _collector(files, progress)
     scan.place_sidecars(rows.files)
     column_table.read([replace(file) for file in files], layout, scan.sidecars, rows)
@@ -44,8 +44,11 @@ def read_columns(scan: Scan, layout: column_table.Columns, format: str | None, p
     return Reading(rows, labels)
 
 
-def _fitting(files: Sequence[TextFile], layout: column_table.Columns) -> Iterator[TextFile]:
-    """Text files are one set. A few other tables are tried one by one, since one may be a log."""
+def _files_that_fit(files: Sequence[TextFile], layout: column_table.Columns) -> Iterator[TextFile]:
+    """The files that the columns fit.
+
+    The .txt files are tested together. Other tables, if few, are tested one by one, because one may be a log.
+    """
     texts = [file for file in files if paths.suffix(file.name) == "txt"]
     others = [file for file in files if paths.suffix(file.name) != "txt"]
     groups = [[file] for file in others] if len(others) <= _FEW_TABLES else [others]
@@ -85,7 +88,7 @@ def read_format(scan: Scan, format: str | None, progress: Progress) -> Reading:
 
 
 def _read(scan: Scan, kind: str, chosen: bool, progress: Progress) -> Reading:
-    """Unless the user has chosen the format, the files must have no other meaning and most rows must fit it."""
+    """Read the files in one format. Unless the user chose it, the files must be unambiguous and most rows must fit."""
     files = scan.tables.get(kind, [])
     if kind in formats.DOCUMENTS:
         rows = scan.documents[kind]
@@ -97,18 +100,18 @@ def _read(scan: Scan, kind: str, chosen: bool, progress: Progress) -> Reading:
             for file in files:
                 rows.image_named(file.name)
             table.read(files, scan.sidecars, rows)
-        else:  # these blank their headers, which a question may still need
+        else:  # pass copies: these readers erase the headers, which a question may still need
             table.read([replace(file) for file in files], scan.sidecars, rows)
     labels = _build(kind, rows, scan, progress)
     if labels.boxes.empty and labels.problems.empty and UNKNOWN in scan.tables:
         raise messages.nothing_known(scan)
     if labels.boxes.empty or (not chosen and messages.rejects_most(labels)):
-        raise _cannot_read(labels, files)
+        raise _unreadable_error(labels, files)
     return Reading(rows, labels)
 
 
-def _cannot_read(labels: Labels, files: Sequence[TextFile]) -> InputError:
-    """Other columns may read the files, unless only their class numbers are wrong."""
+def _unreadable_error(labels: Labels, files: Sequence[TextFile]) -> InputError:
+    """The error for files that cannot be read. It offers other columns, unless only the class numbers are wrong."""
     cause = messages.failure(labels)
     if files and len(labels.problems) and UNKNOWN_CLASS not in cause and (asked := question(files, cause)).options:
         return messages.bad_rows(labels, asked)

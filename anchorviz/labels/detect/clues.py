@@ -1,4 +1,4 @@
-"""Quick looks at a file's name and first bytes, to tell what kind of file it is."""
+"""Quick tests on a file's name and first bytes that tell what kind of file it is."""
 
 import re
 
@@ -46,7 +46,7 @@ def _in_a_run(name: str) -> bool:
 
 
 def is_edge_impulse(name: str, head: bytes) -> bool:
-    """Other `.labels` files list class names."""
+    """Whether a `.labels` file is Edge Impulse JSON. Other `.labels` files list class names."""
     return not paths.is_sidecar(name) or readable_start(head).lstrip().startswith(b"{")
 
 
@@ -64,7 +64,7 @@ def has_wide_rows(file: TextFile) -> bool:
 
 
 def may_be_labels(file: TextFile) -> bool:
-    """Text in which many rows have a box's worth of numbers, unlike a list of paths or KITTI's `P0: ...` rows."""
+    """Whether many rows have at least four numbers. A list of paths, or KITTI's `P0: ...` rows, do not count."""
     rows = list(file.first_rows())
     with_numbers = [row for row in rows if len(_LONE_NUMBER.findall(row.text)) >= 4 and not row.cells[0].endswith(":")]
     return 4 * len(with_numbers) >= max(1, len(rows))

@@ -1,4 +1,4 @@
-"""The question that lists the datasets in a source. `exclude` answers it."""
+"""Asks which dataset to read if a source has several. The user answers with `exclude`."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
@@ -13,13 +13,13 @@ from anchorviz.labels.detect.exclude import AND
 from anchorviz.labels.files import paths
 from anchorviz.text import count_text, listed
 
-_MOST_LISTED = 50
-_LONGEST_NAME = 100
+_MAX_LISTED = 50
+_MAX_NAME_LENGTH = 100
 
 
 class Dataset(NamedTuple):
     name: str
-    """As `exclude` takes it."""
+    """The name to give in `exclude`."""
     parts: tuple[Part, ...]
 
     def __str__(self) -> str:
@@ -34,12 +34,12 @@ class Dataset(NamedTuple):
 
 
 class DatasetQuestion(InputError):
-    """Which dataset to read. `options` names them all, and `preview` describes them."""
+    """Asks which dataset to read. `options` lists their names, and `preview` describes them."""
 
     datasets: tuple[Dataset, ...] = ()
     """Empty if the choice is between dataset YAMLs."""
     excluded: tuple[str, ...] = ()
-    """What was left out already."""
+    """The names that were already excluded."""
 
     def only(self, option: str) -> tuple[str, ...]:
         """The `exclude` that reads this option alone."""
@@ -54,18 +54,18 @@ class DatasetQuestion(InputError):
 def about_datasets(groups: Sequence[Sequence[Part]], have_copies: bool, excluded: Collection[str]) -> DatasetQuestion:
     datasets = sorted(Dataset(name, tuple(parts)) for name, parts in zip(_names(groups), groups, strict=True))
     names = [dataset.name for dataset in datasets]
-    shown = listed([shorten(name, _LONGEST_NAME, placeholder=" ...") if AND in name else name for name in names])
+    shown = listed([shorten(name, _MAX_NAME_LENGTH, placeholder=" ...") if AND in name else name for name in names])
     if have_copies:
         problem = f"Some images are in more than one of {shown}, so they would count twice."
     else:
         problem = f"{shown} look like different datasets."
-    question = _question(problem, names, list(map(str, datasets[:_MOST_LISTED])), excluded)
+    question = _question(problem, names, list(map(str, datasets[:_MAX_LISTED])), excluded)
     question.datasets = tuple(datasets)
     return question
 
 
 def about_yamls(sidecars: Sidecars, rows: Collector, excluded: Collection[str]) -> DatasetQuestion | None:
-    """Asked if two YAMLs fit the same folders equally well, and train on different images."""
+    """The question to ask if two YAMLs match the same folders equally well but list different training images."""
     by_root = defaultdict(list)
     for each in sidecars.yamls_for(rows.images):
         by_root[each.root].append(each)

@@ -1,4 +1,4 @@
-"""What the names in `exclude` leave out."""
+"""Matches files against the names in the `exclude` option."""
 
 from collections.abc import Iterable
 
@@ -11,9 +11,9 @@ _OWN_DATASET = "."
 
 
 class Exclude:
-    """A plain name matches a file or folder anywhere. A name with a slash is a path from the top.
+    """A set of exclusions. A plain name matches anywhere, and a name with a slash is a path from the top folder.
 
-    `set/*` is the files directly in `set`. `set/.` is those and its folders such as `train` and `labels`.
+    `set/*` matches the files directly in `set`. `set/.` also matches its folders such as `train` and `labels`.
     Neither matches a sidecar file, which other labels may need.
     """
 

@@ -16,20 +16,23 @@ from anchorviz.text import listed
 
 _FEW_ROWS = 2
 _TRIED_TABLES = _PREVIEW_PROBLEMS = 5
-_VERDICTS = {UNKNOWN: "match no known format", DETECTIONS: "look like detector output, with a confidence each"}
+_KIND_DESCRIPTIONS = {UNKNOWN: "match no known format", DETECTIONS: "look like detector output, with a confidence each"}
 
 
 class BadRowsError(InputError):
     """Most rows cannot be used."""
 
     problems: pd.DataFrame
-    """All of them, as in `Labels.problems`."""
+    """All problems, as in `Labels.problems`."""
     rest_format: str | None = None
     """The `format` that reads the other rows, if there are any."""
 
 
 def bad_rows(labels: Labels, cause: InputError) -> InputError:
-    """`cause`, with the problem list and the way to read the rest. It may be a question about the columns."""
+    """The error `cause`, extended with the problem list and with how to read the remaining rows.
+
+    `cause` may be a question about the columns.
+    """
     if labels.problems.empty:
         return cause
     rest = labels.format if len(labels.boxes) else None
@@ -79,7 +82,7 @@ def nothing_known(scan: Scan) -> InputError:
 def _column_questions(scan: Scan) -> list[InputError]:
     """One question for all the .txt files, and one for each other table, which may hold no labels."""
     questions = []
-    for kind, verdict in _VERDICTS.items():
+    for kind, verdict in _KIND_DESCRIPTIONS.items():
         files = [file for file in scan.tables.get(kind, []) if not file.is_blank]
         texts = [file for file in files if paths.suffix(file.name) == "txt"]
         others = [[file] for file in files if paths.suffix(file.name) != "txt"]
@@ -98,7 +101,7 @@ def _only_detections(scored: dict[str, str]) -> InputError:
         return InputError(f"{problem} {WAY_OUT}")
     return InputError(
         problem,
-        hint=f'To read it all the same, give format="{scored[name]}".',
+        hint=f'To read it anyway, give format="{scored[name]}".',
         argument="format",
         options=[scored[name]],
         preview=list(scored)[:5],
@@ -114,7 +117,7 @@ def failure(labels: Labels) -> str:
     title = formats.TITLES[labels.format]
     problems = rejected_rows(labels) if len(labels.boxes) else labels.problems
     if problems.empty:
-        return f"The {title} files hold no boxes: every image is without objects"
+        return f"The {title} files hold no boxes: no image has any object"
     reason = problems["reason"].mode()[0]
     rows = problems[problems["reason"] == reason]
     reading = "with these columns" if labels.format == "columns" else f"as {title}"

@@ -51,7 +51,11 @@ _FIRST_BATCHES = 2  # a header and enough rows to tell that a table holds no lab
 
 
 class Scan:
-    """JSON and XML are read on the way. Text tables wait, since sidecar files and neighbours say how to read them."""
+    """The files of a source, sorted by kind.
+
+    JSON and XML files are read during the scan. Text tables are read later, because sidecar files and neighbouring
+    files decide how to read them.
+    """
 
     def __init__(self, source: Source, wanted: str | None, exclude: Collection[str], progress: Progress) -> None:
         self.sidecars = Sidecars()
@@ -59,9 +63,9 @@ class Scan:
         self.tables: dict[str, list[TextFile]] = defaultdict(list)
         self.skipped: list[tuple[str, str]] = []
         self.unreadable: list[tuple[str, int, str]] = []
-        """File, line (0 for all of it) and reason."""
+        """The file, the line (0 for the whole file) and the reason."""
         self.scored_documents: dict[str, str] = {}
-        """Detector output in JSON, with the format that could read it all the same, or else `DETECTIONS`."""
+        """JSON files that look like detector output, each with the format that could still read it, or `DETECTIONS`."""
         self.yaml_paths: dict[str, str] = {}
         """Where each YAML is on disk, or empty."""
         self._wanted = wanted
@@ -76,9 +80,9 @@ class Scan:
             self._position = entry.position
             if count % 200 == 0:
                 progress(entry.position, f"Reading file {count:,}")
-            self._try(entry.name, partial(self._take, entry))
+            self._run_and_record_errors(entry.name, partial(self._add_entry, entry))
         for name, take in self._decoder.finish():
-            self._try(name, take)
+            self._run_and_record_errors(name, take)
         self._classify_tables()
         self.place_sidecars()
 
@@ -91,7 +95,7 @@ class Scan:
         files = chain(more_label_files, *map(self.files_of, kinds))
         self.sidecars.place(set(map(paths.folder, files)))
 
-    def _try(self, name: str, take: Callable[[], None]) -> None:
+    def _run_and_record_errors(self, name: str, take: Callable[[], None]) -> None:
         try:
             take()
         except PermissionError:
@@ -105,7 +109,7 @@ class Scan:
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             self.unreadable.append((name, 0, f"not valid JSON: {error}"))
 
-    def _take(self, entry: Entry) -> None:
+    def _add_entry(self, entry: Entry) -> None:
         name, ending = entry.name, paths.suffix(entry.name)
         if entry.priority:
             self.sidecars.priorities[name] = entry.priority
@@ -116,16 +120,16 @@ class Scan:
         elif entry.priority < FIRST_ADDED and self._is_excluded(name):
             self._skip_excluded(name)
         elif entry.fault:
-            self._take_fault(name, ending, entry.fault)
+            self._add_fault(name, ending, entry.fault)
         elif ending in paths.IMAGE_SUFFIXES:
-            self._take_image(entry)
+            self._add_image(entry)
         elif ending in paths.LABEL_SUFFIXES:
             with entry.open() as stream:
-                self._take_content(name, ending, stream)
+                self._add_content(name, ending, stream)
         elif paths.is_gzipped_labels(name):
             name = name.rpartition(".")[0]
             with entry.open() as stream, gzip.open(stream) as unpacked:
-                self._take_content(name, paths.suffix(name), unpacked)  # type: ignore[arg-type]
+                self._add_content(name, paths.suffix(name), unpacked)  # type: ignore[arg-type]
         elif paths.is_archive(name):
             self.skipped.append((name, ARCHIVE))
         else:
@@ -140,14 +144,14 @@ class Scan:
         if may_be_labels and not paths.is_sidecar(name) and not clues.is_documentation(name):
             self.sidecars.excluded_folders.add(paths.folder(name))
 
-    def _take_fault(self, name: str, ending: str, fault: str) -> None:
+    def _add_fault(self, name: str, ending: str, fault: str) -> None:
         if fault == UNREADABLE_FOLDER:
             raise InputError(f"The folder {name} cannot be opened. Check its permissions, or exclude it.")
         if fault in (BROKEN_LINK, LINK_IN_ARCHIVE) and ending in paths.LABEL_SUFFIXES:
             raise Unreadable(fault)
         self.skipped.append((name, fault))
 
-    def _take_content(self, name: str, ending: str, stream: IO[bytes]) -> None:
+    def _add_content(self, name: str, ending: str, stream: IO[bytes]) -> None:
         if name in self._seen and not (paths.is_sidecar(name) or name in self.sidecars.priorities):
             raise Unreadable("a second file of this name")
         self._seen.add(name)
@@ -159,16 +163,16 @@ class Scan:
             raise Unreadable("file holds only NUL bytes")
         rest = blocks.read_blocks(stream)
         if ending in paths.TABLE_SUFFIXES:
-            self._take_table(name, head, rest)
+            self._add_table(name, head, rest)
         elif ending in paths.DOCUMENT_SUFFIXES or (ending == "labels" and clues.is_edge_impulse(name, head)):
-            self._take_document(name, ending, head, rest)
+            self._add_document(name, ending, head, rest)
         elif ending in paths.BINARY_TABLE_SUFFIXES:
-            self._take_binary_table(name, ending, io.BytesIO(self._whole(chain([head], rest))))
+            self._add_binary_table(name, ending, io.BytesIO(self._read_all(chain([head], rest))))
         else:
-            self._decoder.add(name, head, partial(self._take_sidecar, name, ending))
+            self._decoder.add(name, head, partial(self._add_sidecar, name, ending))
 
-    def _take_image(self, entry: Entry) -> None:
-        size, may_be_rotated = entry.image_size, True  # the browser does not say
+    def _add_image(self, entry: Entry) -> None:
+        size, may_be_rotated = entry.image_size, True  # the browser does not report EXIF rotation
         if size is None:
             with entry.open() as stream:
                 size, may_be_rotated = measure(stream)
@@ -177,7 +181,7 @@ class Scan:
         else:
             self.skipped.append((entry.name, "image whose size cannot be read"))
 
-    def _take_sidecar(self, name: str, ending: str, data: bytes) -> None:
+    def _add_sidecar(self, name: str, ending: str, data: bytes) -> None:
         file = TextFile.of(name, data)
         if paths.is_names_file(file.name):
             self.sidecars.add_names_file(file)
@@ -186,12 +190,12 @@ class Scan:
         elif ending == "ini" or not self.sidecars.add_yaml(file):
             self.skipped.append((file.name, NOT_LABELS))
 
-    def _take_document(self, name: str, ending: str, data: bytes, rest: Iterator[bytes]) -> None:
+    def _add_document(self, name: str, ending: str, data: bytes, rest: Iterator[bytes]) -> None:
         if len(data) == HEAD_BYTES:
             if not clues.readable_start(data).lstrip().startswith((b"{", b"[", b"<")):
                 raise Unreadable(f"not valid {'XML' if ending == 'xml' else 'JSON'}")
             checked = blocks.checked_xml if ending == "xml" else blocks.checked_json
-            data = self._whole(checked(name, chain([data], rest)))
+            data = self._read_all(checked(name, chain([data], rest)))
         if ending == "xml" and (document := open_declared_xml(name, data)):
             self._read_document(document, data)
         else:
@@ -203,7 +207,7 @@ class Scan:
         kind = formats.recognise_document(document)
         has_scores = formats.DOCUMENTS[kind].has_scores if kind in formats.DOCUMENTS else None
         if kind is None:
-            self._take_other_document(document, data)
+            self._add_other_document(document, data)
         elif kind == DETECTIONS or (has_scores and self._wanted != kind and has_scores(document)):
             self.scored_documents[name] = kind
         else:
@@ -211,29 +215,29 @@ class Scan:
             if self._wanted in (None, kind):
                 formats.DOCUMENTS[kind].read(document, self.documents[kind])
 
-    def _take_other_document(self, document: Json | Xml, data: bytes) -> None:
+    def _add_other_document(self, document: Json | Xml, data: bytes) -> None:
         if names := coco.bare_categories(document):
             self.sidecars.add_names(document.name, names)
         elif not clues.mentions_boxes(data) or coco.is_other_task(document):
             self.skipped.append((document.name, NOT_LABELS))
         elif isinstance(document, Json) and clues.is_table(table_files.json_columns(document)):
-            self._take_parsed_table(document.name, table_files.json_batches(document))
+            self._add_parsed_table(document.name, table_files.json_batches(document))
         else:
             self.skipped.append((document.name, UNKNOWN_FORMAT))
 
-    def _take_binary_table(self, name: str, ending: str, stream: IO[bytes]) -> None:
+    def _add_binary_table(self, name: str, ending: str, stream: IO[bytes]) -> None:
         if ending == "parquet":
-            self._take_parsed_table(name, table_files.parquet_batches(name, stream))
-        elif name.rpartition("/")[2].startswith("~$"):  # Excel's mark of an open workbook
+            self._add_parsed_table(name, table_files.parquet_batches(name, stream))
+        elif name.rpartition("/")[2].startswith("~$"):  # Excel's lock file for an open workbook
             self.skipped.append((name, "system file"))
         else:
             for sheet, batches in table_files.sheets(name, stream):
                 if self._is_excluded(sheet):
                     self._skip_excluded(sheet)
                 else:
-                    self._take_parsed_table(sheet, batches)
+                    self._add_parsed_table(sheet, batches)
 
-    def _take_parsed_table(self, name: str, batches: Iterator[Batch]) -> None:
+    def _add_parsed_table(self, name: str, batches: Iterator[Batch]) -> None:
         taken: list[Batch] = []
         for batch in batches:
             self._lines += len(batch.line)
@@ -248,7 +252,7 @@ class Scan:
                 break
         self._sort_table(ParsedTable.from_batches(name, taken))
 
-    def _take_table(self, name: str, head: bytes, rest: Iterator[bytes]) -> None:
+    def _add_table(self, name: str, head: bytes, rest: Iterator[bytes]) -> None:
         if clues.is_documentation(name):
             self.skipped.append((name, NOT_LABELS))
             return
@@ -260,7 +264,7 @@ class Scan:
                 self.skipped.append((name, UNKNOWN_FORMAT if clues.may_be_labels(start) else NOT_LABELS))
                 return
             content = blocks.checked_lines(name, chain([head], rest))
-            data = self._whole(content if may_list else self._count_lines(content))
+            data = self._read_all(content if may_list else self._count_lines(content))
         self._decoder.add(name, data, lambda utf8: self._sort_table(TextFile.of(name, utf8)))
 
     def _sort_table(self, file: TextFile) -> None:
@@ -279,7 +283,7 @@ class Scan:
         else:
             self.tables[kind].append(file)
 
-    def _whole(self, content: Iterable[bytes]) -> bytes:
+    def _read_all(self, content: Iterable[bytes]) -> bytes:
         whole = io.BytesIO()
         for block in content:
             if whole.tell():  # the head is counted already
@@ -289,7 +293,7 @@ class Scan:
         return whole.getvalue()
 
     def _count_bytes(self, block: bytes) -> None:
-        """A gzipped file does not state its size."""
+        """Count bytes against the limit while reading, because a gzipped file does not state its size."""
         self._bytes += len(block)
         limits.check_unpacked(self._bytes)
 
@@ -305,7 +309,7 @@ class Scan:
             if others or paths.is_size_table(file.name):
                 self.unreadable += size_table.read(file, self.sidecars)
             else:
-                self.tables[UNKNOWN].append(file)  # its widths may as well be boxes'
+                self.tables[UNKNOWN].append(file)  # its width and height may also be those of boxes
         self.tables = table_kinds.apply_folder_formats(self.tables)
         self.skipped += [(file.name, "empty file") for file in self.tables.pop(EMPTY, [])]
         for kind, table in formats.TABLES.items():

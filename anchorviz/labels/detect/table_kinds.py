@@ -14,7 +14,7 @@ _TITLE_ROWS = 3
 
 
 def recognise(file: TextFile) -> str:
-    """The table's format, or why it is no label file. Also sets the file's separator."""
+    """The table's format, or the kind of non-label file that it is. Also sets the file's separator."""
     if yolo.PLAIN_BOX.match(file.data):
         return "yolo"
     if paths.is_size_table(file.name):
@@ -38,13 +38,13 @@ def _by_rows(file: TextFile) -> str:
         rows.append(row)
         if kind := formats.recognise_row(row):
             if kind == "mot" and not _most_rows_match(file, mot.recognise):
-                continue  # by chance, one row of ten numbers in a few is a valid MOT row
+                continue  # any row of ten numbers can look like MOT by chance
             file.separator = row.separator
             if len(rows) == 1 or kind in formats.WHOLE_SET_TABLES:
                 return kind
             if kind == "yolo" and paths.suffix(file.name) != "txt":
                 return UNKNOWN  # under a header, fractions can be anything, such as a training log
-            # Some text may stand above the rows, but a page of text with an example in it is no label file.
+            # A few title lines may come before the rows, but a text with one example row is not a label file.
             below = [row, *first_rows]
             numeric = sum(row.is_numeric for row in below)
             titles = sum(not row.is_numeric for row in rows)
@@ -58,7 +58,7 @@ def _by_rows(file: TextFile) -> str:
 
 
 def _has_tabs_between_cells(rows: list[Row]) -> bool:
-    """Then a space is part of a name. Tabs that only line up columns differ in number from row to row."""
+    """Whether tabs separate the cells, so that names may contain spaces. Tabs used for alignment vary in number."""
     counts = {row.text.count("\t") for row in rows}
     return len(counts) == 1 and min(counts) >= 4 and not any("\t\t" in row.text for row in rows)
 
@@ -69,7 +69,7 @@ def _most_rows_match(file: TextFile, fits: Callable[[Row], bool]) -> bool:
 
 
 def apply_folder_formats(tables: dict[str, list[TextFile]]) -> dict[str, list[TextFile]]:
-    """Files that are empty, or have only bad rows, take the format of their folder."""
+    """The tables by kind, after empty files and files with only bad rows get the format of their folder."""
     kinds: dict[str, Counter[str]] = defaultdict(Counter)
     for kind, files in tables.items():
         for file in files if kind != EMPTY else ():

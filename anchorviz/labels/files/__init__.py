@@ -1,1 +1,1 @@
-"""Folders, archives and uploads, opened as text, rows and documents."""
+"""Opens folders, archives and uploads as a stream of files."""

@@ -1,4 +1,4 @@
-"""Zip and tar archives, and the pack that the page's picker sends. Nothing is unpacked to disk."""
+"""Reads zip and tar archives, and the "pack" that the page's file picker sends. Nothing is unpacked to disk."""
 
 import io
 import re
@@ -38,7 +38,7 @@ def from_archive(name: str, stream: IO[bytes], size: int) -> Source:
 
 
 def from_pack(stream: IO[bytes]) -> Source:
-    """A pack is a JSON line of [name, bytes, image size or null] for each file, then the files' bytes."""
+    """The files in a pack: a JSON line with [name, byte count, image size or null] for each file, then their bytes."""
     try:
         index = msgspec.json.decode(stream.readline(), type=list[tuple[str, int, Size | None]])
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
@@ -49,7 +49,7 @@ def from_pack(stream: IO[bytes]) -> Source:
 
 
 def _member_name(name: str) -> str:
-    """With forward slashes, and nothing that leads out of the archive."""
+    """The name with forward slashes, and without parts such as `..` that lead out of the archive."""
     if name.isascii() and not _ODD_PATH.search(f"/{name}/"):
         return name
     return "/".join(part for part in printable(name).replace("\\", "/").split("/") if part not in ("", ".", ".."))
@@ -91,7 +91,7 @@ def _from_tar(stream: IO[bytes], size: int) -> Source:
                 yield Entry(name, member.size, partial(_open_tar_member, archive, member), position)
             elif member.issym():
                 yield Entry(name, position=position, fault=LINK_IN_ARCHIVE)
-        # tarfile takes a cut-off or damaged header for the end of the archive.
+        # tarfile treats a truncated or damaged header as the end of the archive, so check for that.
         rest = archive.fileobj
         if rest is None or rest.tell() != archive.offset + tarfile.BLOCKSIZE or any(rest.read(_TAR_END_BYTES)):
             raise tarfile.ReadError("it ends early")

@@ -1,4 +1,4 @@
-"""A file's content a block at a time, counted against the limits before it is all in memory."""
+"""Reads a file in blocks, and checks the limits before the whole file is in memory."""
 
 from collections.abc import Iterable, Iterator
 from typing import IO
@@ -8,7 +8,7 @@ import numpy as np
 from anchorviz.labels.files import limits
 
 HEAD_BYTES = 1 << 20
-"""Enough of a file to tell what it is."""
+"""How many bytes are read to detect a file's kind."""
 
 _SMALL_BYTES = 1 << 14
 _BLOCK_BYTES = 4 << 20  # less than the longest line, so that a line past the limit always spans blocks
@@ -48,7 +48,7 @@ def checked_json(file: str, blocks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def count(block: bytes, character: str) -> int:
-    """On a large block, several times as fast as `bytes.count`."""
+    """How often a character occurs. On a large block this is several times as fast as `bytes.count`."""
     if len(block) < _SMALL_BYTES:
         return block.count(ord(character))
     codes = np.frombuffer(block, np.uint8)

@@ -23,7 +23,7 @@ DAMAGE = (
     OverflowError,
     struct.error,
 )
-"""What opening or reading an entry raises when its file or archive is damaged."""
+"""The exceptions that opening or reading a damaged file or archive can raise."""
 
 PICKED_WITH_LABELS, FIRST_ADDED = 1, 2
 """The priority of a loose sidecar file in an upload, and of the first one that is added later."""
@@ -40,7 +40,7 @@ FAULTS = (BROKEN_LINK, LINK_IN_ARCHIVE, LINK_TO_PARENT, LINK_TO_READ_FOLDER, MIS
 
 @dataclass(slots=True)
 class Entry:
-    """One file. It can be opened until the next entry is asked for."""
+    """One file of a source. It can be opened only until the next entry is requested."""
 
     name: str
     size: int = 0
@@ -50,7 +50,7 @@ class Entry:
     image_size: Size | None = None
     """Set if the browser has measured the image and sent only its size."""
     priority: int = 0
-    """Above 0 for a sidecar file that was given apart from the labels. The highest priority wins."""
+    """Above 0 for a sidecar file that the user gave separately from the labels. The highest priority wins."""
     disk_path: str = ""
     """Empty unless the file is on this machine's disk."""
     fault: str = ""

@@ -1,4 +1,4 @@
-"""How much input is taken. Each limit is checked before the memory that it protects is spent."""
+"""Limits on the size of the input. Each is checked before the memory that it protects is allocated."""
 
 import msgspec
 
@@ -14,12 +14,12 @@ MAX_YAML_BYTES = 1 << 20
 MAX_XML_ELEMENTS = 5_000_000
 MAX_JSON_OBJECTS = 25_000_000
 MAX_JSON_VALUES = 5_000_000
-"""In one record, which is parsed as a whole."""
+"""The limit for one record, which is parsed as a whole."""
 MAX_WORKBOOK_BYTES = 512 << 20
 MAX_PARQUET_VALUES = 4 * MAX_BOXES
-"""In one column of one row group."""
+"""The limit for one column of one row group."""
 MAX_COLUMNS = 200
-"""Of a table made from JSON or Parquet records."""
+"""The limit for a table made from JSON or Parquet records."""
 
 
 def check_files(count: int) -> None:

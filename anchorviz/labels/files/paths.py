@@ -1,4 +1,4 @@
-"""Suffixes, split names in paths, and matching the paths of one image."""
+"""Path helpers: file suffixes, split names in paths, and matching different paths to the same image."""
 
 import re
 import unicodedata
@@ -31,10 +31,10 @@ _SPLIT_WORDS = {
     "validset": "val", "minival": "val", "eval": "val", "evaluation": "val",
     "test": "test", "testing": "test", "testset": "test",
 }  # fmt: skip
-# Folders that say what kind of file they hold, not which images.
+# Folder names that give only the kind of file, such as `images` or `labels`.
 _KIND_FOLDER = re.compile(r"(jpeg)?(images?|imgs?|labels?|labeltxt|annotations?|anns?|xmls?|gt)(_?[12])?|\.{0,2}")
 _NAMES_FILE = re.compile(r"(.*(classes|class_?names|label_?list)|labels|names)\.txt|.*\.(names|labels)")
-_FEW_NAMESAKES, _MOST_NAMESAKES = 8, 256
+_FEW_SAME_NAME, _MAX_SAME_NAME = 8, 256
 
 
 def suffix(path: str) -> str:
@@ -63,7 +63,7 @@ def is_size_table(path: str) -> bool:
 
 
 def is_sidecar(path: str) -> bool:
-    """By its name alone. `*.labels` and `labels.txt` may also hold boxes."""
+    """Whether the name alone marks a sidecar file. Names that may also hold boxes, such as `labels.txt`, do not."""
     may_hold_boxes = path.lower().endswith("labels.txt") or stem(path) in ("info", "bounding_boxes")
     return (suffix(path) in SIDECAR_SUFFIXES or is_names_file(path) or is_size_table(path)) and not may_hold_boxes
 
@@ -94,7 +94,7 @@ def stem(path: str) -> str:
 
 
 def folder_key(path: str) -> Key:
-    """The parts of a folder's path that `set/images/a` and `set/labels/a` have in common."""
+    """A folder's path without names such as `images` and `labels`, so `set/images/a` equals `set/labels/a`."""
     return tuple(part for part in path.casefold().split("/") if not is_kind_folder(part))
 
 
@@ -116,7 +116,7 @@ def split_named(*names: str) -> str:
 
 
 def dataset_words(name: str) -> Key:
-    """What a file or folder name says besides its split and kind of file: `chess_train2017` gives `chess`."""
+    """The words of a file or folder name, without its split and kind of file: `chess_train2017` gives `chess`."""
     if is_kind_folder(name):
         return ()
     words: list[str] = []
@@ -136,7 +136,7 @@ def has_role(folder_name: str) -> bool:
 
 
 def family(path: str) -> Key:
-    """What the splits of one dataset have in common: `a/train/labels` and `a/val/labels` both give `a`."""
+    """A key that is the same for all splits of a dataset: `a/train/labels` and `a/val/labels` both give `a`."""
     return tuple(word for name in path.split("/") for word in dataset_words(name))
 
 
@@ -145,7 +145,7 @@ def common_length(a: Sequence[str], b: Sequence[str]) -> int:
 
 
 class ImageIndex(Generic[T]):
-    """Values by image path. A lookup allows for other folders, but keeps images of the same name apart."""
+    """Maps image paths to values. A lookup tolerates different folders, but keeps images of the same name apart."""
 
     def __init__(self) -> None:
         self.values: list[T] = []
@@ -172,28 +172,28 @@ class ImageIndex(Generic[T]):
     ) -> list[list[T]]:
         """For each path, the values of its closest entries.
 
-        `splits` tells paths apart where their folders do not. With `require_folder_match`, a path takes no entry
-        on its name alone.
+        `splits` separates paths whose folders do not. With `require_folder_match`, a path does not match an entry
+        by its file name alone.
         """
         if not self:
             return [[]] * len(paths)
         wanted = [(stem(path), self._key(folder(path))) for path in paths]
         taken = set(wanted)
         found = []
-        closest = cache(lambda name, other: self._closest(other, wanting.get(name, ())))
-        wanting: dict[str, list[Key]] = defaultdict(list)
+        closest = cache(lambda name, other: self._closest(other, unmatched_keys.get(name, ())))
+        unmatched_keys: dict[str, list[Key]] = defaultdict(list)
         for name, key in taken:
             if key not in self._by_stem.get(name, ()):
-                wanting[name].append(key)
+                unmatched_keys[name].append(key)
         for i, (name, key) in enumerate(wanted):
             entries = self._by_stem.get(name, {})
             if key in entries:
                 found.append(entries[key])
                 continue
-            told = (*key, splits[i]) if splits and splits[i] else key
+            key_with_split = (*key, splits[i]) if splits and splits[i] else key
             others = [other for other in self._candidates(key, entries) if (name, other) not in taken]
             others = [other for other in others if self._closeness(key, other) >= closest(name, other)]
-            scores = [self._closeness(told, other) for other in others]
+            scores = [self._closeness(key_with_split, other) for other in others]
             best = max([(bool(require_folder_match and require_folder_match[i]), 0), *scores])
             found.append(
                 [value for o, score in zip(others, scores, strict=True) if score == best for value in entries[o]]
@@ -201,23 +201,27 @@ class ImageIndex(Generic[T]):
         return found
 
     def _closest(self, entry: Key, keys: Sequence[Key]) -> tuple[bool, int]:
-        """An entry goes to the closest of the folders that want it: `/data/train/1.jpg` to `train`, not `train_old`."""
-        if len(keys) > _FEW_NAMESAKES:
+        """The best closeness of an entry to the folders that look for it.
+
+        Only the closest folder gets the entry: `/data/train/1.jpg` goes to `train`, not to `train_old`.
+        """
+        if len(keys) > _FEW_SAME_NAME:
             return False, -1
         return max(self._closeness(key, entry) for key in keys)
 
     def _candidates(self, key: Key, entries: Collection[Key]) -> Collection[Key]:
-        """Where many folders have the name, as frames of videos do, only those with this folder's rarest part."""
-        if len(entries) <= _FEW_NAMESAKES:
+        """The folders to compare. If many have this file name (video frames), only those with the key's rarest part."""
+        if len(entries) <= _FEW_SAME_NAME:
             return entries
         alike = min((self._by_part[part] for part in key if part in self._by_part), key=len, default=set())
-        return [other for other in alike if other in entries] if len(alike) <= _MOST_NAMESAKES else []
+        return [other for other in alike if other in entries] if len(alike) <= _MAX_SAME_NAME else []
 
 
 def _closeness(a: Key, b: Key) -> tuple[bool, int]:
-    """Whether two folders have a name or split in common after they part ways, and how much they share in all.
+    """How close two folders are: whether they are related, and how many path parts they share.
 
-    That is -1 if they part into different splits.
+    They are related if they have a name or a split in common after their paths diverge. The count is -1 if they diverge
+    into different splits.
     """
     shared = common_length(a, b)
     split_a, split_b = split_named(*a[shared:]), split_named(*b[shared:])

@@ -1,4 +1,4 @@
-"""A path or an upload as one stream of entries."""
+"""Turns a path or an upload into one stream of entries."""
 
 import io
 import os
@@ -34,7 +34,7 @@ def from_path(path: Path) -> Source:
 
 
 def from_uploads(files: Files) -> Source:
-    """Each of several archives counts as a folder of its name. Nothing is read from disk."""
+    """The entries of uploaded files. With several archives, each acts as a folder. Nothing is read from disk."""
     if sum(len(data) for _, data in files) > limits.MAX_UPLOAD_BYTES:
         raise InputError("This upload is larger than 1 GiB, which is the limit. Give the folder, or the labels alone.")
     if len({name for name, _ in files}) < len(files):

@@ -1,4 +1,4 @@
-"""Bytes to text. Unicode is read as it is, and chardet names any older encoding."""
+"""Decodes bytes to text. Unicode is read directly, and chardet detects legacy encodings."""
 
 import codecs
 import re
@@ -8,7 +8,7 @@ from functools import partial
 
 import chardet
 
-# Class names have few letters, so each further candidate garbles more names than it saves.
+# Keep this list short: class names have few letters, so more candidates cause more wrong guesses than right ones.
 _OLDER_ENCODINGS = ("gb18030", "cp932", "cp1251", "cp1252")
 _UTF_16 = ("utf-16-le", "utf-16-be")
 # In GBK and Shift-JIS, the second byte of a character may be any of @ to ~.
@@ -18,7 +18,7 @@ _START_BYTES = 1000
 
 
 def decode(data: bytes) -> str:
-    """One text that stands alone, such as a model config."""
+    """Decode a single text that is not part of a dataset, such as a model config."""
     utf8 = unicode_to_utf8(data)
     return data.decode(_detect(_distinct_words([data])), errors="replace") if utf8 is None else utf8.decode()
 
@@ -47,14 +47,17 @@ def is_utf8(data: bytes) -> bool:
 
 
 class SetDecoder:
-    """Decodes the files of one dataset. One file has too few letters to show an older encoding, so such files wait
-    until all have been seen. The files after them wait too, to keep their order."""
+    """Decodes the files of one dataset together.
+
+    One file has too few letters to detect a legacy encoding, so such files are queued until all have been seen. Later
+    files are queued too, to keep the order.
+    """
 
     def __init__(self) -> None:
         self._waiting: deque[tuple[str, bytes, bytes | None, Callable[[bytes], None]]] = deque()
 
     def add(self, name: str, data: bytes, take: Callable[[bytes], None]) -> None:
-        """`take` gets the text as UTF-8, now or from `finish`."""
+        """Add a file. `take` is called with its text as UTF-8, either now or through `finish`."""
         utf8 = unicode_to_utf8(data)
         if utf8 is None or self._waiting or (utf8 is data and _has_only_lone_letters(data)):
             self._waiting.append((name, data, utf8, take))
@@ -62,7 +65,7 @@ class SetDecoder:
             take(utf8)
 
     def finish(self) -> Iterator[tuple[str, Callable[[], None]]]:
-        """Each waiting file's name, and the call that hands it over."""
+        """Each queued file's name, and a function that passes its text to `take`."""
         words = _distinct_words(data for _, data, utf8, _ in self._waiting if utf8 is None)
         encoding = _detect(words) if words else "utf-8"
         while self._waiting:
@@ -73,9 +76,10 @@ class SetDecoder:
 
 
 def _has_only_lone_letters(data: bytes) -> bool:
-    """The two bytes of one GBK character can be valid UTF-8 by chance: those of 猫 are also `è`.
+    """Whether every non-ASCII word has two bytes, so that a file in valid UTF-8 may really be GBK.
 
-    Where the set's older files hold the same words, such a file is one of them.
+    The GBK bytes of 猫 are `è` in UTF-8. Such a file gets the legacy encoding if the dataset's legacy files
+    contain the same words.
     """
     return not data.isascii() and all(len(word) == 2 for word in _words(data))
 
@@ -85,7 +89,7 @@ def _words(data: bytes) -> Iterator[bytes]:
 
 
 def _distinct_words(texts: Iterable[bytes]) -> Collection[bytes]:
-    """Markup, numbers and repeats would hide these few words from chardet."""
+    """The distinct non-ASCII words. In the full text, markup, numbers and repeats would hide them from chardet."""
     words: dict[bytes, None] = {}
     for word in (word for text in texts for word in _words(text)):
         words[word] = None

@@ -18,7 +18,7 @@ SPLIT_KEYS = {"train": "train", "val": "val", "validation": "val", "test": "test
 
 
 def load_yaml(text: str) -> dict[str, Any]:
-    """A YAML's top level, or nothing if it is too large or no mapping. Raises ValueError if it is not valid."""
+    """A YAML's top-level mapping. Empty if it is too large or not a mapping. Raises ValueError for invalid YAML."""
     if len(text) > limits.MAX_YAML_BYTES:
         return {}
     try:
@@ -42,7 +42,7 @@ def split_paths(content: dict[str, Any]) -> list[tuple[str, str]]:
 
 
 def from_dataset_yaml(file: Path) -> Source | None:
-    """None if the file is some other YAML, or names no paths."""
+    """The files of the dataset that a YAML describes. None if it is another kind of YAML, or has no paths."""
     with file.open("rb") as stream:
         text = decode(stream.read(limits.MAX_YAML_BYTES + 1))
     try:
@@ -55,7 +55,7 @@ def from_dataset_yaml(file: Path) -> Source | None:
 
 
 def _entries(file: Path, content: dict[str, Any]) -> Iterator[Entry]:
-    """The images and labels, named from one folder above them all, and the YAML with its paths changed to match."""
+    """The images and labels, with names relative to a common root, and the YAML with its paths rewritten to match."""
     base = _base_folder(file, content)
     image_folders: list[tuple[str, Path]] = []
     listed: dict[str, list[Path]] = {}
@@ -121,7 +121,10 @@ def _base_folder(file: Path, content: dict[str, Any]) -> Path:
 
 
 def _find(base: Path, written: str) -> Path | None:
-    """Roboflow writes `../train/images` for a folder beside the YAML. The labels are enough, without the images."""
+    """The existing path for a path in the YAML, or None. It is enough that its label folder exists.
+
+    Roboflow writes `../train/images` for a folder next to the YAML, so that is tried too.
+    """
     for each in (written, written.removeprefix("../")):
         path = Path(os.path.normpath(base / os.path.expanduser(each)))
         if os.path.exists(path) or os.path.isdir(_label_folder(path)):
@@ -130,7 +133,7 @@ def _find(base: Path, written: str) -> Path | None:
 
 
 def _label_folder(images: Path) -> Path:
-    """The last `images` in the path becomes `labels`. Without one, the labels lie beside the images."""
+    """The label folder for an image folder: the last `images` becomes `labels`. Without one, it is the same folder."""
     parts = list(images.parts)
     if "images" in parts:
         parts[len(parts) - 1 - parts[::-1].index("images")] = "labels"
@@ -138,7 +141,7 @@ def _label_folder(images: Path) -> Path:
 
 
 def _listed_images(image_list: Path, base: Path) -> Iterator[Path]:
-    """A line that starts with `./` is relative to the list. Trainers take other relative lines from where they run."""
+    """The image paths in a list. Lines with `./` are relative to the list, others to the trainer's working folder."""
     limits.check_unpacked(os.path.getsize(image_list))
     lines = strings([line.strip() for line in decode(image_list.read_bytes()).splitlines()])
     limits.check_files(len(lines))

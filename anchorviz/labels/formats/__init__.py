@@ -44,18 +44,18 @@ _NUMBERED = Traits(numbered=True)
 
 @dataclass(frozen=True)
 class Table:
-    """A text format, recognised from one row or from how its file opens."""
+    """A text format, recognised from one row or from the start of its file."""
 
     title: str
     read: Callable[[Sequence[TextFile], Sidecars, Collector], None]
     recognise_row: Callable[[Row], bool] | None = None
     recognise_file: Callable[[TextFile], bool] | None = None
     check_unambiguous: Callable[[Sequence[TextFile], Sidecars], None] | None = None
-    """Raises a question if the files may mean something else. Naming the format answers it."""
+    """Raises a question if the files are ambiguous. The user answers it by naming the format."""
     leftovers: Callable[[Sequence[TextFile]], dict[str, str]] | None = None
     """The files in this format that are to be skipped, and why."""
     recognise_in_list: Callable[[TextFile], bool] | None = None
-    """For a format whose first rows can look like a list of images."""
+    """A test on the whole file, for a format whose first rows can look like a list of images."""
     saved_by_detectors: bool = False
     """Whether detectors save their output in it, without scores, under `runs/`."""
     traits: Traits = _MANY_IMAGES
@@ -127,7 +127,7 @@ TRAITS = {
     "columns": Traits(may_be_long_files=True, numbered=True),
 }
 
-# Tables that are not labels, or not until the user says what their columns are.
+# Kinds of table that are not labels, or only once the user names their columns.
 UNKNOWN, DETECTIONS, IMAGE_SIZES = "unknown", "detections", "image sizes"
 WHOLE_SET_TABLES = frozenset({IMAGE_SIZES, *(kind for kind in TABLES if not TRAITS[kind].file_per_image)})
 FILE_PER_IMAGE = frozenset({*TABLES, UNKNOWN, DETECTIONS}) - WHOLE_SET_TABLES

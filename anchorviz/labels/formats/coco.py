@@ -75,7 +75,7 @@ def is_other_task(document: Json | Xml) -> bool:
         return False
     start = _start(document)
     only_captions = b'"caption"' in start and b'"bbox"' not in start
-    is_regions = b'"segments_info"' in start or _STUFF.search(document.name)  # sky and grass, beside the objects
+    is_regions = b'"segments_info"' in start or _STUFF.search(document.name)  # background regions such as sky and grass
     return only_captions or bool(is_regions)
 
 
@@ -113,11 +113,11 @@ def read(document: Json, into: Collector) -> None:
     box = [np.fromiter(map(attrgetter(name), found), float, count) for name in _Box.__struct_fields__]
     no_bbox = np.array([a.bbox is None for a in annotations], bool)
     no_bbox[_use_other_geometry(document, annotations, box)] = False
-    image_of = _looked_up([a.image_id for a in annotations], lambda key: images.get(key, _MISSING))
+    image_of = _map_ids([a.image_id for a in annotations], lambda key: images.get(key, _MISSING))
     into.add_rows(
         Places([file], np.zeros(count, np.int32), np.arange(1, count + 1)),
         image=image_of,
-        label=_looked_up([a.category_id for a in annotations], lambda key: into.label(names.get(key, key))),
+        label=_map_ids([a.category_id for a in annotations], lambda key: into.label(names.get(key, key))),
         box=box,
         ignored=np.array(
             [bool(a.iscrowd or a.ignore) and (flag(a.iscrowd) or flag(a.ignore)) for a in annotations], bool
@@ -133,7 +133,10 @@ def read(document: Json, into: Collector) -> None:
 
 
 def _check_record_sizes(document: Json, key: str, marker: bytes) -> None:
-    """A record past the limit spans a whole block. Most files have a record's `marker` in every block."""
+    """Check the size limit of each record, but only if some block lacks `marker`.
+
+    A record over the limit spans a whole block, and every normal record contains `marker`.
+    """
     data, block = memoryview(document.keys[key]), limits.MAX_JSON_VALUES // 2
     if not all(re.search(marker, data[end - block : end]) for end in range(block, len(data), block)):
         for record in document.list_at(key):
@@ -148,7 +151,7 @@ def _images(document: Json) -> list[_Image]:
 
 
 def _annotations(document: Json) -> list[_Annotation]:
-    """One bad record does not cost the others."""
+    """The annotations. If one is invalid, they are decoded one by one, so that the others are kept."""
     try:
         return _ALL.decode(document.keys["annotations"])
     except msgspec.ValidationError:
@@ -166,7 +169,10 @@ def _annotation(record: msgspec.Raw) -> _Annotation:
 
 
 def _use_other_geometry(document: Json, annotations: list[_Annotation], box: list[Floats]) -> list[int]:
-    """Apply rotations to `box`, and polygons where it is missing or empty. Gives the rows that had such a polygon."""
+    """Update `box` in place with rotations, and with polygons where it is empty.
+
+    Returns the rows that used a polygon.
+    """
     degrees = {
         i: number(a.attributes.rotation)
         for i, a in enumerate(annotations)
@@ -176,7 +182,7 @@ def _use_other_geometry(document: Json, annotations: list[_Annotation], box: lis
     records = document.list_at("annotations") if degrees or empty else []
     changed = {}
     for i, angle in degrees.items():
-        if angle and not _segmentation(records[i]):  # the box of a mask is upright already
+        if angle and not _segmentation(records[i]):  # the box of a mask is already axis-aligned
             changed[i] = rotated([column[i] for column in box], math.radians(angle))
     outlined = {i: outline for i in empty if (outline := _polygon_box(_segmentation(records[i])))}
     for i, values in (changed | outlined).items():
@@ -201,7 +207,7 @@ def _polygon_box(parts: Any) -> Box | None:
         return None
 
 
-def _looked_up(ids: list[_Id], find: Callable[[str], int]) -> Ints:
+def _map_ids(ids: list[_Id], find: Callable[[str], int]) -> Ints:
     found = {value: find(identifier(value)) for value in set(ids)}
     return np.fromiter(map(found.__getitem__, ids), np.int32, len(ids))
 

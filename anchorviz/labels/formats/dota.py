@@ -11,14 +11,14 @@ from anchorviz.labels.parsing.fields import split_rows
 from anchorviz.labels.parsing.rows import Row, TextFile
 
 _HEADERS = ("imagesource:", "gsd:")
-_MOST_WORDS = 4
+_MAX_NAME_WORDS = 4
 
 
 def recognise(row: Row) -> bool:
     if row.text.lower().startswith(_HEADERS):
         return True
     name = row.numbers[8:-1] or row.numbers[8:]  # without the flag
-    is_name = 0 < len(name) <= _MOST_WORDS and all(value is None for value in name) and row.cells[8][:1].isalpha()
+    is_name = 0 < len(name) <= _MAX_NAME_WORDS and all(value is None for value in name) and row.cells[8][:1].isalpha()
     return is_name and bool(row.floats(0, 8))
 
 

@@ -21,7 +21,7 @@ def recognise(row: Row) -> bool:
 
 
 def has_boxes(file: TextFile) -> bool:
-    """For a list that opens with images without objects."""
+    """Whether any line has a box. This recognises a list that starts with images without objects."""
     return bool(re.search(_BOX.encode(), file.data))
 
 

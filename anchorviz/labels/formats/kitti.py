@@ -12,13 +12,13 @@ from anchorviz.labels.parsing.fields import split_rows
 from anchorviz.labels.parsing.rows import Row, TextFile
 
 _VALUES = 14
-_MOST_WORDS = 4
+_MAX_NAME_WORDS = 4
 
 _PLAIN_ROW = re.compile(rb"[A-Za-z_]+(?: -?\d+(?:\.\d+)?){14}\n")
 
 
 def recognise_file(file: TextFile) -> bool:
-    """Most files open with a plain row, which is much quicker to check than with `recognise`."""
+    """Whether the file starts with a plain KITTI row. Most do, and this test is much faster than `recognise`."""
     return _PLAIN_ROW.match(file.data) is not None
 
 
@@ -30,14 +30,14 @@ def recognise(row: Row) -> bool:
 
 def values_after_name(row: Row) -> list[float]:
     words = next((i for i, value in enumerate(row.numbers) if value is not None), 0)
-    return row.floats(words) if 0 < words <= _MOST_WORDS and not row.cells[words - 1].endswith(":") else []
+    return row.floats(words) if 0 < words <= _MAX_NAME_WORDS and not row.cells[words - 1].endswith(":") else []
 
 
 def read(files: Sequence[TextFile], sidecars: Sidecars, into: Collector) -> None:
     for fields in split_rows(files):
         codes, names, first = fields.name(0)
         values = fields.count - first
-        # In a set without scores, one more number is the end of a name such as `lane 2`, and shifts the columns.
+        # In a dataset without scores, an extra number is part of a name such as `lane 2`, and shifts the columns.
         has_scores = np.count_nonzero(values == _VALUES + 1) > np.count_nonzero(values == _VALUES)
         is_valid = (values == _VALUES) | ((values == _VALUES + 1) & has_scores)
         into.add_rows(

@@ -50,12 +50,12 @@ def _regions(task: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _shape(item: tuple[dict[str, Any], Image]) -> Shape | None:
-    """In pixels where the image's size is stated, and else from 0 to 1."""
+    """A region's shape: in pixels if the image size is stated, otherwise normalised."""
     region, image = item
     across, down = (side / 100 for side in image.stated_size or (1, 1))
     radians = math.radians(number(region.get("rotation") or 0))
     if radians and not image.stated_size:
-        raise ValueError("an angle holds in pixels, not in percent")
+        raise ValueError("a rotated box needs the image size")
     x, y = number(region.get("x")) * across, number(region.get("y")) * down
     if "points" in region:
         box = enclosing((number(a) * across, number(b) * down) for a, b in region["points"])

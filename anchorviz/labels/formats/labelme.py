@@ -1,4 +1,4 @@
-"""LabelMe JSON: one file an image, with shapes as points in pixels."""
+"""LabelMe JSON: one file per image, with shapes as points in pixels."""
 
 import math
 from typing import Any

@@ -1,4 +1,4 @@
-"""MOTChallenge: `frame,id,x,y,w,h,flag,class,...` in pixels, one file a sequence. A flag of 0 means ignore."""
+"""MOTChallenge: `frame,id,x,y,w,h,flag,class,...` in pixels, one file per sequence. A flag of 0 means ignore."""
 
 import re
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ def recognise(row: Row) -> bool:
 
 
 def leftovers(files: Sequence[TextFile]) -> dict[str, str]:
-    """The files that are no new ground truth, and why: a tracker's results, and MOT17's copy for each detector."""
+    """The files to skip, each with its reason: a tracker's results, and MOT17's copies for each detector."""
     truths = [file for file in files if paths.stem(file.name) == "gt"]
     found = {file.name: "detector output" for file in files if truths and paths.stem(file.name) != "gt"}
     seen: dict[tuple[str, bytes], str] = {}

@@ -1,7 +1,7 @@
 """The loop that most JSON and XML formats share: a record for each image, and in it an item for each shape.
 
-A format says what image a record stands for and what shape an item is. It may raise any of `MALFORMED` on the way,
-which lists that record or item as a problem.
+A format gives two functions: from a record to its image, and from an item to its shape. If one raises any of
+`MALFORMED`, that record or item is listed as a problem.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -27,16 +27,16 @@ class Shape(NamedTuple):
 
 
 Describe = Callable[[str, Any], tuple[Image, Iterable[Any]]]
-"""From a file's name and a record: its image and its items."""
+"""A function from a file name and a record to the record's image and items."""
 
 ToShape = Callable[[Any], Shape | None]
-"""None for an item that has no area, such as a point."""
+"""A function from an item to its shape, or to None if it has no area, such as a point."""
 
 
 def read_records(
     file: str, records: Iterable[tuple[int, Any]], describe: Describe, to_shape: ToShape, into: Collector
 ) -> None:
-    """`records` are pairs of a line, or a position in a list, and a record that may still be unparsed JSON."""
+    """Add each record's image and shapes. `records` holds (line or list position, record), possibly as raw JSON."""
     for line, record in records:
         try:
             image, found = describe(file, parse(file, record) if isinstance(record, msgspec.Raw) else record)
@@ -77,6 +77,6 @@ def _shapes(
 
 
 def xywh(values: Iterable[float]) -> Box:
-    """Raises unless there are four."""
+    """The values as a box. Raises ValueError unless there are exactly four."""
     x, y, width, height = values
     return x, y, width, height

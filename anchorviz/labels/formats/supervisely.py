@@ -1,4 +1,4 @@
-"""Supervisely JSON: one file an image. Points name whole pixels, so a box from 10 to 19 is 10 wide."""
+"""Supervisely JSON: one file per image. Coordinates include both end pixels, so a box from 10 to 19 is 10 wide."""
 
 import base64
 import struct
@@ -59,7 +59,7 @@ def _around_pixels(points: Iterable[Sequence[object]]) -> Box:
 
 
 def _mask(bitmap: Any) -> Box:
-    """A PNG that is cropped to the object, mostly compressed once more. Its header gives its size."""
+    """The box of a bitmap mask, from its PNG header. The PNG is cropped to the object, and usually zlib-compressed."""
     png = base64.b64decode(bitmap["data"])
     with suppress(zlib.error):
         png = zlib.decompressobj().decompress(png, _PNG_SIZE.size)

@@ -55,6 +55,6 @@ def _describe(file: str, record: Any) -> tuple[Image, Iterable[Any]]:
     width, height = numbers(record, "width", "height")
     image = Image(file, record["file"], width, height, str(record.get("split") or ""))
     annotations = record.get("annotations") or {}
-    # Where an image has several kinds, they are the same objects.
+    # If an image has several kinds of annotation, they describe the same objects, so use only one.
     kind = next((kind for kind in (*_BOXES, *_POLYGONS) if annotations.get(kind)), "")
     return image, [(kind, row) for row in annotations.get(kind, [])]

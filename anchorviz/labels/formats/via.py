@@ -83,7 +83,7 @@ def _shape(region: Any) -> Shape | None:
 
 
 def _label(attributes: dict[str, Any]) -> object:
-    """Users name the attributes themselves. The class is the one with a usual name, or else the first."""
+    """A region's class: the attribute with a usual name, or else the first one, since users choose the names."""
     by_name = {name.lower(): value for name, value in attributes.items()}
     usual = (by_name[name] for name in _CLASS_ATTRIBUTES if name in by_name)
     value = next(usual, next(iter(attributes.values()), ""))

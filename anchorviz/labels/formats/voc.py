@@ -1,4 +1,4 @@
-"""Pascal VOC XML: one file an image, with `object/bndbox` in pixels; or roLabelImg's `robndbox`, or a `polygon`."""
+"""Pascal VOC XML: one file per image, with `object/bndbox` in pixels; or roLabelImg's `robndbox`, or a `polygon`."""
 
 import math
 from xml.etree.ElementTree import Element
@@ -60,7 +60,7 @@ def _values(parent: Element, *tags: str) -> list[float]:
 
 
 def _polygon(parent: Element) -> Box:
-    """Corners are <x1>, <y1>, <x2> and so on, or each a <pt> with an <x> and a <y>."""
+    """The box around a polygon. Its corners are <x1>, <y1>, <x2> and so on, or <pt> elements with <x> and <y>."""
     xs, ys = ([item.text for item in parent.iter() if item.tag.rstrip("0123456789") == axis] for axis in "xy")
     return enclosing(zip(xs, ys, strict=True)) if len(xs) == len(ys) else NO_BOX
 

@@ -21,7 +21,7 @@ _FIELDS, _INVALID = 10, 7
 
 
 def recognise(file: TextFile) -> bool:
-    has_count = _COUNT_LINE.search(file.data, 0, _OPENING_BYTES)  # a quick test, as every text file comes here
+    has_count = _COUNT_LINE.search(file.data, 0, _OPENING_BYTES)  # a quick test first: every text file is checked
     return bool(has_count and _OPENING.search(file.data, 0, _OPENING_BYTES))
 
 

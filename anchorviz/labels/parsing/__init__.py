@@ -1,1 +1,1 @@
-"""A file's content as rows, tables, JSON or XML. Nothing here knows a label format."""
+"""Parses a file's content into rows, tables, JSON or XML, independently of any label format."""

@@ -20,8 +20,11 @@ _BATCH_ROWS = 20_000
 
 @dataclass(frozen=True)
 class Rows:
-    """Rows of any lengths. Cell j of row i is `cells[start[i] + j * step[i]]`, so that cells may be stored row by row
-    or column by column, as they were parsed."""
+    """Rows of cells, which may differ in length.
+
+    Cell j of row i is `cells[start[i] + j * step[i]]`, so cells can stay in the order in which they were parsed: by row
+    or by column.
+    """
 
     cells: pa.Array
     start: Ints
@@ -55,7 +58,7 @@ class Rows:
         return replace(self, start=self.start[index], step=self.step[index], count=self.count[index])
 
     def column(self, column: int) -> pa.Array:
-        """Rows that are too short give an empty text."""
+        """The cells of one column. Rows that are too short give an empty string."""
         index, too_short = self.start + column * self.step, self.count <= column
         if too_short.any():
             return pc.fill_null(self.cells.take(pa.array(index, mask=too_short)), "")
@@ -92,7 +95,7 @@ class Piece(NamedTuple):
 
 
 def pieces_by_batch(files: Sequence[TextFile]) -> Iterator[list[Piece]]:
-    """Large files are cut, and small files with the same separator go together."""
+    """The files' text in batches. Large files are split, and small files with the same separator are combined."""
     pieces: list[Piece] = []
     size = 0
     for i, file in enumerate(files):
@@ -112,7 +115,7 @@ def pieces_by_batch(files: Sequence[TextFile]) -> Iterator[list[Piece]]:
 
 
 def merge_small(batches: Iterable[Batch]) -> Iterator[Batch]:
-    """A batch has a fixed cost, which thousands of small files would each pay."""
+    """Merge small batches. Each batch has a fixed cost, which adds up over thousands of small files."""
     held: list[Batch] = []
     rows = size = 0
     for batch in batches:
@@ -133,7 +136,7 @@ def _joined(batches: list[Batch]) -> Batch:
 
 
 def without_blank_rows(batch: Batch) -> Batch:
-    """Also without `#` comments."""
+    """The batch without blank rows and `#` comments."""
     first = pc.ascii_ltrim_whitespace(batch.rows.column(0))
     drop = are_comments(first) & (batch.rows.count == 1)
     maybe_blank = np.flatnonzero(pc.binary_length(first).to_numpy() == 0)
@@ -144,7 +147,7 @@ def without_blank_rows(batch: Batch) -> Batch:
 
 
 def without_empty_ends(batch: Batch) -> Batch:
-    """The rows up to their last cell that is not empty, stored row by row."""
+    """The batch without empty cells at the end of each row, stored row by row."""
     count = np.zeros_like(batch.rows.count)
     for column in range(batch.rows.count.max()):
         count[pc.binary_length(batch.rows.column(column)).to_numpy() > 0] = column + 1

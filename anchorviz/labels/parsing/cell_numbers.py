@@ -22,7 +22,7 @@ class AmbiguousNumber(Exception):
 
 class NumberParser:
     def __init__(self, all_cells: pa.Array, separator: str) -> None:
-        """`all_cells` show which mark is the decimal one."""
+        """`all_cells` is used to detect whether the decimal mark is a point or a comma."""
         self.all_cells, self.separator = all_cells, separator
         text = all_cells.buffers()[2]
         self._may_have_decimal_commas = separator == ";" or (text is not None and b"," in text.to_pybytes())
@@ -36,8 +36,8 @@ class NumberParser:
         return _finite(pc.if_else(pc.match_substring_regex(cells, _NUMBER), cells, None))
 
     def parse_plain(self, cells: pa.Array) -> Floats | None:
-        """The quick way. None unless every cell is a number in plain notation."""
-        if self._may_have_decimal_commas:  # then even 1.234 may be a thousand
+        """The fast path of `parse`. None unless every cell is a number in plain notation."""
+        if self._may_have_decimal_commas:  # then even 1.234 may mean 1234
             return None
         try:
             _finite(cells[:_TRIED_CELLS])  # Arrow is slow to fail on many cells
@@ -46,7 +46,7 @@ class NumberParser:
             return None
 
     def _in_plain_notation(self, cells: pa.Array) -> pa.Array:
-        """`0,5`, `1.234,5`, `1,234.5` and `1 234,5` with a decimal point and no other mark."""
+        """Rewrite numbers such as `0,5`, `1.234,5`, `1,234.5` and `1 234,5` with only a decimal point."""
         if self._may_have_decimal_commas:
             for mark in ",.":
                 cells = self._without_thousands(cells, mark)

@@ -26,7 +26,7 @@ from anchorviz.types import Ints
 
 _FIRST_LINE = re.compile(rb"[^\n]+")
 _QUOTED = re.compile(rb'"[^"]*"')
-_MOST_CELLS = 20_000  # more than a spreadsheet has columns
+_MAX_CELLS = 20_000  # more than a spreadsheet has columns
 
 
 def csv_batches(files: Sequence[TextFile]) -> Iterator[Batch]:
@@ -44,7 +44,7 @@ def _parse(files: Sequence[TextFile], pieces: list[Piece]) -> tuple[list[Batch],
     text, last = b"".join(piece.text for piece in pieces), pieces[-1]
     file = files[last.file]
     line_ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
-    filled = np.flatnonzero(np.diff(line_ends, prepend=-1) > 1)  # Arrow passes over empty lines
+    filled = np.flatnonzero(np.diff(line_ends, prepend=-1) > 1)  # Arrow skips empty lines
     rows = _rows(text, file) if len(filled) else Rows.from_lists(pa.array([], ROW))
     breaks = _line_breaks(rows) if b'"' in text else np.zeros(len(rows), np.int64)
     if breaks.any() and len(pieces) > 1:  # a quote that is never closed must not run on into the next file
@@ -57,9 +57,9 @@ def _parse(files: Sequence[TextFile], pieces: list[Piece]) -> tuple[list[Batch],
     first_lines = np.array([each.first_line for each in pieces])
     batch = Batch(np.array([each.file for each in pieces])[piece], (first_lines - piece_starts)[piece] + line, rows)
 
-    _check_swallowed_rows(file, batch, breaks)
+    _check_unclosed_quotes(file, batch, breaks)
     ends_in_quotes = len(rows) + breaks.sum() > len(filled)
-    if not ends_in_quotes or (last.is_last and breaks[-1] == 1):  # a last row that is cut off hides no other
+    if not ends_in_quotes or (last.is_last and breaks[-1] == 1):  # a truncated last row hides no other row
         return [batch], None
     rest = text[line_ends[line[-1] - 1] + 1 if line[-1] else 0 :]
     if last.is_last or len(rest) > limits.MAX_LINE_BYTES:
@@ -68,9 +68,9 @@ def _parse(files: Sequence[TextFile], pieces: list[Piece]) -> tuple[list[Batch],
 
 
 def _rows(text: bytes, file: TextFile) -> Rows:
-    """Arrow reads the rows of one length, and hands back the others. Those are read again, one length at a time."""
+    """Parse the rows. Arrow reads only rows of one length, so the others are read again, one length at a time."""
     separator = file.separator.encode()
-    if b' "' in text:  # Arrow takes a quote after a space for a plain character
+    if b' "' in text:  # Arrow treats a quote after a space as a plain character
         text = re.sub(rb'(?m)(^|%b) +"' % re.escape(separator), rb'\1"', text)
     others: dict[int, dict[int, str]] = defaultdict(dict)
 
@@ -89,8 +89,8 @@ def _rows(text: bytes, file: TextFile) -> Rows:
 
 
 def _read(text: bytes, file: TextFile, width: int, on_other_width: Callable[[Any], str] | None = None) -> Rows:
-    if width > _MOST_CELLS:
-        raise InputError(f"{file.name} has a row of more than {_MOST_CELLS:,} cells, which is the limit.")
+    if width > _MAX_CELLS:
+        raise InputError(f"{file.name} has a row of more than {_MAX_CELLS:,} cells, which is the limit.")
     names = [str(i) for i in range(width)]
     table = pyarrow.csv.read_csv(
         pa.BufferReader(text),
@@ -106,7 +106,7 @@ def _read(text: bytes, file: TextFile, width: int, on_other_width: Callable[[Any
 
 
 def _line_breaks(rows: Rows) -> Ints:
-    """How many more lines each row takes, not counting empty ones."""
+    """The number of extra lines that each row spans, not counting empty ones."""
     if b"\n" not in rows.cells.buffers()[2].to_pybytes():
         return np.zeros(len(rows), np.int64)
     lists = rows.to_lists()
@@ -114,8 +114,8 @@ def _line_breaks(rows: Rows) -> Ints:
     return np.bincount(pc.list_parent_indices(lists).to_numpy(), in_cell, len(rows)).astype(np.int64)
 
 
-def _check_swallowed_rows(file: TextFile, batch: Batch, breaks: Ints) -> None:
-    """A quoted cell may hold line breaks. With a whole row's separators too, it is a quote that was left open."""
+def _check_unclosed_quotes(file: TextFile, batch: Batch, breaks: Ints) -> None:
+    """Raise an error for an unclosed quote: a cell that has line breaks and as many separators as a whole row."""
     if not breaks.any():
         return
     suspects = batch.take(np.flatnonzero(breaks))

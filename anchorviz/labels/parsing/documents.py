@@ -20,7 +20,7 @@ _STARTS_A_LIST = re.compile(rb"\s*\[")
 _FIRST_RECORDS = 20
 _SAMPLE_BYTES = 1 << 20
 
-# A list's first items. The others are passed over without taking memory.
+# The first items of a list. The others are skipped without using memory.
 _ListStart: Any = msgspec.defstruct(
     "ListStart", [(f"item{i}", Raw, Raw()) for i in range(_FIRST_RECORDS)], array_like=True
 )
@@ -36,7 +36,7 @@ class Unreadable(Exception):
 
 @dataclass(frozen=True)
 class Json:
-    """A JSON file's top level, with the parts still unparsed: polygons and embedded images never become objects."""
+    """A JSON file's top level. Its values stay unparsed, so polygons and embedded images use no extra memory."""
 
     name: str
     data: bytes
@@ -69,7 +69,7 @@ class Json:
 
     @cached_property
     def record_keys(self) -> set[str]:
-        """The keys that the first few records have between them."""
+        """All keys that occur in the first few records."""
         return set(self.keys) or {key for record in self.first_records for key in keys_of(record)}
 
 
@@ -79,7 +79,7 @@ def parse(file: str, part: Raw) -> Any:
 
 
 def keys_of(part: Raw) -> dict[str, Raw]:
-    """Nothing for what is no JSON object."""
+    """The keys and raw values of a JSON object. Empty if `part` is not an object."""
     try:
         return msgspec.json.decode(part, type=dict[str, Raw])
     except (msgspec.DecodeError, UnicodeDecodeError):
@@ -87,7 +87,7 @@ def keys_of(part: Raw) -> dict[str, Raw]:
 
 
 def open_json(name: str, data: bytes) -> Json:
-    """`data` is UTF-8."""
+    """Open a JSON or JSON Lines file. `data` must be UTF-8."""
     if paths.suffix(name) not in paths.JSON_LINES_SUFFIXES:
         with suppress(msgspec.DecodeError):
             return _open_one_value(name, data)

@@ -33,7 +33,7 @@ _EXPANDED_ROWS = 20_000
 _PADDING = ' \t\n"'
 
 Expand = Callable[[list[str]], Iterable[list[str]]]
-"""Makes several rows of one."""
+"""A function that turns one row into several."""
 
 
 @dataclass
@@ -47,14 +47,14 @@ class Places:
 
 
 class Fields(Places):
-    """A batch of rows, without blank rows and `#` comments. Arrays have one entry a row, unless stated otherwise."""
+    """A batch of rows, without blank rows and `#` comments. Arrays have one entry per row, unless stated otherwise."""
 
     def __init__(self, files: Sequence[TextFile], batch: Batch) -> None:
         file, line, rows = batch
         self.files = files[file[0] : file[-1] + 1] if len(file) else files[:1]
         super().__init__([each.name for each in self.files], file - file[:1], line)
         self.start = rows.start
-        """Where each row starts in `cells` and `numbers`. From `split_rows`, the rest of the row follows there."""
+        """Where each row starts in `cells` and `numbers`. With `split_rows`, a row's cells are consecutive there."""
         self.count = rows.count
         self._rows = rows
         self._parser = NumberParser(rows.cells, self.files[0].separator)
@@ -68,7 +68,7 @@ class Fields(Places):
 
     @property
     def numbers(self) -> Floats:
-        """One entry a cell, NaN where it is not a number."""
+        """The value of every cell, or NaN if it is not a number."""
         if self._numbers is None:
             self._numbers = self._parse(self.cells)
         return self._numbers
@@ -103,7 +103,7 @@ class Fields(Places):
         return (pc.binary_length(texts).to_numpy() == 0)[codes]
 
     def name(self, column: int) -> tuple[Ints, list[str], Ints]:
-        """As `text`, for a name that may be several words: the cells up to the next number. Also gives its column."""
+        """Like `text`, for a name of several words that ends at the next number. Also returns that number's column."""
         numbers = np.append(np.flatnonzero(~np.isnan(self.numbers)), len(self.numbers))
         start, end = self.start + np.minimum(column, self.count), self.start + self.count
         stop = np.minimum(numbers[np.searchsorted(numbers, np.minimum(start + 1, end))], end)
@@ -169,7 +169,7 @@ def csv_rows(file: TextFile) -> Iterator[tuple[int, list[str]]]:
 
 
 def _batches(files: Sequence[TextFile]) -> Iterator[Batch]:
-    """The files are all parsed, or all text with the same separator."""
+    """The batches of files that are either all parsed tables, or all text with the same separator."""
     parsed = [file for file in files if isinstance(file, ParsedTable)]
     if parsed:
         return (batch for i, file in enumerate(parsed) for batch in file.batches(i))
@@ -196,7 +196,7 @@ def _split_texts(files: Sequence[TextFile]) -> Iterator[Fields]:
 
 
 def _split(files: Sequence[TextFile], pieces: list[Piece]) -> Fields | None:
-    """None if there are no rows."""
+    """Split pieces of text into fields. None if there are no rows."""
     file, first_line, texts, _ = zip(*pieces, strict=True)
     separator = files[file[0]].separator
     by_piece = pc.split_pattern(pa.array(texts, pa.large_binary()).view(pa.large_string()), "\n")

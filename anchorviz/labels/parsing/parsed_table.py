@@ -1,4 +1,4 @@
-"""A table from a file that keeps its cells apart: Parquet, xlsx or JSON records."""
+"""A table from a file that is already divided into cells: Parquet, xlsx or JSON records."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,19 +13,19 @@ from anchorviz.labels.parsing.rows import FIRST_ROWS, OPENING_BYTES, Row, TextFi
 from anchorviz.types import Ints
 
 HEADER_LINE = 0
-"""The line of a header that is no row of its file, so that records count from 1."""
+"""The line number for a header that is not a row of its file, so that records are numbered from 1."""
 
 
 @dataclass(slots=True)
 class ParsedTable(TextFile):
-    """It stands wherever a text table does. Its `data` is empty, and it has no blank rows."""
+    """A parsed table with the interface of `TextFile`. Its `data` is empty, and it has no blank rows."""
 
     row_lines: Ints = field(kw_only=True)
     rows: pa.ChunkedArray = field(kw_only=True)
 
     @classmethod
     def from_batches(cls, name: str, batches: Sequence[Batch]) -> Self:
-        """Later records may bring more columns, and so a longer header. The last one counts."""
+        """A table from batches. Later records may add columns and so a longer header; the last header is used."""
         headers = [batch for batch in batches if HEADER_LINE in batch.line[:1]]
         batches = headers[-1:] + [batch for batch in batches if HEADER_LINE not in batch.line[:1]]
         lines = np.concatenate([np.empty(0, np.int64), *(batch.line for batch in batches)])

@@ -1,4 +1,4 @@
-"""Text files of rows, and a look at their first rows. `fields.py` reads them whole."""
+"""Text tables, with quick access to their first rows. `fields.py` reads them in full."""
 
 import csv
 import re
@@ -12,10 +12,10 @@ from anchorviz.labels.files import blocks
 FIRST_ROWS = 30
 OPENING_BYTES = 1 << 16
 LONGEST_ROW = 1 << 17
-"""How much of a first row is looked at. It is the csv module's default limit for a cell."""
+"""The most bytes of a first row that are inspected. It is the csv module's default limit for a cell."""
 
 SPREADSHEET_ERROR = r"#(N/A|DIV/0!|[A-Z]+[!?])"
-"""A row that starts with such a cell is no comment."""
+"""A spreadsheet error value. A row that starts with one is not a comment."""
 
 _COMMENT = re.compile(rf"(?!{SPREADSHEET_ERROR})#".encode())
 _LINE = re.compile(rb"[^\s,;][^\n]*")
@@ -41,7 +41,7 @@ class Row:
     end: int
     """Where the row ends in its file."""
     columns: list[str] | None = None
-    """All cells, empty ones too, if the file itself keeps them apart."""
+    """All cells, including empty ones, if the row is from a parsed table."""
 
     @classmethod
     def parse(cls, text: str, end: int) -> Self:
@@ -57,7 +57,7 @@ class Row:
         return cls(shown_as_line(columns), ",", cells, numbers, end, columns)
 
     def split(self, separator: str) -> list[str]:
-        """The cells, if this is the separator. Unlike in `cells`, a quoted cell may hold the separator."""
+        """The cells when split at this separator. Unlike in `cells`, a quoted cell may contain the separator."""
         if self.columns is not None:
             return self.columns if separator == self.separator else []
         if separator == " ":
@@ -68,7 +68,7 @@ class Row:
             return []
 
     def floats(self, start: int = 0, stop: int | None = None) -> list[float]:
-        """The values of a run of cells, or nothing unless all of them are numbers."""
+        """The values of a range of cells. Empty unless all of them are numbers."""
         run = self.numbers[start:stop]
         return [] if None in run else run  # type: ignore[return-value]
 
@@ -85,13 +85,13 @@ class TextFile:
     data: bytes
     """UTF-8, with a line feed after each line."""
     separator: str = " "
-    """Between cells. A space stands for any run of blanks."""
+    """The separator between cells. A space means any run of whitespace."""
     has_records: bool = False
     """Whether the rows are JSON or Parquet records. An empty cell there is never part of a merged cell."""
 
     @classmethod
     def of(cls, name: str, data: bytes) -> Self:
-        """`data` is UTF-8, with any line ends."""
+        """A text file with normalised line ends and characters. `data` must be UTF-8."""
         if not data.isascii():
             data = replace_lookalikes(data.decode(errors="replace")).encode()
         data = data.replace(b"\0", b"")
@@ -127,7 +127,7 @@ class TextFile:
         self.data = b"\n" * self.data.count(b"\n", 0, header.end) + memoryview(self.data)[header.end :]
 
     def opening(self, size: int = OPENING_BYTES) -> Self:
-        """A copy of the lines in about the first `size` bytes, to try a layout on."""
+        """A copy with only the lines in about the first `size` bytes, for testing a layout."""
         return replace(self, data=self.data[: self.data.find(b"\n", size) + 1 or None])
 
     def without_lines(self, test: Callable[[str], bool]) -> Self:
@@ -138,7 +138,7 @@ class TextFile:
 
 
 def replace_lookalikes(text: str) -> str:
-    """The text with ASCII digits, signs and spaces for those that only look like them."""
+    """The text with Unicode lookalikes of digits, signs and spaces replaced by ASCII."""
     for lookalike, plain in _LOOKALIKES.items():
         text = text.replace(lookalike, plain)
     return text

@@ -80,7 +80,7 @@ def _sheet_batches(sheet: Any) -> Iterator[Batch]:
 
 
 def _record_batches(records: Iterator[tuple[int, _Record]]) -> Iterator[Batch]:
-    """An empty record stands for one that cannot be read. It becomes a row that is listed as a problem."""
+    """The records as batches. An empty record means an unreadable one, and becomes a row listed as a problem."""
     names: dict[str, None] = {}
     texts = ((line, {key: _text(value) for key, value in record.items()}) for line, record in records)
     while part := dict(islice(texts, _BATCH_ROWS)):
@@ -175,7 +175,7 @@ def _check_parquet(name: str, metadata: Any) -> None:
 
 
 def _check_workbook(name: str, stream: IO[bytes]) -> None:
-    """Sheets are streamed, but the other parts are parsed whole."""
+    """Check a workbook against the limits. Sheets are streamed, but its other XML files are parsed whole."""
     with zipfile.ZipFile(stream) as archive:
         limits.check_workbook(name, sum(member.file_size for member in archive.infolist()))
         for member in archive.infolist():

@@ -5,7 +5,7 @@ from typing import Any
 
 
 def number(value: object) -> float:
-    """A number as XML or JSON holds it, maybe as text with a decimal comma; NaN if it is none."""
+    """A value from XML or JSON as a float, or NaN if it is not a number. Text may have a decimal comma."""
     try:
         return float(value.replace(",", ".") if isinstance(value, str) else value)  # type: ignore[arg-type]
     except (TypeError, ValueError, OverflowError):
@@ -13,7 +13,7 @@ def number(value: object) -> float:
 
 
 def flag(value: object) -> bool:
-    if value is None or value == "0":  # nearly always
+    if value is None or value == "0":  # the usual case
         return False
     return number(value) > 0 or (isinstance(value, str) and value.strip().lower() in ("true", "yes"))
 
@@ -24,5 +24,5 @@ def numbers(record: Any, *keys: str) -> list[float]:
 
 
 def identifier(value: object) -> str:
-    """1, 1.0 and "1" are the same id."""
+    """An id as text, so that 1, 1.0 and "1" are equal."""
     return "" if value is None else str(value).removesuffix(".0")

@@ -25,12 +25,12 @@ class Xml:
 
 
 def open_xml(name: str, data: bytes) -> Xml:
-    """`data` is UTF-8, whatever it declares."""
+    """Parse XML. `data` must be UTF-8; the encoding that it declares is ignored."""
     return _parse(name, data, "utf-8")
 
 
 def open_declared_xml(name: str, data: bytes) -> Xml | None:
-    """The file in the older encoding that it declares. None if it declares none, or one that it is not in."""
+    """Parse XML in the legacy encoding that it declares. None if it declares none, or the declaration is wrong."""
     declared = None if data.isascii() else _DECLARED_ENCODING.match(data)
     if declared is None or _was_saved_as_utf8(data, declared[1].decode()):
         return None
@@ -41,9 +41,10 @@ def open_declared_xml(name: str, data: bytes) -> Xml | None:
 
 
 def _was_saved_as_utf8(data: bytes, declared: str) -> bool:
-    """An editor that saves a file as UTF-8 leaves its old declaration, which would cut letters into pieces.
+    """Whether the file is really UTF-8. An editor that saves as UTF-8 leaves the old declaration in place.
 
-    A short GBK name can be valid UTF-8 by chance. It has as many letters either way, and its declaration holds.
+    Decoding such a file as declared gives more characters. A short GBK name can be valid UTF-8 by chance, but it has
+    the same number of characters either way, so its declaration is trusted.
     """
     if not is_utf8(data):
         return False
@@ -63,7 +64,7 @@ class _Builder:
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         tag = _plain_tag(tag)
-        if not attributes and tag != "object":  # no shape, and much smaller without a line
+        if not attributes and tag != "object":  # not a shape, so save memory by not storing its line
             self._start(tag, {})
             return
         # With entities off, lxml leaves an ampersand in an attribute escaped.

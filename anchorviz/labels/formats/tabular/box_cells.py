@@ -14,7 +14,7 @@ CONVENTIONS = {
     "xyxy": ("xmin", "ymin", "xmax", "ymax"),
     "cxcywh": ("cx", "cy", "w", "h"),
 }
-"""The words of `columns` for such a cell, and what its four numbers are."""
+"""The words in `columns` for such a cell, each with the meaning of its four numbers."""
 
 _NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d+)(?:[eE][-+]?\d+)?"
 _IS_NUMBER = re.compile(_NUMBER)
@@ -43,7 +43,7 @@ def boxes(cell: str) -> list[list[str]]:
 
 
 def without_empty_rows(file: TextFile) -> TextFile:
-    """The start of a table without the rows whose cell is `[]`, since a video may open with thousands of them."""
+    """The start of a table without the rows whose cell is `[]`. A video's table may start with thousands of them."""
     return file.opening(_START_BYTES).without_lines(lambda line: "[]" in line and not _BRACKETED_NUMBER.search(line))
 
 
@@ -70,7 +70,7 @@ def find(file: TextFile, column: int | None = None) -> tuple[str, int, Row | Non
 
 
 def expand(row: list[str], column: int, label_column: int | None, used: Collection[int]) -> Iterator[list[str]]:
-    """A row for each box, with the box's four numbers in front. A row without boxes has four empty cells there."""
+    """One row per box, with its four numbers in front. A row without boxes gets four empty cells there."""
     if column >= len(row):
         yield _NOT_A_BOX + row
         return
@@ -98,7 +98,7 @@ def _keyed_box(text: str) -> list[str]:
 
 
 def _labels(cell: str, count: int) -> list[str]:
-    """One for each box, or none if the cell is not a list of that length."""
+    """A label for each of `count` boxes. Empty if the cell is not a list of that length."""
     try:
         labels = list(map(str, msgspec.json.decode(cell, type=list[str | int | float | None])))
     except msgspec.DecodeError:

@@ -1,4 +1,4 @@
-"""Asks the user what a table's columns are. Each answer on offer is first tried on the table's first rows."""
+"""Asks the user what a table's columns are. Each suggested answer is first tested on the table's first rows."""
 
 import math
 from collections import Counter
@@ -27,12 +27,12 @@ _PATTERNS = {
     5: ["{} label", "label {}", "image {}"],
     6: ["label score {}", "label {} score", "image label {}", "image {} label"],
 }
-"""The usual layouts, by their number of columns. Each way to give a box takes the place of the braces."""
+"""The usual layouts, by number of columns. The braces are replaced by each possible box format."""
 _OTHER_ROLES = ("image", "label", "image_width", "image_height", "ignored", "split", "score")
 
 
 def question(files: Sequence[TextFile], cause: str) -> InputError:
-    """The question about the first of `files`, or a plain error where no `columns` could read it."""
+    """The question about the first file's columns, or a plain error if no value of `columns` could read it."""
     file = files[0]
     shares = {answer: rejected_share(files, parse_columns(answer)) for answer in _candidates(file)}
     most = max(_FEW_REJECTED, min(shares.values(), default=0))
@@ -92,7 +92,7 @@ def _candidates(file: TextFile) -> Iterator[str]:
 
 
 def _by_header(layout: Layout, count: int) -> Iterator[str]:
-    """With x and y as the corner and as the centre, and an angle in either unit."""
+    """The possible answers for a header: x and y as corner or centre, and an angle in degrees or radians."""
     places = [{"x": "xmin", "y": "ymin"}, {"x": "cx", "y": "cy"}] if "x" in layout else [{}]
     units = ["degrees", "radians", "skip"] if "angle" in layout else ["skip"]
     for place in places:
@@ -124,7 +124,7 @@ def _by_values(file: TextFile, header: Row | None, row: Row) -> Iterator[str]:
 
 
 def _fits_values(pattern: str, values: list[str]) -> bool:
-    """A class cannot be a fraction, a score is from 0 to 1, and an image name beside a box is not a number."""
+    """Whether the values suit a pattern: the class is no fraction, the score is 0 to 1, the image is no number."""
     for word, value in zip(pattern.format("- - - -").split(), map(number, values), strict=True):
         if (word == "label" and value % 1 > 0) or (word == "score" and not 0 <= value <= 1):
             return False
@@ -134,7 +134,7 @@ def _fits_values(pattern: str, values: list[str]) -> bool:
 
 
 def _other_columns(layout: Layout) -> Layout:
-    """The columns that are not the box. A width and a height are then the image's."""
+    """The columns that are not part of the box. A width and a height among them are the image's."""
     sizes = {"image_width": layout["w"], "image_height": layout["h"]} if {"w", "h"} <= layout.keys() else {}
     return sizes | {role: column for role, column in layout.items() if role in _OTHER_ROLES}
 

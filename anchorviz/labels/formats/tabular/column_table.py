@@ -41,7 +41,7 @@ _TOTAL = "(totals?|grand total|sum|average|mean):*$"
 class Columns:
     layout: Layout
     count: int | None = None
-    """How many fields a row must have. None lets it have more than the layout uses."""
+    """The number of fields that a row must have. None allows more fields than the layout uses."""
     box_cell: int | None = None
     """The column that holds whole boxes. `layout` and `count` are then for rows as `box_cells.expand` gives them."""
 
@@ -109,7 +109,7 @@ def add_tables(files: Sequence[TextFile], columns: Columns, sidecars: Sidecars, 
     assert roles is not None
     if len(roles) == 2:
         into.has_positions = False
-    if "w" not in roles:  # beside four corners, a width and height are the image's, unless they are the box's
+    if "w" not in roles:  # with four corners, width and height are the image's, unless they equal the box's
         layout = {**{f"image_{n}": layout[n[0]] for n in ("width", "height") if n[0] in layout}, **layout}
     expand = None
     if columns.box_cell is not None:
@@ -183,7 +183,10 @@ def _check_later_headers(fields: Fields, layout: Layout, roles: tuple[str, ...],
 
 
 def _totals(fields: Fields, layout: Layout) -> Bools:
-    """A spreadsheet's last row: the word stands for the image, or comes first in a row that names no image."""
+    """Which rows are a spreadsheet's totals.
+
+    A word such as "total" is in the image column, or in the first column if the image name is empty.
+    """
     column = layout.get("image", 0)
     total = fields.matches(column, _TOTAL)
     if column and (nameless := fields.is_empty(column)).any():
@@ -192,7 +195,7 @@ def _totals(fields: Fields, layout: Layout) -> Bools:
 
 
 def _without_objects(fields: Fields, layout: Layout, roles: tuple[str, ...]) -> Bools:
-    """Rows such as RetinaNet's `path,,,,,`. A row that has a class and ends before its box was cut off."""
+    """Which rows mean an image without objects, such as `path,,,,,`. A truncated row with a class does not."""
     empty = np.all([fields.is_empty(layout[role]) for role in roles], axis=0) & (fields.count > 1)
     if "label" in layout:
         empty &= fields.is_empty(layout["label"]) | (fields.count > max(layout[role] for role in roles))
@@ -200,14 +203,14 @@ def _without_objects(fields: Fields, layout: Layout, roles: tuple[str, ...]) -> 
 
 
 def _normalised(fields: Fields, values: Floats) -> Bools:
-    """Whether most rows of each row's file are fractions from 0 to 1. Rows of only 0 and 1 do not count."""
+    """For each row, whether its file is normalised: most rows are fractions. Rows of only 0 and 1 do not count."""
     largest = np.abs(values).max(axis=0)
     small = (largest <= LARGEST_NORMALISED) & (values != np.floor(values)).any(axis=0)
     return (np.bincount(fields.file, small) > np.bincount(fields.file, largest > LARGEST_NORMALISED))[fields.file]
 
 
 def _unknown_classes(fields: Fields, layout: Layout, sidecars: Sidecars) -> Bools:
-    """Only for YOLO rows. A table with an image column may number its classes in another way."""
+    """Which YOLO rows have a class that the YAML lacks. Tables with an image column may number classes differently."""
     if "label" not in layout or "image" in layout:
         return np.zeros(len(fields.line), bool)
     classes, is_name = class_numbers(fields, layout["label"])

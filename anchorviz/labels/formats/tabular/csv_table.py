@@ -34,7 +34,7 @@ def has_box_columns(file: TextFile) -> bool:
 
 
 def has_scores(file: TextFile) -> bool:
-    """Open Images has a confidence too, but it is always 1."""
+    """Whether the table has confidence scores. Open Images has such a column too, but it is always 1."""
     _, separator, layout = _first_layout(file)
     if "score" not in layout:
         return False
@@ -105,9 +105,9 @@ def _layout(row: Row) -> tuple[str, Layout] | None:
 
 
 def _ends_in_a_class(found: list[str]) -> bool:
-    """If the last cell is a number, the class could also be the first number.
+    """Whether the last cell is the class. If it is a number, the first number could be the class instead.
 
-    A class number is smaller than the corner before it.
+    A number counts as the class only if it is whole and smaller than both coordinates before it.
     """
     label = number(found[5])
     return math.isnan(label) or (label.is_integer() and label < min(number(found[3]), number(found[4])))

@@ -40,7 +40,7 @@ Layout = dict[str, int]
 
 
 def spelling(name: str) -> str:
-    """`X_Min (px)` and `bbox_xmin` as `xmin`."""
+    """A normalised column name: `X_Min (px)` and `bbox_xmin` both give `xmin`."""
     plain = re.sub(r"\(.*\)|\[.*\]|[ _]px$|[^a-z0-9]", "", name.lower().removeprefix("objects."))
     return re.sub(r"^(b?box|bb|roi)(?=[xy](min|max|1|2)$)", "", plain)
 
@@ -52,7 +52,7 @@ def layout_of(header: Sequence[str]) -> Layout:
     for role, name in (("w", "width"), ("h", "height")):  # beside `w` or `bbox_width`, it is the image's
         if name in names and layout[role] != names.index(name):
             layout.setdefault(f"image_{name}", names.index(name))
-    if "name" in names:  # of the image or of the class: whichever has no other column
+    if "name" in names:  # `name` is the image or the class, whichever has no other column
         layout.setdefault("image" if "label" in layout else "label", names.index("name"))
     if "x0" in names and "x2" not in names and {"y0", "x1", "y1"} <= {*names}:
         del layout["other"]
@@ -76,7 +76,7 @@ def parse_header(row: Row) -> tuple[str, Layout] | None:
 
 
 def take_header(file: TextFile) -> Layout | None:
-    """The layout that the file's header gives. Sets the file's separator from it, and leaves only the rows below."""
+    """The layout in the file's header, or None. Also sets the file's separator and erases the header."""
     for row in file.first_rows():
         if header := parse_header(row):
             file.separator, layout = header

@@ -26,7 +26,7 @@ def has_scores(file: TextFile) -> bool:
 
 
 def check_unambiguous(files: Sequence[TextFile], sidecars: Sidecars) -> None:
-    """Ask unless the boxes are in pixels and cannot be corners."""
+    """Raise a question about the box format, unless the boxes are in pixels and cannot be corners."""
     largest = max(files, key=lambda file: file.line_count)
     answers = box_cell_answers(largest)
     if answers and any(map(_BOX_IN_PIXELS.search, box_cells.without_empty_rows(largest).lines())):

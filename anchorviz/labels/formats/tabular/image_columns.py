@@ -21,10 +21,13 @@ class ImageColumns:
     def __init__(self, layout: Layout, into: Collector) -> None:
         self._layout, self._into = layout, into
         self._last_name: dict[str, str] = {}
-        """By file: the image of the last row so far."""
+        """The image name in the last row read so far, by file."""
 
     def read(self, fields: Fields, rows: Bools, box: Sequence[Floats]) -> Ints:
-        """Each row's image. It is `NO_IMAGE` for a row that names none, and may be so outside `rows`."""
+        """Each row's image index.
+
+        It is `NO_IMAGE` for a row without an image name, and may be for rows not in `rows`.
+        """
         codes, names = self._names(fields)
         if has_names := any(names):
             rows = rows & (codes != names.index("")) if "" in names else rows
@@ -43,7 +46,7 @@ class ImageColumns:
         return image
 
     def _names(self, fields: Fields) -> tuple[Ints, list[str]]:
-        """Under a spreadsheet's merged cell, only the first row has the name. The rows below take it."""
+        """Each row's image name, as codes and names. An empty cell repeats the name above, as merged cells need."""
         if "image" not in self._layout:
             return np.zeros_like(fields.file), [""]
         codes, names = fields.text(self._layout["image"])
@@ -59,7 +62,7 @@ class ImageColumns:
         return codes, names
 
     def _read_sizes(self, fields: Fields, image: Ints, box: Sequence[Floats], has_names: bool) -> None:
-        """Without image names, each size counts as one image, and `image` is changed to say so."""
+        """Set the image sizes. If there are no image names, each size counts as one image, and `image` is updated."""
         layout, into = self._layout, self._into
         width, height = fields.number(layout["image_width"]), fields.number(layout["image_height"])
         known = (width > 0) & (height > 0) & (image != NO_IMAGE)

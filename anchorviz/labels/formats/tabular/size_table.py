@@ -9,7 +9,7 @@ from anchorviz.labels.parsing.rows import Row, TextFile
 
 
 def is_size_layout(row: Row, separator: str, layout: Layout) -> bool:
-    """With four more columns, the header may hold a box under unknown names."""
+    """Whether a header describes only image sizes. With four more columns, those may be a box with unknown names."""
     roles = layout.keys() - {"split"}
     sizes_only = roles in ({"image", "w", "h"}, {"image", "image_width", "image_height"})
     return sizes_only and len(row.split(separator)) < len(layout) + 4
