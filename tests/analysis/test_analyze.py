@@ -151,7 +151,7 @@ def test_long_files_leave_per_image_measures_out():
         ({"detector": "yolov3", "k": 2}, "at least 3"),
         ({"detector": "keras", "k": 12}, "keras-yolo3 takes 9"),
         ({"masks": "size"}, "masks must be one of"),
-        ({"detector": "paddle", "resize": "letterbox"}, "must be stretch"),
+        ({"detector": "paddle", "resize": "letterbox"}, "Choose stretch"),
         ({"input_size": 600}, "use 608"),
         ({"input_size": (640, 384)}, "long side"),
         ({"strides": (16, 8, 32)}, "ascending"),
@@ -198,7 +198,7 @@ def test_a_doubtful_image_size_is_pointed_out_and_an_impossible_one_refused():
     labels = read({"a.csv": rows})
     assert not any("image size" in caution for caution in av.analyze(labels, image_size=(350, 350)).cautions)
     assert "you gave 1920×1080" in av.analyze(labels, image_size=(1920, 1080)).cautions[0]
-    with pytest.raises(av.InputError, match="cannot be right"):
+    with pytest.raises(av.InputError, match="that size is wrong"):
         av.analyze(read({"a.csv": rows}, columns="image xmin ymin w h label"), image_size=(350, 350))
 
 

@@ -44,7 +44,7 @@ def test_a_given_size_serves_only_images_of_unknown_size():
 
 def test_boxes_are_clipped_to_a_given_size_unless_it_cannot_be_right():
     assert av.input_sizes(read(PIXELS), 100, image_size=(100, 50)).tolist() == [[100, 50]]
-    with pytest.raises(av.InputError, match="cannot be right"):
+    with pytest.raises(av.InputError, match="that size is wrong"):
         av.input_sizes(read(SAMPLES["kitti"]), image_size=(300, 300))
 
 
