@@ -7,63 +7,82 @@ from pathlib import Path
 
 from anchorviz.analysis.analyze import run_analysis
 from anchorviz.analysis.result import Analysis
-from anchorviz.analysis.settings.resolver import resolve
+from anchorviz.analysis.settings.resolver import ResolvedSettings, resolve
 from anchorviz.cli import flags, terminal
 from anchorviz.errors import InputError
-from anchorviz.kit import check_has_kit, check_kit_folder, kit_steps, write_kit
+from anchorviz.kit import check_has_kit, check_kit_folder, has_kit, kit_steps, write_kit
+from anchorviz.report.commands import setup_commands
 from anchorviz.report.exports import EXPORTS, export
-from anchorviz.report.trainer_export import export_notes, patch_config
+from anchorviz.report.trainer_export import PATCHED, export_notes, patch_config
 from anchorviz.saving import save
 from anchorviz.trainers.reading import read_config
 
-_PATCHED = "patched"
-_BY_SUFFIX = {".csv": "csv", ".json": "json", ".h": "c", ".html": "html"}
+_EXPORT_BY_SUFFIX = {".csv": "csv", ".json": "json", ".h": "c", ".html": "html"}
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.export not in (None, *EXPORTS, _PATCHED):
-        raise InputError(f"There is no export {args.export}. Give one of: {', '.join(EXPORTS)}, {_PATCHED}.")
-    if args.output and os.path.isfile(args.output) and not args.force:
-        raise InputError(f"{args.output} exists. Give --force to replace it, or another --output.")
     settings = resolve(flags.options(args) | {"current": args.config and read_config(args.config)})
-    if args.export == _PATCHED and not settings.config.file:
-        raise InputError(f"--export {_PATCHED} needs --config, with a model YAML or a Darknet cfg.")
-    if args.kit:
-        check_has_kit(settings)
-        check_kit_folder(args.kit, args.force)
+    _check_before_reading(args, settings)
     with terminal.progress_line() as progress:
         labels = flags.labels(args, progress)
         result = run_analysis(labels, settings.changed(**flags.names(args, labels)), progress)
 
-    name = args.export or _export_for(args.output, result)
-    dataset = args.path.resolve().name
-    content = patch_config(result) if name == _PATCHED else export(result, name, dataset=dataset).encode()
-    summary = _summary(result, name)
+    lines, content = _summary(result), b""
+    # Unless asked for, anchors are not printed for a setup that the next step rejects, or beside a kit.
+    if args.export or args.output or not (args.kit or result.setup.changes):
+        name = args.export or _export_for(args.output, result)
+        dataset = args.path.resolve().name
+        content = patch_config(result) if name == PATCHED else export(result, name, dataset=dataset).encode()
+        lines += ["", *export_notes(result, name)]
+    if (content or args.kit) and (commands := setup_commands(result.setup.in_use.setup)):
+        lines += ["", *commands]
     if args.kit:
         write_kit(result, args.kit, force=args.force)
         steps = kit_steps(result, os.path.abspath(args.kit))
-        summary += ["", f"Wrote the kit to {args.kit}.", *(f"{n}. {step}" for n, step in enumerate(steps, 1))]
+        lines += ["", f"Wrote the kit to {args.kit}.", *(f"{number}. {step}" for number, step in enumerate(steps, 1))]
     if args.output:
         save(args.output, content)
-        terminal.say([*summary, "", f"Wrote {args.output}."], sys.stdout)
-        return 0
-    terminal.say([*summary, ""], sys.stderr if args.export else sys.stdout)
-    terminal.write(content)
+        lines += ["", f"Wrote {args.output}."]
+    lines += _next_command(args, result)
+
+    if args.output or not content:
+        terminal.say(lines, sys.stdout)
+    else:
+        terminal.say([*lines, ""], sys.stderr if args.export else sys.stdout)
+        terminal.write(content)
     return 0
 
 
+def _check_before_reading(args: argparse.Namespace, settings: ResolvedSettings) -> None:
+    if not settings.model.has_anchors:
+        command = flags.command_with(_with(args, command="setups", export=None, output=None, kit=None, force=None), {})
+        raise InputError(
+            f"{settings.model.title} is anchor-free, so there are no anchors to learn. For its input size, head and "
+            f"tiles, run: {command}"
+        )
+    if args.export not in (None, *EXPORTS, PATCHED):
+        raise InputError(f"There is no export {args.export}. Give one of: {', '.join(EXPORTS)}, {PATCHED}.")
+    if args.export == PATCHED and not settings.config.file:
+        raise InputError(f"--export {PATCHED} needs --config, with a model YAML or a Darknet cfg.")
+    if args.output and os.path.isfile(args.output) and not args.force:
+        raise InputError(f"{args.output} exists. Give --force to replace it, or another --output.")
+    if args.kit:
+        check_has_kit(settings)
+        check_kit_folder(args.kit, args.force)
+
+
 def _export_for(output: Path | None, result: Analysis) -> str:
-    if output and output.suffix.lower() in _BY_SUFFIX:
-        return _BY_SUFFIX[output.suffix.lower()]
-    return _PATCHED if output and result.settings.config.file else result.model.trainer.name
+    if output and output.suffix.lower() in _EXPORT_BY_SUFFIX:
+        return _EXPORT_BY_SUFFIX[output.suffix.lower()]
+    return PATCHED if output and result.settings.config.file else result.model.trainer.name
 
 
-def _summary(result: Analysis, export_name: str) -> list[str]:
+def _summary(result: Analysis) -> list[str]:
     figures = [
         [measure.name, *(measure.text(which.measures[measure]) for which in result.assessments.values())]
         for measure in result.learned.measures
     ]
-    lines = [
+    return [
         *terminal.what_was_read(result.labels, result.settings, result.boxes),
         "",
         result.reason,
@@ -72,6 +91,24 @@ def _summary(result: Analysis, export_name: str) -> list[str]:
         *([result.guard.sentence] if result.guard and result.guard.protected else []),
         "",
         *terminal.table([["", *result.assessments], *figures]),
-        "",
     ]
-    return [*lines, *export_notes(result, export_name)]
+
+
+def _next_command(args: argparse.Namespace, result: Analysis) -> list[str]:
+    if changes := result.setup.changes:
+        # The command replaces what this one has just written.
+        command = flags.command_with(_with(args, force=bool(args.output or args.kit)), changes)
+        lines = ["", result.setup.sentence, "To learn the anchors for that setup, run:", f"    {command}"]
+        if not (args.export or args.output or args.kit):
+            lines.append(
+                f"To keep your setup and get its anchors, add --export {result.model.trainer.name} to your command."
+            )
+        return lines
+    if result.verdict == "trial" and not args.kit and has_kit(result):
+        command = flags.command_with(_with(args, kit="kit", export=None, output=None, force=None), {})
+        return ["", "For the configs and the script of the comparison run:", f"    {command}"]
+    return []
+
+
+def _with(args: argparse.Namespace, **changes: object) -> argparse.Namespace:
+    return argparse.Namespace(**vars(args) | changes)

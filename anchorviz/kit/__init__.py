@@ -17,6 +17,7 @@ from anchorviz.analysis.settings.resolver import ResolvedSettings
 from anchorviz.core.layout import Layout
 from anchorviz.errors import InputError
 from anchorviz.kit.recipes import Recipe, recipe_for
+from anchorviz.report.commands import setup_commands
 from anchorviz.saving import cannot_write, save
 from anchorviz.text import size_text
 from anchorviz.trainers.detector import Detector
@@ -85,7 +86,7 @@ def kit_zip(result: Analysis) -> bytes:
 def kit_steps(result: Analysis, folder: str = ZIP_FOLDER) -> list[str]:
     """How to run the kit in this folder. For a trainer that has none, how to do the same by hand."""
     recipe, tile = recipe_for(result.settings), result.settings.tile
-    steps = [f"Slice your images into tiles of {size_text(tile)} pixels, and train on those."] if tile else []
+    steps = [f"Slice your images into tiles of {size_text(tile)} pixels with SAHI, and train on those."] if tile else []
     if recipe is None:
         return [*steps, *_steps_without_kit(result.model)]
     return [
@@ -134,7 +135,9 @@ def _readme(result: Analysis) -> str:
         "KIT is the path of this folder. On Windows, use Git Bash or WSL. Further arguments of train.sh go to the "
         "trainer in every run. If you start it again, it skips the runs that are finished.",
     ]
-    return "\n\n".join(textwrap.fill(text, 110, break_on_hyphens=False) for text in paragraphs) + "\n"
+    text = "\n\n".join(textwrap.fill(each, 110, break_on_hyphens=False) for each in paragraphs)
+    commands = setup_commands(result.setup.in_use.setup)
+    return "\n".join([text, *([""] if commands else []), *commands, ""])
 
 
 def _record(recipe: Recipe) -> str:

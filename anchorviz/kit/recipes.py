@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 from anchorviz.analysis.result import Analysis
 from anchorviz.analysis.settings.resolver import ResolvedSettings
 from anchorviz.report.trainer_export import export_context, export_format, patch_config
+from anchorviz.trainers import DETECTORS
 from anchorviz.trainers.darknet.export import net_values
 from anchorviz.training.runs import BASELINE, LEARNED
 
@@ -49,7 +50,9 @@ class Recipe(ABC):
 
     @property
     def own_model(self) -> str:
-        return self.models[self.result.model.name]
+        """Empty where the anchors are for other strides than that file has, so that the user must name one."""
+        model = self.result.model
+        return self.models[model.name] if model.strides == DETECTORS[model.name].strides else ""
 
     @property
     def scripts(self) -> list[str]:
@@ -99,7 +102,9 @@ class Yolov5(Recipe):
         is_tiled = self.result.settings.tile is not None
         dataset = None if is_tiled else self.result.labels.dataset_yaml
         return [
-            Variable("DATA", dataset or "", f"the dataset YAML{' of the tiles' if is_tiled else ''}"),
+            Variable(
+                "DATA", dataset or "", f"the dataset YAML{' of the tiles, as made in README.txt' if is_tiled else ''}"
+            ),
             *([] if self.user_config else [Variable("MODEL", self.own_model, "the model YAML")]),
             Variable("WEIGHTS", self.weights, "to start from, of the same model size; '' for none"),
             Variable("HYP", self.hyp, "the hyperparameters"),
@@ -158,7 +163,7 @@ class Darknet(Recipe):
             Variable("DARKNET", "./darknet", "the program"),
             Variable("DATA", "", "the .data file, with a valid= line"),
             *([] if self.user_config else [Variable("MODEL", self.own_model, "the cfg")]),
-            Variable("WEIGHTS", self.backbones[self.result.model.name], "a .conv.NN file, never full weights"),
+            Variable("WEIGHTS", self.backbones[self.result.model.name], "this model's .conv.NN, never full weights"),
             Variable("ITERATIONS", values["ITERATIONS"], "max_batches; '' keeps the cfg's"),
             Variable("BATCH", values["BATCH"], "'' keeps the cfg's"),
             Variable("SUBDIVISIONS", values["SUBDIVISIONS"], "raise it if the GPU runs out of memory"),

@@ -57,7 +57,7 @@ def parse(text: str) -> Curve | None:
     """None if the text is not from a trainer that is known here."""
     text = text.lstrip()
     first_line = re.split(r"[\r\n]", text[:_MAX_LINE], maxsplit=1)[0]
-    if re.search(r"metrics/mAP", first_line):
+    if "metrics/map" in first_line.lower():
         return _results_csv(text, first_line)
     if re.match(r"\d+/\d+\s+[\d.]+G\s", first_line):
         return _results_txt(text)
@@ -91,7 +91,7 @@ def _results_csv(text: str, header: str) -> Curve:
 
     def column(pattern: str) -> int:
         for index, name in enumerate(names):
-            if re.fullmatch(pattern, name):
+            if re.fullmatch(pattern, name, re.IGNORECASE):
                 return index
         raise InputError("This table needs a column for the epoch, one for mAP@0.5 and one for mAP@0.5:0.95.")
 
@@ -100,7 +100,7 @@ def _results_csv(text: str, header: str) -> Curve:
         column(r"metrics/mAP(_0\.5|50)(\(B\))?"),
         column(r"metrics/mAP(_0\.5:0\.95|50-95)(\(B\))?"),
     ]
-    curve = Curve(EPOCH, first_step=0 if "mAP_0.5" in header else 1)
+    curve = Curve(EPOCH, first_step=0 if "map_0.5" in header.lower() else 1)
 
     def read(line: str) -> None:
         row = cells(line)
@@ -156,10 +156,10 @@ def _openmmlab(text: str) -> Curve:
         if "loss" not in record:
             curve.add(int(record["step" if "step" in record else "epoch"]), *scores)
         elif "epoch" in record:
-            curve.go_to(int(record["epoch"]))
+            curve.last_step = int(record["epoch"])
         else:
             curve.step_name = ITERATION
-            curve.go_to(int(record["step"]))
+            curve.last_step = int(record["step"])
 
     _for_each_line(text, read)
     return curve

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import shlex
 import subprocess
 import sys
 import zipfile
@@ -13,6 +14,7 @@ from anchorviz.analysis.settings.table import SETTINGS
 from anchorviz.cli import main
 from anchorviz.cli.flags import flag
 from anchorviz.core.kmeans import refined
+from tests.checkpoints import checkpoint_bytes
 from tests.datasets import SHARED, cloud, coco_of, write
 from tests.model_files import DARKNET, FOUR_ROWS, model_yaml
 
@@ -179,3 +181,61 @@ def test_the_ending_of_the_output_names_the_export(run, tmp_path):
 def test_the_advice_is_for_the_trainer_that_is_exported_to(run):
     _, _, err = run("learn", "set", "--export", "mmyolo")
     assert ("--img" in err, "_base_" in err) == (False, True)
+
+
+def printed_command(out):
+    (line,) = [line for line in out.splitlines() if line.startswith("    anchorviz ")]
+    return shlex.split(line)[1:]
+
+
+@pytest.fixture
+def small(tmp_path):
+    write(tmp_path, {"it's small/a.json": coco_of(cloud(120, (12, 14), 0.2), [0, 1] * 60, ["-a", "van, small"])})
+    return ["learn", "it's small", "--classes=-a", "--classes", "van, small", "--no-guard", "--input-size", "160"]
+
+
+def test_a_rejected_setup_gets_no_anchors_but_a_command_that_adopts_the_recommended_one(run, small):
+    code, out, _ = run(*small)
+    assert (code, "anchors:" in out, "--img 160" in out) == (0, False, False)
+    words = printed_command(out)
+    assert {"it's small", "--classes=-a", "van, small", "--no-guard"} <= set(words)
+    assert (words.count("--input-size"), "160" in words) == (1, False)
+    code, out, _ = run(*words)
+    assert (code, "\nanchors:\n" in out, "Change to" in out) == (0, True, False)
+
+
+def test_a_rejected_setup_is_still_given_when_asked_for(run, small, tmp_path):
+    assert "input size 160x160" in run(*small, "--export", "yaml")[1]
+    _, out, _ = run(*small, "--output", "out", "--kit", "kit")
+    assert "input size 160x160" in (tmp_path / "out").read_text()
+    assert "--img 160 " in (tmp_path / "kit" / "train.sh").read_text()
+    assert run(*printed_command(out))[0] == 0
+    assert "--img 160 " not in (tmp_path / "kit" / "train.sh").read_text()
+
+
+def test_a_trial_comes_with_the_command_for_its_kit(run, tmp_path):
+    write(tmp_path, {"tall/a.json": coco_of(cloud(200, (40, 200), 0.2))})
+    code, out, _ = run(*printed_command(run("learn", "tall", "--config", "model.yaml")[1]))
+    assert (code, f"bash {tmp_path}/kit/train.sh" in out) == (0, True)
+    assert (tmp_path / "kit" / "baseline.yaml").read_text() == model_yaml()
+    assert "not an empty folder" in run("learn", "thin", "--kit", "set", "--force")[2]
+
+
+def test_tiles_come_with_the_commands_that_slice(run, tmp_path):
+    _, out, _ = run("learn", "set", "--tile", 320, "--kit", "kit")
+    assert "sahi coco slice" in out
+    assert "sahi coco slice" in (tmp_path / "kit" / "README.txt").read_text()
+
+
+def test_a_written_config_comes_with_the_advice_on_cfg(run):
+    assert "--cfg" in run("learn", "set", "--config", "model.yaml", "--output", "new.yaml")[1]
+
+
+def test_an_anchor_free_model_is_sent_to_setups(run):
+    code, _, err = run("learn", "set", "--detector", "yolov8", "--kit", "kit")
+    assert (code, err.endswith("run: anchorviz setups set --detector yolov8\n")) == (2, True)
+
+
+def test_a_checkpoint_is_a_config(run, tmp_path):
+    (tmp_path / "best.pt").write_bytes(checkpoint_bytes(opt={"imgsz": 320}))
+    assert "YOLOv5 at input size 320x320" in run("check", "set", "--config", "best.pt")[1]

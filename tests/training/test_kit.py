@@ -130,6 +130,8 @@ def test_the_script_stops_before_training_where_a_value_is_wrong(labels, dataset
     assert "from the folder of YOLOv5" in run_kit(kit, tmp_path).stderr
     assert "Set DATA at the top" in run_kit(kit, trainer, DATA="").stderr
     assert "has 4 feature maps" in run_kit(kit, trainer, DATA=dataset / "data.yaml", MODEL="four.yaml").stderr
+    av.write_kit(av.analyze(labels, strides=(4, 8, 16)), kit, force=True)
+    assert "Set MODEL at the top" in run_kit(kit, trainer, DATA=dataset / "data.yaml").stderr
     assert not (trainer / "calls").exists()
 
 
