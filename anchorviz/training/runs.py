@@ -35,8 +35,8 @@ _WEIGHTS = ("weights/best.pt", "weights/last.pt")
 RUN_FILE_NAMES = "|".join([_RESULTS, *map(re.escape, (*_SETTINGS, KIT_RECORD))])
 """A regular expression, also valid in JavaScript, for the whole name of each file that `find_runs` needs."""
 _NO_RESULTS = (
-    "Give a run's folder, or its results file as the trainer wrote it: results.csv or results.txt (YOLOv5, YOLOv7, Ultralytics), "
-    "scalars.json (MMDetection, MMYOLO), metrics.json (Detectron2), or the log of Darknet."
+    "Give a run's folder, or its results file as the trainer wrote it: results.csv or results.txt (YOLOv5, YOLOv7, "
+    "Ultralytics), scalars.json (MMDetection, MMYOLO), metrics.json (Detectron2), or the log of Darknet."
 )
 
 Files = Mapping[PurePosixPath, Path | bytes]

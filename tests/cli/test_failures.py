@@ -81,3 +81,8 @@ def test_saving_keeps_a_link_and_the_permissions(tmp_path):
 def test_a_path_that_cannot_be_written_is_named(name, tmp_path):
     with pytest.raises(InputError, match="cannot be written"):
         save(tmp_path / name, b"")
+
+
+def test_the_help_of_a_command_needs_no_pandas(start):
+    done = start("learn", "--help", python=["-X", "importtime"])
+    assert (done.returncode, "--kit" in done.stdout, "pandas" in done.stderr) == (0, True, False)

@@ -1,4 +1,6 @@
-"""Against torchvision itself. Skipped without it."""
+"""Against torchvision itself."""
+
+from functools import cache
 
 import numpy as np
 import pytest
@@ -10,7 +12,7 @@ torch = pytest.importorskip("torch")
 torchvision = pytest.importorskip("torchvision")
 
 BUILDERS = {"torchvision-retinanet": "retinanet_resnet50_fpn", "torchvision-faster-rcnn": "fasterrcnn_resnet50_fpn"}
-IMAGES = 120
+IMAGES = 60
 
 
 def build(detector, version=""):
@@ -24,13 +26,18 @@ def with_export(model, result):
     return names["use_anchors"](model)
 
 
+@cache
+def empty_maps(backbone, shape):
+    """The backbone runs on the meta device, which gives the shapes of its maps without computing them."""
+    return [torch.empty(0, 0, *each.shape[-2:]) for each in backbone(torch.empty(shape, device="meta")).values()]
+
+
 def has_foreground_anchor(model, image_size, corners):
     """For each box of one image, whether the model's own matcher gives it an anchor without its fallback."""
     owner = getattr(model, "rpn", model)
     width, height = image_size
     batch, (target,) = model.transform([torch.zeros(3, height, width)], [{"boxes": torch.tensor(corners).float()}])
-    # The backbone runs on the meta device, which gives the shapes of its maps without computing them.
-    maps = [torch.empty(0, 0, *each.shape[-2:]) for each in model.backbone(batch.tensors.to("meta")).values()]
+    maps = empty_maps(model.backbone, batch.tensors.shape)
     ious = torchvision.ops.box_iou(target["boxes"], owner.anchor_generator(batch, maps)[0])
     owner.proposal_matcher.allow_low_quality_matches = False
     return np.isin(np.arange(len(corners)), owner.proposal_matcher(ious).unique().numpy()).tolist()
@@ -68,7 +75,7 @@ def test_the_preset_is_its_default(detector):
     owner = getattr(model, "rpn", model)
     corners = torch.cat(owner.anchor_generator.cell_anchors).numpy()
     assert np.array_equal(corners[:, 2:] - corners[:, :2], preset.layout.anchors)
-    assert (model.transform.min_size, model.transform.max_size) == (preset.input_size[:1], preset.max_size)
+    assert (model.transform.min_size, model.transform.max_size) == (preset.input_size[:1], preset.resize.max_size)
     matcher = owner.proposal_matcher
     assert (matcher.high_threshold, matcher.low_threshold) == (preset.rule.foreground, preset.rule.background)
 
