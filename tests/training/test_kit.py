@@ -123,6 +123,12 @@ def test_darknets_cfgs_differ_in_the_anchors_alone(has_config, labels, dataset, 
     assert "backup=../kit/runs/learned-1\n" in (kit / "runs" / "learned-1" / "obj.data").read_text()
 
 
+def test_darknet_does_not_train_a_cfg_with_other_classes(labels, dataset, trainer, tmp_path):
+    av.write_kit(av.analyze(labels, current=av.read_config(trainer / "cfg/yolov4-tiny.cfg")), tmp_path / "kit")
+    done = run_kit(tmp_path / "kit", trainer, DARKNET="echo", DATA=dataset.parent / "obj.data", WEIGHTS="")
+    assert (done.stdout, "has classes=80" in done.stderr) == ("", True)
+
+
 def test_the_script_stops_before_training_where_a_value_is_wrong(labels, dataset, trainer, tmp_path):
     kit = tmp_path / "kit"
     av.write_kit(av.analyze(labels), kit)

@@ -34,6 +34,12 @@ def main() -> None:
         kit = json.loads(Path(__file__).with_name("kit.json").read_text())
         net.update(kit["net"])
         set_heads(sections, kit[args.anchors], len(kit["strides"]), int(data["classes"]))
+    for _, values in sections:
+        if values.get("classes", data["classes"]) != data["classes"] and not args.anchors:
+            sys.exit(
+                f"Your cfg has classes={values['classes']}, but {args.data} has {data['classes']}. Make them agree, "
+                "and write the kit again if you change the cfg."
+            )
     if args.iterations:
         factor = int(args.iterations) / int(net["max_batches"])
         net["max_batches"] = args.iterations
