@@ -5,9 +5,9 @@ import json
 import tempfile
 from pathlib import Path
 
-from benchmarks import generate, grid, page, quality, speed
+from benchmarks import features, generate, grid, page, quality, speed
 
-TABLES = ("quality", "grid", "speed", "page")
+TABLES = ("quality", "grid", "speed", "features", "page")
 
 
 def main() -> None:
@@ -27,6 +27,11 @@ def main() -> None:
             _print(grid.table(sets))
         if args.only in (None, "speed"):
             _print(speed.table(speed.largest_yolo_set(sets) or generate.label_sets(scratch)[0], scratch))
+        if args.only in (None, "features"):
+            with_sizes = sorted(
+                (path for path in sets if "image_size" not in sets[path]), key=lambda path: path.stat().st_size
+            )
+            _print(features.table([with_sizes[0], with_sizes[-1]], scratch))
         if args.only in (None, "page"):
             _print(page.table(scratch))
 
