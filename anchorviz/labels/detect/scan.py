@@ -75,6 +75,7 @@ class Scan:
         self._seen: set[str] = set()
         self._lines = self._bytes = 0
         self._decoder = SetDecoder()
+        self._may_repeat: list[tuple[Json | Xml, bytes]] = []
         for count, entry in enumerate(source, 1):
             limits.check_files(count)
             self._position = entry.position
@@ -83,6 +84,7 @@ class Scan:
             self._run_and_record_errors(entry.name, partial(self._add_entry, entry))
         for name, take in self._decoder.finish():
             self._run_and_record_errors(name, take)
+        self._read_unless_repeated()
         self._classify_tables()
         self.place_sidecars()
 
@@ -202,7 +204,21 @@ class Scan:
             parse: Callable[[str, bytes], Json | Xml] = open_xml if ending == "xml" else open_json
             self._decoder.add(name, data, lambda utf8: self._read_document(parse(name, utf8), utf8))
 
+    def _read_unless_repeated(self) -> None:
+        while self._may_repeat:
+            document, data = self._may_repeat.pop(0)
+            if (whole := coco.repeated_file(document.name)) in self._seen:
+                self.skipped.append((document.name, f"repeats boxes of {whole}"))
+            else:
+                self._run_and_record_errors(document.name, partial(self._read_now, document, data))
+
     def _read_document(self, document: Json | Xml, data: bytes) -> None:
+        if coco.repeated_file(document.name):
+            self._may_repeat.append((document, data))
+        else:
+            self._read_now(document, data)
+
+    def _read_now(self, document: Json | Xml, data: bytes) -> None:
         name = document.name
         kind = formats.recognise_document(document)
         has_scores = formats.DOCUMENTS[kind].has_scores if kind in formats.DOCUMENTS else None

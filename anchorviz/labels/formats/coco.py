@@ -21,6 +21,7 @@ from anchorviz.types import Floats, Ints
 
 _Id = int | str | float | None
 _STUFF = re.compile(r"(^|/)stuff_(train|val)2017\.json$")
+_KEYPOINTS = re.compile(r"(^|/)person_keypoints(_\w+20\d\d\.json)$")
 _EMPTY_BBOX = re.compile(rb'"bbox"\s*:\s*\[\s*\]')
 _SAMPLE_BYTES = 1 << 20
 _MISSING, _AMBIGUOUS = -1, -2
@@ -77,6 +78,11 @@ def is_other_task(document: Json | Xml) -> bool:
     only_captions = b'"caption"' in start and b'"bbox"' not in start
     is_regions = b'"segments_info"' in start or _STUFF.search(document.name)  # background regions such as sky and grass
     return only_captions or bool(is_regions)
+
+
+def repeated_file(name: str) -> str | None:
+    """COCO's keypoints files repeat the people's boxes of the instances file beside them. This is that file."""
+    return _KEYPOINTS.sub(r"\1instances\2", name) if _KEYPOINTS.search(name) else None
 
 
 def has_scores(document: Json) -> bool:
