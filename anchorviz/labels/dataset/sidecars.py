@@ -23,6 +23,7 @@ from anchorviz.types import Bools, Ints
 NAMES_EFFECT, SIZES_EFFECT, SPLITS_EFFECT = "class names", "image sizes", "splits"
 
 _IMAGE_PATH = re.compile(rf".*?\.({'|'.join(paths.IMAGE_SUFFIXES)})\b", re.IGNORECASE)
+_CODE = re.compile(r"""[\w:=]\s+[{\[]$|^["'].+["'],$""")  # a bracket alone is a class of a set of characters
 _WORDS_IN_A_SENTENCE, _WORDS_BEFORE_A_FULL_STOP = 6, 3
 _PROSE_SHARE = 0.25
 
@@ -74,9 +75,11 @@ class Sidecars:
         """How many values follow the box in a pose row."""
 
     def add_names_file(self, file: TextFile) -> None:
-        lines = [line for line in map(str.strip, file.data.decode().split("\n")) if line]
+        lines = [line for line in map(str.strip, file.data.decode().split("\n")) if line and not line.startswith("# ")]
         if sum(map(_is_sentence, lines)) > _PROSE_SHARE * len(lines):
             self._reject(file.name, "has sentences, not one class name on each line")
+        elif any(map(_CODE.search, lines)):
+            self._reject(file.name, "has code, not one class name on each line")
         elif lines:
             self.add_names(file.name, dict(enumerate(lines)))
         else:

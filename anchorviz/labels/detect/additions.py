@@ -110,4 +110,6 @@ def _no_effect_reason(name: str, labels: Labels, rows: Collector, scan: Scan) ->
         causes.append("Its paths match none of the label folders.")
     if any(file.name == name for file in sidecars.lists):
         causes.append("It sets the split of none of these images. A list needs a split's name, such as train.txt.")
+    if labels.numbered_classes and not (yaml or paths.is_names_file(name) or paths.split_named(name)):
+        causes.append("If it lists the classes, save it as classes.txt with one name on each line.")
     return " ".join(causes) or "It has no class names, image sizes or splits for these labels."
