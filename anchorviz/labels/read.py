@@ -87,13 +87,10 @@ def read_source(
 
 
 def _check_one_dataset(labels: Labels, rows: Collector, scan: Scan, excluded: Collection[str]) -> None:
-    """Raise a question if there are several datasets. If the user already excluded some labels, only add a note."""
+    """Raise a question if there are several datasets, also if the user has already excluded others."""
     datasets, have_copies = find_datasets(labels, rows, scan.sidecars)
     if len(datasets) > 1:
-        question = dataset_question.about_datasets(datasets, have_copies, excluded)
-        if not scan.sidecars.excluded_folders:
-            raise question
-        scan.sidecars.notes.add(question.problem, public="The files may hold more than one dataset, or one twice.")
+        raise dataset_question.about_datasets(datasets, have_copies, excluded)
     if rivals := dataset_question.about_yamls(scan.sidecars, rows, excluded):
         if not any(paths.suffix(name) in paths.YAML_SUFFIXES for name in excluded):
             raise rivals

@@ -272,3 +272,72 @@ def test_leaving_out_a_readme_is_no_answer():
     with pytest.raises(DatasetQuestion) as asked:
         read(yolo(1, "a/train", "b/train") | {"README.txt": "Hello"}, exclude="README.txt")
     assert asked.value.only("a") == ("README.txt", "b")
+
+
+def table(prefix, *classes):
+    rows = (f"{prefix}{i}.jpg,{classes[i % len(classes)]},1,1,{i + 9},30\n" for i in range(30))
+    return "filename,class,xmin,ymin,xmax,ymax\n" + "".join(rows)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"labels.csv": table("a", "cat", "dog"), "annotations.csv": table("b", "car", "bus")},
+        {"train1.csv": table("a", "cat", "dog"), "train2.csv": table("b", "car", "bus")},
+        {"pets.csv": table("a", "cat", "dog", "man"), "crowd.csv": table("b", "man")},
+        {"pets.csv": table("a", "cat", "dog", "man"), "road.csv": table("b", "dog", "man", "car", "bus", "van")},
+    ],
+)
+def test_sets_without_class_lists_are_told_apart_by_their_classes(files):
+    assert boxes_by_answer([("all.zip", zipped(files))]) == dict.fromkeys(files, 30)
+
+
+def one_class(name):
+    return {f"{name}.xml": SAMPLES["voc"]["a.xml"].replace("car", name).replace("van", name).replace("a.jpg", name)}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"train.json": coco(ROWS, ["car", "van", "bus"]), "val.json": coco(ROWS, ["car", "van", "tram"])},
+        yolo(1, *SPLITS) | {"train/labels/classes.txt": "car\nvan", "val/labels/classes.txt": "car"},
+        {"train/cat/labels/a.txt": "0 .5 .5 .1 .1", "train/dog/labels/b.txt": "1 .5 .5 .1 .1"},
+        under("Fire_Truck", one_class("fire truck")) | under("Bus", one_class("bus")),
+        under("Annotations/n01-pug", one_class("pug")) | under("Annotations/n02-husky", one_class("husky")),
+    ],
+)
+def test_one_dataset_whose_parts_differ_in_classes_is_read_whole(files):
+    assert len(read(files).parts) == 2
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_cocos_keypoints_file_is_read_only_without_its_instances_file(order):
+    files = {"a/instances_val2017.json": coco(ROWS), "a/person_keypoints_val2017.json": coco(ROWS[:3], ["man"])}
+    labels = read(dict(list(files.items())[::order]))
+    assert (len(labels.boxes), len(labels.problems), labels.file_count) == (4, 0, 1)
+    assert len(read(files, exclude="instances_val2017.json").boxes) == 3
+
+
+def test_the_question_comes_again_while_several_datasets_remain():
+    files = yolo(1, "a/train", "b/train", "c/train")
+    with pytest.raises(DatasetQuestion, match=r"exclude=\['c', ''\]") as asked:
+        read(files, exclude="c")
+    assert asked.value.only("a") == ("c", "b")
+    assert len(read(files, exclude=["c", ""]).boxes) == 2
+
+
+def test_a_comment_in_a_class_list_is_no_class():
+    assert read(yolo(1, "labels") | {"classes.txt": "# My classes\n#\n{"}).classes == ["#"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("classes.txt", "item {\n id: 1\n name: 'cat'\n}", "has code"),
+        ("classes.txt", '"cat",\n"dog"', "has code"),
+        ("mine.txt", "cat\ndog", "save it as classes.txt"),
+    ],
+)
+def test_an_added_class_list_that_cannot_be_used_gets_its_cause(name, text, cause):
+    with pytest.raises(av.InputError, match=cause):
+        read_source(from_uploads([("a.zip", zipped(yolo(1, "labels")))]), added=[(name, text.encode())])

@@ -79,7 +79,8 @@ def about_yamls(sidecars: Sidecars, rows: Collector, excluded: Collection[str]) 
 
 
 def _question(problem: str, options: list[str], preview: list[str], excluded: Collection[str]) -> DatasetQuestion:
-    hint = f"Name those to leave out, such as exclude={options[1:4]}, or give exclude=[] to read them all."
+    one, together = [*excluded, *options[1:4]], [*excluded, ""] if excluded else []
+    hint = f"Name those to leave out, such as exclude={one}, or give exclude={together} to read them all."
     question = DatasetQuestion(problem, argument="exclude", hint=hint, options=options, preview=preview)
     question.excluded = tuple(excluded)
     return question

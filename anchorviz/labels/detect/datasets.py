@@ -24,6 +24,8 @@ from anchorviz.labels.files.paths import Key
 
 _LABEL_FOLDER = re.compile("label|annotation|dota-v", re.IGNORECASE)
 _CLASS_OVERLAP, _FEW_FAMILIES = 0.5, 10
+_BOXES_FOR_A_CLASS = 5
+"""A part with few boxes is expected to show only one class for this many of them."""
 _COPIED_SHARE = 0.1
 _MAX_COPIES = 20
 """If more parts than this share an image name and its boxes, they were made from a template and are not copies."""
@@ -42,9 +44,13 @@ class _Group:
     """The declared classes, from a names file, a YAML or the label files. Empty if none are declared."""
     classes: set[str]
     """The classes that have boxes."""
+    boxes: int
+    splits: set[str]
     training_sets: set[Key]
     joined_by: set[Key]
     """The folders of the YAMLs and image lists that cover these parts."""
+    has_own_classes: bool
+    """Whether it is a folder for one class, or one of a tool's exports in a folder. Their classes often differ."""
     copies: set[int] = field(default_factory=set)
     """The parts that hold the same images as a member."""
 
@@ -52,6 +58,8 @@ class _Group:
         self.members += other.members
         self.class_list = max(self.class_list, other.class_list, key=len)
         self.classes |= other.classes
+        self.boxes += other.boxes
+        self.splits |= other.splits
         self.training_sets |= other.training_sets
         self.joined_by |= other.joined_by
         self.copies |= other.copies
@@ -99,7 +107,7 @@ def _merge(groups: list[_Group], numbered: bool, overlap: float) -> list[_Group]
 def _can_merge(a: _Group, b: _Group, numbered: bool, overlap: float) -> bool:
     """Whether two groups can belong to one dataset.
 
-    Unrelated groups without class lists must share more than `overlap` of the smaller set of classes.
+    Unrelated groups without class lists must share more than `overlap` of their classes.
     """
     if not b.copies.isdisjoint(a.members):
         return False
@@ -108,14 +116,22 @@ def _can_merge(a: _Group, b: _Group, numbered: bool, overlap: float) -> bool:
     if a.training_sets and b.training_sets and a.training_sets != b.training_sets:
         return False
     related = a.family == b.family or not a.joined_by.isdisjoint(b.joined_by)
-    if numbered and (a.class_list or b.class_list):
-        return a.class_list == b.class_list
     if a.class_list and b.class_list:
-        # Some converters list only the classes that a split has.
         fewer, more = sorted((set(a.class_list), set(b.class_list)), key=len)
-        return fewer == more or (related and fewer < more)
-    fewest = min(len(a.classes), len(b.classes))
-    return related or len(a.classes & b.classes) > overlap * fewest
+        # LabelImg adds to a list as classes come up, and some converters list only the classes that a split has.
+        is_other_split = not numbered and a.splits.isdisjoint(b.splits)
+        is_alike = fewer < more or (is_other_split and len(fewer & more) > _CLASS_OVERLAP * len(fewer))
+        return fewer == more or (related and is_alike)
+    if numbered and (a.class_list or b.class_list):
+        return False
+    shared = len(a.classes & b.classes)
+    fewest, most = sorted((len(a.classes), len(b.classes)))
+    if numbered and not shared:  # two datasets would start at the same number
+        return True
+    if related:
+        return shared > 0 or fewest == 1 or a.has_own_classes or a.splits != b.splits
+    expected = max(fewest, min(most, min(a.boxes, b.boxes) // _BOXES_FOR_A_CLASS))
+    return shared > overlap * expected
 
 
 def _initial_groups(labels: Labels, rows: Collector, sidecars: Sidecars, located: list[Located]) -> Iterator[_Group]:
@@ -131,17 +147,28 @@ def _initial_groups(labels: Labels, rows: Collector, sidecars: Sidecars, located
             class_list = tuple(f"{number} {name}" for number, name in sorted(names.by_number.items())) if names else ()
         else:
             class_list = tuple({name for file in part.files for name in rows.class_lists.get(file, ())})
-        path = part.path
-        is_class_folder = part.classes and part.classes[0].casefold() == path.rpartition("/")[2].casefold()
-        if is_class_folder or part.files[0] in projects:  # `car/` and `bus/`, or one tool's exports in one folder
-            path = paths.folder(path)
+        has_own_classes = _is_class_folder(part) or part.files[0] in projects
+        path = paths.folder(part.path) if has_own_classes else part.path
         key = paths.folder_key(part.folder)
         covering = [key[:length] for length in range(len(key) + 1) if key[:length] in with_lists]
         covering += (each.top for each in located if each.training and each.covers(part.folder))
         joined_by = sorted(covering, key=len)[-1:]
         is_unnamed = labels.numbered_classes > 0 and not class_list
         training = joined_by or _named_training_set(part, top, is_unnamed)
-        yield _Group([i], paths.family(path), class_list, set(part.classes), set(training), set(joined_by))
+        family, classes, splits = paths.family(path), set(part.classes), set(part.splits)
+        yield _Group(
+            [i], family, class_list, classes, part.boxes, splits, set(training), set(joined_by), is_class_folder
+        )
+
+
+def _is_class_folder(part: Part) -> bool:
+    """Such as `Fire_truck/` for the class `fire truck`, or any folder with one class in `Annotations/`."""
+    above, _, name = part.path.rpartition("/")
+    if len(part.classes) == 1 and part.path == part.folder and above and paths.is_kind_folder(above.split("/")[-1]):
+        return True
+    return bool(part.classes) and re.sub("[ _-]", "", part.classes[0].casefold()) == re.sub(
+        "[ _-]", "", name.casefold()
+    )
 
 
 def _named_training_set(part: Part, top: int, is_unnamed: bool) -> list[Key]:
