@@ -157,7 +157,7 @@ def _initial_groups(labels: Labels, rows: Collector, sidecars: Sidecars, located
         training = joined_by or _named_training_set(part, top, is_unnamed)
         family, classes, splits = paths.family(path), set(part.classes), set(part.splits)
         yield _Group(
-            [i], family, class_list, classes, part.boxes, splits, set(training), set(joined_by), is_class_folder
+            [i], family, class_list, classes, part.boxes, splits, set(training), set(joined_by), has_own_classes
         )
 
 
