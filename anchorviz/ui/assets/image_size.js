@@ -1,4 +1,4 @@
-// An image's width and height from its header, with the EXIF orientation applied: labels/images.py, in the browser.
+// An image's width and height from its header, with the EXIF orientation applied: labels/files/images.py, in the browser.
 
 const HEAD_BYTES = 16384;
 

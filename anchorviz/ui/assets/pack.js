@@ -10,23 +10,36 @@ const suffix = (name) => (name.includes(".") ? name.slice(name.lastIndexOf(".") 
 const textSuffix = (name) => suffix(name.replace(/\.gz$/i, ""));
 const isHidden = (path) => /(^|\/)(\.|__MACOSX\/)/.test(path);
 
-// [{path, file}] for everything under the dropped entries.
-async function walk(entries, limits, report) {
+// [{path, file}] for everything under the dropped entries. `handles` are the same items as file system handles, which
+// only some browsers give. A file from a handle is read twice as fast, but handles hide some files, such as *.cfg.
+async function walk(entries, handles, limits, report) {
   const found = [];
-  async function visit(entry) {
+  async function visit(entry, handle) {
     if (entry.isFile) {
-      found.push({ path: entry.fullPath.slice(1), file: await new Promise((ok, fail) => entry.file(ok, fail)) });
+      const file = (await handle?.getFile().catch(() => null)) ?? (await new Promise((ok, fail) => entry.file(ok, fail)));
+      found.push({ path: entry.fullPath.slice(1), file });
       checkCount(found.length, limits);
       if (found.length % BATCH === 0) report(`Found ${found.length.toLocaleString("en")} files`);
     } else if (!entry.name.startsWith(".")) {
+      const inside = await handlesByName(handle?.values() ?? []);
       const folder = entry.createReader();
       for (let some; (some = await new Promise((ok, fail) => folder.readEntries(ok, fail))).length; ) {
-        await Promise.all(some.map(visit));
+        await Promise.all(some.map((each) => visit(each, inside.get(each.name))));
       }
     }
   }
-  await Promise.all(entries.map(visit));
+  await Promise.all(entries.map(async (entry, i) => visit(entry, await handles[i]?.catch(() => null))));
   return found;
+}
+
+async function handlesByName(handles) {
+  const byName = new Map();
+  try {
+    for await (const handle of handles) byName.set(handle.name, handle);
+  } catch {
+    // The entries give the files that are left.
+  }
+  return byName;
 }
 
 function checkCount(count, limits) {

@@ -26,9 +26,8 @@ function showStatus() {
     place.classList.toggle("failed", !active.length);
     place.querySelector("span").textContent = lines.join("\n");
     place.querySelector("button").textContent = active.length ? "Cancel" : "Dismiss";
-    const bar = place.querySelector("progress");
-    if (active[0]?.share === undefined) bar.removeAttribute("value");
-    else bar.value = active[0].share;
+    // A bar with no value is animated, which slows the reading where the browser paints without a GPU.
+    place.querySelector("progress").value = active[0]?.share ?? 0;
   }
 }
 
@@ -93,7 +92,7 @@ async function send(find, data) {
 
     const images = items.filter(({ path }) => data.images.includes(suffix(path)));
     shared.images.set(pick.number, new Map(images.map(({ path, file }) => [path, file])));
-    report(`Sending ${Math.ceil(packed.reduce((sum, file) => sum + file.size, 0) / 1e6).toLocaleString("en")} MB`);
+    report(`Sending ${Math.ceil(packed.reduce((sum, file) => sum + file.size, 0) / 1e6).toLocaleString("en")} MB`, 1);
     const files = packed.map((file) => new File([file], `${pick.number}-${after}-${packed.length}-${file.name}`));
     await upload(uploader, files, check);
     pick.hasArrived = true;
@@ -117,9 +116,11 @@ function listenToThePage() {
     root.classList.toggle("over", event.type === "dragover");
     if (event.type !== "drop") return;
     if (data.kind === "runs") root.scrollIntoView({ block: "center" });
-    const entries = Array.from(event.dataTransfer.items, (item) => item.webkitGetAsEntry()).filter(Boolean);
+    const items = Array.from(event.dataTransfer.items).filter((item) => item.webkitGetAsEntry());
+    const entries = items.map((item) => item.webkitGetAsEntry());
+    const handles = items.map((item) => item.getAsFileSystemHandle?.());
     const files = Array.from(event.dataTransfer.files, (file) => ({ path: file.name, file }));
-    send((report) => (entries.length ? walk(entries, data.limits, report) : files), data);
+    send((report) => (entries.length ? walk(entries, handles, data.limits, report) : files), data);
   }
   for (const type of ["dragover", "dragleave", "drop"]) document.addEventListener(type, onDrag);
 
