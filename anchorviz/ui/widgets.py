@@ -115,6 +115,14 @@ def component(name: str, *scripts: str) -> Callable[..., Any]:
     )
 
 
+def folded(title: str, draw: Callable[[], None]) -> None:
+    """An expander whose content is computed and sent only while it is open."""
+    expander = st.expander(title, key=title, on_change="rerun")
+    if expander.open:
+        with expander:
+            draw()
+
+
 def go_to(place: str) -> None:
     """A button's callback that opens another place."""
     st.session_state["next place"] = place

@@ -17,7 +17,7 @@ def field(app, label):
 def test_an_old_result_is_marked_wherever_one_has_scrolled(session):
     app = session("/?example=remote-sensing&k=15", height=650)
     app.go_to("How it works")
-    app.page.get_by_text("Why IoU and not").scroll_into_view_if_needed()
+    app.page.get_by_text("What anchors did in training").scroll_into_view_if_needed()
     result = app.page.locator(".st-key-result")
     for label, value, message in (("Input size", 320, "The settings have changed"), ("Anchors (K)", 99, "K) must be")):
         app.fill(label, value)

@@ -23,7 +23,8 @@ def test_a_team_adopts_a_setup_compares_results_and_sends_the_report(session, tm
     app.pick(path)
     app.learn()
     first = app.download("YAML")
-    app.click(f"Use {advice.name}")
+    app.see(advice.name)
+    app.click("Use the better setup")
     app.see("History (2)")
     assert app.download("YAML") != first
 
@@ -43,7 +44,7 @@ def test_a_team_adopts_a_setup_compares_results_and_sends_the_report(session, tm
     app.click("History (3)")
     assert len(pd.read_csv(io.BytesIO(app.download("History as CSV")))) == 3
     app.press_in_row(0)
-    app.see(f"Use {advice.name}")
+    app.see("Use the better setup")
     assert app.download("YAML") == first
 
 

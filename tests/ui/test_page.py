@@ -17,6 +17,13 @@ from anchorviz.ui.state import request
 from tests.datasets import cloud, coco_of, picture, zipped
 from tests.model_files import DARKNET, FOUR_ROWS
 
+FOLDED = (
+    "By class and by size",
+    "Each anchor",
+    "Every class and image resolution",
+    "Every setup",
+    "Both distances on this set",
+)
 ROOT = Path(__file__).parents[2]
 
 
@@ -67,6 +74,8 @@ def open_everything(app):
     for name in (*VIEWS, *list(PLACES)[1:]):
         if name in VIEWS:
             app.session_state["open view"] = name
+        for title in FOLDED:
+            app.session_state[title] = True
         go_to(app, "anchors" if name in VIEWS else name)
         specs = [chart.proto.spec for chart in app.get("plotly_chart")]
         assert specs and all(json.loads(spec)["data"] for spec in specs)
@@ -121,7 +130,7 @@ def test_the_one_button_adopts_the_recommended_setup():
     press(app, "Learn anchors")
     session = app.session_state["session"]
     advice = session.result.setup
-    press(app, f"Use {advice.name}")
+    press(app, "Use the better setup")
     assert session.result.settings == advice.settings.changed(**advice.changes)
     assert not session.is_stale
 

@@ -34,7 +34,7 @@ def figure(result: Analysis, *, log: bool = True, image_names: bool = True) -> g
     rows = sample_rows(len(boxes), MOST_POINTS)
     best = result.learned.matching.best[rows]
     axes = style.size_axes(boxes.sizes[rows], layout.anchors, result.current.anchors, log=log)
-    chart = style.figure(400, **axes, legend_itemsizing="constant")
+    chart = style.figure(400, **axes, legend_itemsizing="constant", legend_title_text="Each dot is one object.")
     for feature_map, (stride, mask) in enumerate(zip(layout.strides, layout.masks, strict=True)):
         own = rows[np.isin(best, mask)]
         if not len(own):

@@ -23,7 +23,8 @@ _CSS = f"""
 .av-objects p span {{ overflow: hidden; text-overflow: ellipsis; }}
 .av-objects figcaption {{ display: flex; flex-wrap: wrap; justify-content: center; gap: 0 .9em; margin-top: .1em; }}
 .av-objects i {{ display: inline-block; width: .9em; height: .5em; margin-right: .3em; border: 2px solid; }}
-.av-objects svg:has(image[href]) .object {{ fill: none; }}
+.av-objects svg:has(image[href]) .object {{ display: none; }}
+.av-objects:has(image[href]) span:has(> .object) {{ display: none; }}
 .av-objects svg:not(:has(image[href])) .on-image {{ display: none; }}
 .av-objects text {{ font-size: 9px; text-anchor: end; fill: #fff; stroke: #000; paint-order: stroke; }}
 .av-objects em {{ font-style: normal; color: color-mix(in srgb, {style.LEARNED} 75%, currentColor); }}
@@ -63,6 +64,7 @@ def _tile(shown: TypicalObject, urls: Mapping[str, str | None], synthetic: bool)
     parts = []
     if shown.image and shown.image.file in urls:
         parts.append(_image(shown.image, urls[shown.image.file], centre, zoom))
+    parts.append(_shade_around(centre, zoom * shown.size))
     box = position(centre, zoom * shown.size)
     parts.append(f'<rect class="object" {box} stroke="currentColor" stroke-width="1.5" fill="{style.BOXES}66"/>')
     parts += [_anchor(anchor, kind, centre, zoom) for kind, anchor in anchors.items()]
@@ -87,6 +89,13 @@ def _image(place: ImagePlace, url: str | None, centre: Floats, zoom: float) -> s
         f'<image data-file="{escape(place.file)}" {source} width="{width:g}" height="{height:g}" '
         f'preserveAspectRatio="none" transform="translate({x:.2f} {y:.2f}) scale({scale[0]:.6g} {scale[1]:.6g})"/>'
     )
+
+
+def _shade_around(centre: Floats, size: Floats) -> str:
+    """On an image, the object's box is the bright part. A third outline would be hard to tell from the anchors."""
+    (x, y), (width, height) = centre - size / 2, size
+    outline = f"M0 0H{_TILE[0]}V{_TILE[1]}H0z M{x:.1f} {y:.1f}h{width:.1f}v{height:.1f}h{-width:.1f}z"
+    return f'<path class="on-image" d="{outline}" fill-rule="evenodd" opacity=".5"/>'
 
 
 def _anchor(anchor: NearestAnchor, kind: str, centre: Floats, zoom: float) -> str:

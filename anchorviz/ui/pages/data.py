@@ -36,15 +36,10 @@ def render(session: Session) -> None:
 
 def _what_was_read(session: Session) -> None:
     labels, size = session.dataset.labels, session.choices.nearest.image_size
-    facts, resolutions, classes = session.memo(
-        "data",
-        lambda: (data_tables.facts(labels, size), data_tables.resolutions(labels, size), data_tables.classes(labels)),
-        (size,),
-    )
     st.subheader("What was read", anchor=False)
     left, right = st.columns(2)
     with left:
-        widgets.table(facts)
+        widgets.table(session.memo("facts", lambda: data_tables.facts(labels, size), (size,)))
     with right:
         is_cut = len(labels.classes) > data.MOST_CLASSES
         st.markdown("**Boxes in each class**" + (f", the {data.MOST_CLASSES} most common" if is_cut else ""))
@@ -53,14 +48,17 @@ def _what_was_read(session: Session) -> None:
         _parts(session)
     if settings := learning.usable_settings(session):
         _sizes(session, learning.selection(session, settings))
-    folded = st.expander("Every class and image resolution", key="every class", on_change="rerun")
-    if folded.open:
-        left, right = folded.columns(2)
-        with left:
-            widgets.table(classes, widgets.MOST_CLASSES)
-        if labels.per_image:
-            with right:
-                widgets.table(resolutions)
+    widgets.folded("Every class and image resolution", lambda: _classes_and_resolutions(session))
+
+
+def _classes_and_resolutions(session: Session) -> None:
+    labels, size = session.dataset.labels, session.choices.nearest.image_size
+    left, right = st.columns(2)
+    with left:
+        widgets.table(data_tables.classes(labels), widgets.MOST_CLASSES)
+    if labels.per_image:
+        with right:
+            widgets.table(data_tables.resolutions(labels, size))
 
 
 def _parts(session: Session) -> None:
@@ -96,10 +94,7 @@ def _not_used(session: Session, title: str, name: str) -> None:
     if len(rows):
         st.subheader(title, anchor=False)
         widgets.table(session.memo(name, lambda: data_tables.by_reason(rows), session.dataset))
-        folded = st.expander("Each one", key=f"each of {name}", on_change="rerun")
-        if folded.open:
-            with folded:
-                widgets.table(tables.Table(rows))
+        widgets.folded(f"All {title.lower()}", lambda: widgets.table(tables.Table(rows)))
         downloads.of_labels(session, f"{title} as CSV", lambda labels: text_csv(getattr(labels, name)), f"-{name}.csv")
 
 

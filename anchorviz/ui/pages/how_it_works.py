@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from anchorviz.analysis.details.explain import Explanation, equally_distant_pairs, example_fits, explain
+from anchorviz.analysis.details.explain import equally_distant_pairs, example_fits, explain
 from anchorviz.analysis.result import Analysis
 from anchorviz.analysis.verdict.cautions import SMALL_PRINT
 from anchorviz.analysis.verdict.policy import policy_for
@@ -13,17 +13,6 @@ from anchorviz.text import size_text
 from anchorviz.trainers import coco_defaults
 from anchorviz.ui import widgets
 from anchorviz.ui.state.session import Session
-
-
-def prepare(session: Session, result: Analysis) -> None:
-    example_fits()
-    if result.model.search.clusters:
-        _explanation(session, result)
-
-
-def _explanation(session: Session, result: Analysis) -> Explanation:
-    with widgets.progress_bar() as progress:
-        return session.memo("explanation", lambda: explain(result, progress))
 
 
 def render(session: Session) -> None:
@@ -41,7 +30,7 @@ def render(session: Session) -> None:
     else:
         st.image(drawings.what_an_anchor_is())
         st.caption("Learn anchors, or open an example, to see each step of the method on that set.")
-    _examples()
+    widgets.folded("Three kinds of data, one set of defaults", _examples)
     st.subheader("What anchors did in training", anchor=False)
     st.markdown(
         f"{policy_for(session.choices.nearest.model.rule).evidence} For small objects, a larger input size gained far "
@@ -64,7 +53,11 @@ def _k_means(session: Session, result: Analysis) -> None:
         for pair, iou in equally_distant_pairs():
             drawing = drawings.centred(pair, [style.BOXES, style.LEARNED], span=110, filled=1)
             widgets.tile(drawing, f"IoU {iou:.2f}", " and ".join(map(size_text, pair.tolist())))
-    explanation = _explanation(session, result)
+    widgets.folded("Both distances on this set", lambda: _both_distances(session, result))
+
+
+def _both_distances(session: Session, result: Analysis) -> None:
+    explanation = session.memo("explanation", lambda: explain(result))
     st.markdown("Euclidean distance gives its anchors to the large boxes, where the pixel differences are large:")
     for column, found in zip(st.columns(2), explanation.by_distance, strict=True):
         with column:
@@ -86,7 +79,6 @@ def _strides(session: Session, result: Analysis) -> None:
 
 
 def _examples() -> None:
-    st.subheader("Three kinds of data, one set of defaults", anchor=False)
     st.markdown(
         "The synthetic examples, with YOLOv5's COCO default as crosses. "
         "Crosses away from the boxes are wasted anchors, and boxes away from the crosses fit badly."

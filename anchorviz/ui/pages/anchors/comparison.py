@@ -15,11 +15,8 @@ def render(session: Session, result: Analysis) -> None:
     _evidence(result)
     st.subheader("How well each box fits", anchor=False, help=comparison.caption(result))
     widgets.chart(session.memo("comparison", lambda: comparison.figure(result)), "comparison")
-    for title, show in (("By class and by size", _breakdowns), ("Each anchor", _anchors)):
-        folded = st.expander(title, key=title, on_change="rerun")
-        if folded.open:
-            with folded:
-                show(session, result)
+    widgets.folded("By class and by size", lambda: _breakdowns(session, result))
+    widgets.folded("Each anchor", lambda: _anchors(result))
 
 
 def _evidence(result: Analysis) -> None:
@@ -44,7 +41,7 @@ def _breakdowns(session: Session, result: Analysis) -> None:
         widgets.table(discarded)
 
 
-def _anchors(session: Session, result: Analysis) -> None:
+def _anchors(result: Analysis) -> None:
     for column, (name, assessment) in zip(st.columns(2), result.assessments.items(), strict=True):
         with column:
             st.markdown(f"**{name} anchors**, in input pixels")

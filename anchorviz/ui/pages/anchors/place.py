@@ -5,7 +5,6 @@ import streamlit as st
 from anchorviz.analysis.result import Analysis
 from anchorviz.report.pictures import drawings
 from anchorviz.ui import learning, widgets
-from anchorviz.ui.pages import how_it_works
 from anchorviz.ui.pages.anchors import clusters, comparison, elbow, feature_maps, summary
 from anchorviz.ui.pages.train import setup
 from anchorviz.ui.state.session import Session
@@ -25,10 +24,9 @@ def render(session: Session) -> None:
         with st.container(key="result", gap="xsmall"):
             summary.render(session, result)
             _tabs(session, result)
-        # With the result on screen, the slow views are computed now, so that they open at once.
+        # With the result on screen, the elbow is computed now, so that its tab opens at once.
         with widgets.progress_bar() as progress:
             result.elbow(progress)
-        how_it_works.prepare(session, result)
     elif settings := learning.usable_settings(session):
         if settings.model.has_anchors:
             st.markdown("Choose your detector and input size in the sidebar, then press **Learn anchors**.")

@@ -71,8 +71,8 @@ def _next_step(session: Session, result: Analysis) -> None:
     if session.measured:
         st.button("See the learning curves", type="primary", on_click=widgets.go_to, args=("train",))
     elif changes := result.setup.changes:
-        label = f"Use {result.setup.name}"
-        st.button(label, type="primary", wrap=True, disabled=session.is_stale, on_click=session.adopt, args=(changes,))
+        label = "Use the better setup"
+        st.button(label, type="primary", disabled=session.is_stale, on_click=session.adopt, args=(changes,))
     else:
         label = _TO_TRAIN[result.verdict]
         st.button(label, type="primary", disabled=session.is_stale, on_click=widgets.go_to, args=("train",))

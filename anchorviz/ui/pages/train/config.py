@@ -13,14 +13,15 @@ from anchorviz.ui.state.session import Session
 def render(session: Session, result: Analysis) -> None:
     patched = downloads.patched(session, result)
     if result.verdict == "keep":
-        st.text("Keep your current anchors. To test the learned ones all the same, follow these steps.")
-    widgets.numbered(kit_steps(result))
-    setup.commands(session, result.settings)
+        st.text("Keep your current anchors. To test the learned ones all the same:")
     if isinstance(patched, str):
         widgets.notice(patched, "error")
     elif has_kit(result):
-        about = "Both configs and one script. The two configs differ only in their anchors."
-        downloads.of_result(session, "Comparison kit", kit_zip, "-kit.zip", type="primary", help=about)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            downloads.of_result(session, "Comparison kit", kit_zip, "-kit.zip", type="primary")
+            st.text("Two configs that differ only in their anchors, and a script that trains both. Unzip it, then:")
+    widgets.numbered(kit_steps(result))
+    setup.commands(session, result.settings)
     with st.expander("The config for a single run", expanded=not has_kit(result) or result.verdict != "trial"):
         if isinstance(patched, bytes):
             _patched(session, result, patched)

@@ -23,10 +23,7 @@ def render(session: Session, settings: ResolvedSettings) -> None:
             st.button(f"Use {advice.name}", type="primary", wrap=True, on_click=session.adopt, args=(advice.changes,))
     widgets.chart(session.memo("setup chart", lambda: chart.figure(advice.table), settings), "setups")
     st.caption(chart.CAPTION)
-    folded = st.expander("Every setup", key="every setup", on_change="rerun")
-    if folded.open:
-        with folded:
-            _table(session, advice)
+    widgets.folded("Every setup", lambda: _table(session, advice))
 
 
 def for_anchor_free(session: Session, settings: ResolvedSettings) -> None:
