@@ -341,3 +341,11 @@ def test_a_comment_in_a_class_list_is_no_class():
 def test_an_added_class_list_that_cannot_be_used_gets_its_cause(name, text, cause):
     with pytest.raises(av.InputError, match=cause):
         read_source(from_uploads([("a.zip", zipped(yolo(1, "labels")))]), added=[(name, text.encode())])
+
+
+def test_sequences_of_a_format_with_fixed_classes_are_one_dataset():
+    def sequence(*classes):
+        return "".join(f"{i + 1},1,10,10,{i + 9},{30 + len(classes)},1,{classes[i % len(classes)]},1\n" for i in range(40))
+
+    files = {"campus/a/gt/gt.txt": sequence(1), "street/b/gt/gt.txt": sequence(1, 3, 7, 8)}
+    assert len(read(files).parts) == 2

@@ -39,6 +39,8 @@ class Traits(NamedTuple):
     """Whether such a file is sometimes used to hold the rows of many images."""
     numbered: bool = False
     """Whether the format's class numbers, if it has any, are the ones that a model is trained with."""
+    fixed_classes: bool = False
+    """Whether the format defines the classes, so that all parts have the same class list."""
 
 
 _NO_TRAITS = Traits()

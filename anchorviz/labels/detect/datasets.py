@@ -21,6 +21,7 @@ from anchorviz.labels.dataset.splits import training_lists
 from anchorviz.labels.dataset.table import Labels
 from anchorviz.labels.files import paths
 from anchorviz.labels.files.paths import Key
+from anchorviz.labels.formats import TRAITS
 
 _LABEL_FOLDER = re.compile("label|annotation|dota-v", re.IGNORECASE)
 _CLASS_OVERLAP, _FEW_FAMILIES = 0.5, 10
@@ -142,7 +143,10 @@ def _initial_groups(labels: Labels, rows: Collector, sidecars: Sidecars, located
     top = paths.common_length(folders[0], folders[-1])
     projects = {image.file for image in rows.images if image.local}
     for i, part in enumerate(parts):
-        if labels.numbered_classes:
+        class_list: tuple[str, ...]
+        if TRAITS[labels.format].fixed_classes:
+            class_list = tuple(labels.classes)
+        elif labels.numbered_classes:
             names = sidecars.names.own(part.folder)
             class_list = tuple(f"{number} {name}" for number, name in sorted(names.by_number.items())) if names else ()
         else:
@@ -166,9 +170,11 @@ def _is_class_folder(part: Part) -> bool:
     above, _, name = part.path.rpartition("/")
     if len(part.classes) == 1 and part.path == part.folder and above and paths.is_kind_folder(above.split("/")[-1]):
         return True
-    return bool(part.classes) and re.sub("[ _-]", "", part.classes[0].casefold()) == re.sub(
-        "[ _-]", "", name.casefold()
-    )
+    return bool(part.classes) and _without_separators(part.classes[0]) == _without_separators(name)
+
+
+def _without_separators(name: str) -> str:
+    return re.sub("[ _-]", "", name.casefold())
 
 
 def _named_training_set(part: Part, top: int, is_unnamed: bool) -> list[Key]:

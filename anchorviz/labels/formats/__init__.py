@@ -83,8 +83,10 @@ TABLES = {
         saved_by_detectors=True,
         traits=Traits(file_per_image=True, may_be_long_files=True, numbered=True),
     ),
-    "visdrone": Table("VisDrone", visdrone.read, visdrone.recognise, traits=_ONE_IMAGE),
-    "mot": Table("MOT", mot.read, mot.recognise, leftovers=mot.leftovers),
+    "visdrone": Table(
+        "VisDrone", visdrone.read, visdrone.recognise, traits=Traits(file_per_image=True, fixed_classes=True)
+    ),
+    "mot": Table("MOT", mot.read, mot.recognise, leftovers=mot.leftovers, traits=Traits(fixed_classes=True)),
     "kitti": Table("KITTI", kitti.read, kitti.recognise, kitti.recognise_file, traits=_ONE_IMAGE),
     "dota": Table("DOTA", dota.read, dota.recognise, traits=_ONE_IMAGE),
     "keras": Table("keras-yolo3", keras.read, keras.recognise, recognise_in_list=keras.has_boxes, traits=_NUMBERED),
