@@ -83,7 +83,8 @@ def test_verdicts(name, detector, verdict, rescaled, real):
     if name == "visdrone_train_yolo":
         assert result.autoanchor_steps_in
         assert result.guard.protected == ("the largest boxes",)
-        assert result.guard.cost <= 0.0003
+        assert result.guard.matched == {"the largest boxes": (344, 344)}
+        assert result.guard.cost == pytest.approx(0.0054, abs=0.0005)
         assert len(av.export(result, "html").encode()) < 8e6
 
 

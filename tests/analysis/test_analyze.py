@@ -147,7 +147,7 @@ def test_long_files_leave_per_image_measures_out():
     ("options", "message"),
     [
         ({"detector": "yolov8"}, "anchor-free"),
-        ({"k": 7}, "multiple of 3, such as 6 or 9"),
+        ({"k": 7}, "multiple of 3. In place of 7, use 6 or 9"),
         ({"detector": "yolov3", "k": 2}, "at least 3"),
         ({"detector": "keras", "k": 12}, "keras-yolo3 takes 9"),
         ({"masks": "size"}, "masks must be one of"),

@@ -16,8 +16,9 @@ def test_the_elbow_goes_past_the_chosen_k():
     assert av.analyze(NARROW, k=18).elbow().k[-1] == 21
 
 
-@pytest.mark.parametrize(("detector", "k"), [("yolov5", 3), ("yolov3", 3), ("keras", 9), ("keras-tiny", 6)])
+@pytest.mark.parametrize(("detector", "k"), [("yolov5", 3), ("yolov3", 9), ("keras", 9), ("keras-tiny", 6)])
 def test_the_suggested_k_is_one_that_the_trainer_takes(detector, k):
+    """YOLOv3 learns by size range, so one map gets these boxes, and K = 3 would leave it a single anchor."""
     assert av.analyze(NARROW, detector).elbow().suggested == k
 
 

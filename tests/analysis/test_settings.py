@@ -7,6 +7,7 @@ import pytest
 
 import anchorviz as av
 from anchorviz.analysis.settings.links import read_query, write_query
+from anchorviz.analysis.settings.resolver import resolve
 from anchorviz.analysis.settings.table import SETTINGS, Settings
 from anchorviz.report import tables
 
@@ -71,9 +72,10 @@ def test_the_report_lists_every_setting_that_has_an_effect(example):
 
 def test_a_link_holds_the_settings_but_nothing_from_an_upload():
     public = {"detector": "yolov3", "input_size": (608, 320), "size_range": (2.5, math.inf), "strides": (4, 8, 16)}
-    public |= {"guard": False, "k": 12, "tile": (512, 512)}
+    public |= {"seed": 3, "k": 12, "tile": (512, 512)}
     names = {"classes": ("a,b", "c")}
-    chosen = public | names | {"image_size": (99, 99), "current": av.parse_current("10,13, 16,30, 33,23")}
-    assert read_query(write_query(chosen, None)) == public
+    private = {"image_size": (99, 99), "current": av.parse_current("10,13, 16,30, 33,23")}
+    chosen = resolve(public | names | private)
+    assert read_query(write_query(chosen, None)).options == public
     assert "a,b" not in str(write_query(chosen, None))
-    assert read_query(write_query(chosen, "everyday")) == public | names
+    assert read_query(write_query(chosen, "everyday")).options == public | names
