@@ -345,7 +345,9 @@ def test_an_added_class_list_that_cannot_be_used_gets_its_cause(name, text, caus
 
 def test_sequences_of_a_format_with_fixed_classes_are_one_dataset():
     def sequence(*classes):
-        return "".join(f"{i + 1},1,10,10,{i + 9},{30 + len(classes)},1,{classes[i % len(classes)]},1\n" for i in range(40))
+        return "".join(
+            f"{i + 1},1,10,10,{i + 9},{30 + len(classes)},1,{classes[i % len(classes)]},1\n" for i in range(40)
+        )
 
     files = {"campus/a/gt/gt.txt": sequence(1), "street/b/gt/gt.txt": sequence(1, 3, 7, 8)}
     assert len(read(files).parts) == 2
