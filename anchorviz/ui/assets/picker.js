@@ -5,20 +5,23 @@ const UPLOADERS = { labels: ["labels-1", "labels-2"], runs: ["runs"] };
 const MOST_ADDED_FILES = 10;
 
 // The picker is mounted again when the layout changes, so its state is kept on the window.
-// `images` maps a pick's number to its image files by path, for picked_images.js.
+// `images` maps a pick's number to its image files by path, for picked_images.js. `pickers` maps elements to their data.
 const shared = (window.anchorvizPicks ??= {
   newest: 0,
   active: new Map(),
   busyUploaders: new Set(),
   failures: {},
   images: new Map(),
-  pickers: {},
+  pickers: new Map(),
 });
 
 const activePicks = (kind) => [...shared.active.values()].filter((pick) => pick.kind === kind);
+// A picker that is leaving the page can be drawn once more after its replacement, so the last one drawn may be gone.
+const shownPickers = () => [...shared.pickers].filter(([root]) => root.isConnected);
+const shownPicker = (kind) => shownPickers().find(([, data]) => data.kind === kind);
 
 function showStatus() {
-  for (const [kind, { root }] of Object.entries(shared.pickers)) {
+  for (const [root, { kind }] of shownPickers()) {
     const active = activePicks(kind);
     const lines = [...active.map((pick) => pick.text), shared.failures[kind]].filter(Boolean);
     const place = root.querySelector(".status");
@@ -112,7 +115,7 @@ function listenToThePage() {
   function onDrag(event) {
     if (!event.dataTransfer.types.includes("Files") || event.target.closest?.('[data-testid="stFileUploader"]')) return;
     event.preventDefault();
-    const { root, data } = shared.pickers.runs?.root.isConnected ? shared.pickers.runs : shared.pickers.labels;
+    const [root, data] = shownPicker("runs") ?? shownPicker("labels");
     root.classList.toggle("over", event.type === "dragover");
     if (event.type !== "drop") return;
     if (data.kind === "runs") root.scrollIntoView({ block: "center" });
@@ -134,8 +137,8 @@ export default function ({ parentElement, data }) {
   root.classList.add(data.kind);
   root.querySelector(".prompt").textContent = data.prompt;
   root.querySelector(".hint").textContent = data.hint;
-  if (!Object.keys(shared.pickers).length) listenToThePage();
-  shared.pickers[data.kind] = { root, data };
+  if (!shared.pickers.size) listenToThePage();
+  shared.pickers = new Map([...shownPickers(), [root, data]]);
 
   if (data.kind === "labels") {
     cancel("labels", data.latestPick);
