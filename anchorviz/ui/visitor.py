@@ -34,7 +34,7 @@ def _on_disconnect(watched: tuple[str, Session]) -> None:
 
     def free() -> None:
         if runtime.exists() and not runtime.get_instance().is_active_session(session_id):
-            vars(left).update(vars(Session()))
+            left.clear()
             gc.collect()
             pa.default_memory_pool().release_unused()
 

@@ -1,6 +1,5 @@
 """The top of every place: which set is loaded, which parts and answers are in use, and how to load another."""
 
-from dataclasses import replace
 from html import escape
 from typing import Any
 
@@ -34,8 +33,7 @@ def render(session: Session, *, is_start_page: bool) -> None:
 
 
 def remove_part(session: Session, part: Part) -> None:
-    request = session.dataset.request
-    session.loader.ask_for(replace(request, exclude=(*(request.exclude or ()), part.exclude)))
+    session.loader.read_again(exclude=(*(session.dataset.request.exclude or ()), part.exclude))
 
 
 def _welcome(session: Session) -> None:
@@ -85,19 +83,19 @@ def _parts(session: Session) -> None:
             label = widgets.literal(part.path or request.title)
             st.button(label, f"part-{number}", about, on_click=remove_part, args=(session, part), **_REMOVE)
     for number, file in enumerate(labels.added):
-        label, without = f"{widgets.literal(file.name)} for {file.effect}", request.without_added(file.name)
+        label = f"{widgets.literal(file.name)} for {file.effect}"
         about = "Click to remove this added file."
-        st.button(label, f"added-{number}", about, on_click=session.loader.ask_for, args=(without,), **_REMOVE)
+        st.button(label, f"added-{number}", about, on_click=session.loader.remove_added, args=(file.name,), **_REMOVE)
 
 
 def _answers(session: Session) -> None:
     """The anchors depend on these, so they stay in sight and one click from being changed."""
-    request, ask_for = session.dataset.request, session.loader.ask_for
+    request, read_again = session.dataset.request, session.loader.read_again
     if request.exclude is not None:
-        st.button(request.answers[-1], on_click=ask_for, args=(replace(request, exclude=None),), **_CHANGE)
+        st.button(request.answers[-1], on_click=read_again, kwargs={"exclude": None}, **_CHANGE)
     if request.columns or request.format:
         label = f"Read as {widgets.literal(request.columns)}" if request.columns else request.answers[0]
-        st.button(label, on_click=ask_for, args=(replace(request, format=None, columns=None),), **_CHANGE)
+        st.button(label, on_click=read_again, kwargs={"format": None, "columns": None}, **_CHANGE)
     if image_size := session.choices.values.get("image_size"):
         label = f"Image size, as you gave it: {size_text(image_size)}"
         st.button(label, on_click=session.choose, kwargs={"image_size": None}, **_CHANGE)

@@ -1,7 +1,7 @@
 """Messages about what was not used, and short forms for what the files leave open."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -48,7 +48,7 @@ def about_files(session: Session) -> None:
         with st.container(horizontal=True):
             for number, (label, answer) in enumerate(_answers(request, error)):
                 key = f"answer-{request.pick}-{error.argument}-{number}"
-                st.button(label, key, on_click=loader.ask_for, args=(answer,), wrap=True)
+                st.button(label, key, on_click=loader.read_again, kwargs=answer, wrap=True)
             leave = "Cancel, and keep the loaded set" if loader.loaded else "Cancel"
             st.button(leave, type="tertiary", on_click=setattr, args=(loader, "question", None))
         if error.argument == "columns":
@@ -58,30 +58,30 @@ def about_files(session: Session) -> None:
             widgets.table(Table(error.problems), rows_in_view=8)
 
 
-def _answers(request: Request, error: InputError) -> Iterator[tuple[str, Request]]:
-    """Each button's label, and what it reads."""
+def _answers(request: Request, error: InputError) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each button's label, and what it changes in the request."""
     if isinstance(error, DatasetQuestion):
         for name in error.options:
-            yield f"Read only {widgets.literal(name)}", replace(request, exclude=error.only(name), added=())
-        yield "Read them all", replace(request, exclude=error.all)
+            yield f"Read only {widgets.literal(name)}", {"exclude": error.only(name), "added": ()}
+        yield "Read them all", {"exclude": error.all}
     else:
         for option in error.options:
             if option in TITLES:
                 name = "YOLO polygons" if error.argument == "columns" else TITLES[option]
-                yield f"Read as {name}", replace(request, format=option, columns=None)
+                yield f"Read as {name}", {"format": option, "columns": None}
             else:
-                yield option, replace(request, columns=option)
+                yield option, {"columns": option}
     if isinstance(error, BadRowsError) and error.rest_format:
-        yield "Read the rest", replace(request, format=error.rest_format)
+        yield "Read the rest", {"format": error.rest_format}
     if request.answers:
-        yield "Back", replace(request, format=None, columns=None, exclude=None)
+        yield "Back", {"format": None, "columns": None, "exclude": None}
 
 
 def _columns_form(session: Session, request: Request) -> None:
     key = f"columns-{request.pick}"
 
     def answer() -> None:
-        session.loader.ask_for(replace(request, columns=st.session_state[key]))
+        session.loader.read_again(columns=st.session_state[key])
 
     with st.form(f"{key}-form", border=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from anchorviz.analysis.history import fingerprint
 from anchorviz.errors import InputError
@@ -60,8 +61,16 @@ class Loader:
         self.queue = sorted([*self.queue, request], key=lambda each: each.pick)
 
     def ask_for(self, request: Request) -> None:
-        """Read an example, or a set again with other answers."""
         self.queue, self.messages = [request], []
+
+    def read_again(self, **answers: Any) -> None:
+        """The latest set, with these fields of its request changed."""
+        if self.latest:
+            self.ask_for(replace(self.latest, **answers))
+
+    def remove_added(self, name: str) -> None:
+        if self.latest:
+            self.ask_for(self.latest.without_added(name))
 
     def stop(self) -> None:
         self.failed_picks |= {request.pick for request in self.queue}

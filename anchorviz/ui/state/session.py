@@ -77,6 +77,11 @@ class Session:
         slug = self.dataset.request.slug if self.loader.loaded else "anchorviz"
         return f"{slug}-{self.result.name[:_LONGEST_SETTINGS]}" if self.result else slug
 
+    def clear(self) -> None:
+        """Free all data. Streamlit keeps the buttons' callbacks, so these may hold only the session and its loader."""
+        vars(self.loader).update(vars(Loader()))
+        vars(self).update(vars(Session(self.loader)))
+
     def open_link(self, query: links.Query) -> None:
         link = links.read_query(query)
         self.choices = Choices(link.options, implied=link.old_defaults, notes=link.notes).without_refused()
