@@ -12,9 +12,9 @@ def test_from_an_example_to_a_generator_and_back_to_yolo(session, example):
     app.see_result()
     assert app.page.get_by_label("Anchors (K)").count() == 0
     expected = av.analyze(example, "torchvision-faster-rcnn")
-    assert av.parse_current(app.download("torchvision")).generator.sizes == expected.learned.layout.sizes
+    assert av.parse_current(app.download("torchvision")).sizes == expected.learned.layout.sizes
     app.tab("Elbow")
-    app.see("Suggested number of aspect ratios")
+    app.see(expected.elbow().advice(5))
     app.go_to("Train")
     assert yaml.safe_load(app.download("YAML"))["aspect_ratios"] == expected.aspect_ratios.tolist()
 
@@ -24,7 +24,7 @@ def test_from_an_example_to_a_generator_and_back_to_yolo(session, example):
     app.see("Read an anchor generator on 5 feature maps")
     app.learn()
     assert b"aspect_ratios" in app.download("torchvision")
-    assert b"Suggested number of aspect ratios" in app.report()
+    assert b"number of aspect ratios" in app.report()
 
     app.choose("Detector", "YOLOv7")
     app.see("Choose a RetinaNet or a Faster R-CNN")

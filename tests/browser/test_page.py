@@ -86,10 +86,10 @@ def test_a_link_reproduces_a_demo(session):
 def test_the_animation_plays_without_the_server(session):
     app = session("/?example=remote-sensing")
     app.go_to("How it works")
-    app.see("Round 0 of")
+    app.see("Start: mean IoU")
     before = app.received
     app.page.locator(".updatemenu-button", has_text="Play").click()
-    app.see("Refined result: mean IoU")
+    app.see("Result: mean IoU")
     assert app.received == before
 
 
@@ -174,7 +174,7 @@ def test_a_16_bit_image_is_not_white_and_kept_anchors_are_marked(session, tmp_pa
     app.pick(write(tmp_path, {"set.zip": zipped(files)}) / "set.zip")
     app.learn()
     tile = Image.open(io.BytesIO(app.page.locator(".av-objects svg:has(image[href])").first.screenshot()))
-    assert 90 < np.median(tile.convert("L")) < 170
+    assert 90 < tile.convert("L").getpixel((tile.width // 2, tile.height // 2)) < 170
     expect(app.page.get_by_test_id("stCode")).to_contain_text("kept")
     assert "kept" in pd.read_csv(io.BytesIO(app.download("CSV")))["origin"].tolist()
 
@@ -199,7 +199,8 @@ from anchorviz.ui.page import render
 render()
 session = st.session_state["session"]
 if session.result:
-    weakref.finalize(session.dataset.labels, pathlib.Path("freed").touch)
+    weakref.finalize(session.dataset.labels, pathlib.Path("freed labels").touch)
+    weakref.finalize(session.dataset.request, pathlib.Path("freed upload").touch)
 """
 
 
@@ -210,13 +211,13 @@ def test_memory_is_freed_when_a_visitor_leaves(session, tmp_path):
         app.pick(tmp_path / "set.json")
         app.learn()
         app.go_to("Data")
-        assert not (tmp_path / "freed").exists()
+        assert not list(tmp_path.glob("freed*"))
         app.page.goto("about:blank")
         for _ in range(100):
-            if (tmp_path / "freed").exists():
+            if len(list(tmp_path.glob("freed*"))) == 2:
                 break
             app.page.wait_for_timeout(200)
-        assert (tmp_path / "freed").exists()
+        assert sorted(path.name for path in tmp_path.glob("freed*")) == ["freed labels", "freed upload"]
 
 
 def test_the_command_opens_a_path(session, tmp_path):
