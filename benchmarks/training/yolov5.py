@@ -113,7 +113,9 @@ def _train(model: nn.Module, loader: DataLoader, steps: int) -> None:
     for images, targets, *_ in islice(chain.from_iterable(repeat(loader)), steps):
         loss, _ = compute_loss(model(images.contiguous(memory_format=torch.channels_last) / 255), targets)
         loss.backward()
-        optimizer.step()
+        # CIoU has no gradient for a box of zero height. YOLOv5 skips such steps too, through its gradient scaler.
+        if nn.utils.get_total_norm([each.grad for each in model.parameters() if each.grad is not None]).isfinite():
+            optimizer.step()
         optimizer.zero_grad()
         schedule.step()
 
