@@ -26,11 +26,11 @@ def layouts(labels: av.Labels, rule: str, input_size: int) -> dict[str, Maps | N
         result = av.analyze(labels, **settings, max_size=input_size)
         return {"Baseline": _maps(result.current), "Learned": _maps(result.learned)}
     result = av.analyze(labels, **settings, masks="even")
-    k_means = _maps(result.learned)
+    k_means, by_range = _maps(result.learned), _maps(av.analyze(labels, **settings, masks="range").learned)
     if rule == "ratio":
-        return {"Baseline": None, "K-means": k_means, "One cell or more": _at_least_one_cell(k_means)}
-    by_range = av.analyze(labels, **settings, masks="range")
-    return {"Baseline": _maps(result.current), "K-means": k_means, "Size ranges": _maps(by_range.learned)}
+        between = _at_least_one_cell(k_means)
+        return {"Baseline": None, "K-means": k_means, "One cell or more": between, "Size ranges": by_range}
+    return {"Baseline": _maps(result.current), "K-means": k_means, "Size ranges": by_range}
 
 
 def _maps(anchors: Any) -> Maps:
