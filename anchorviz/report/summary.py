@@ -1,6 +1,6 @@
 """The finding in two plain sentences, for a reader who has never heard of IoU."""
 
-from anchorviz.analysis.details.breakdowns import out_of_range
+from anchorviz.analysis.details.breakdowns import main_fault
 from anchorviz.analysis.result import Analysis
 from anchorviz.core.rules.best_iou import TOO_COARSE
 from anchorviz.core.rules.rule import ABOVE_HALF, MEAN_IOU, Assessment
@@ -12,7 +12,6 @@ _AFTER_TRAINING = {
     "tie": "Go on with the anchors that you have. Look for gains in the input size or the data.",
 }
 _SAME = 0.015
-_MANY_ANCHORS = 0.2
 _CLEAR_DIFFERENCE = 0.05
 """A smaller difference between two shares does not explain a verdict."""
 
@@ -29,8 +28,9 @@ def finding(result: Analysis, comparison: Comparison | None = None) -> tuple[str
     first, second = _for_learned(result)
     if result.autoanchor_steps_in:  # so nobody would really train with the current anchors
         second = f"{second.removesuffix('.')}, but training replaces them anyway."
-    elif fault := _what_is_wrong(result):
-        second = f"{second.removesuffix('.')}: {fault}."
+    elif fault := main_fault(result):
+        name = _current_anchors(result)
+        second = second.replace(name, f"{name}, often {fault},")
     return first, second
 
 
@@ -93,15 +93,6 @@ def _for_learned(result: Analysis) -> tuple[str, str]:
         f"The learned anchors overlap your objects by {percent(learned.fit.mean_iou)}.",
         f"{name} reach {percent(current.fit.mean_iou)}.",
     )
-
-
-def _what_is_wrong(result: Analysis) -> str:
-    """With the current anchors. Empty if their sizes are in the range of the boxes."""
-    too_small, too_large = out_of_range(result)
-    if max(too_small, too_large) < _MANY_ANCHORS:
-        return ""
-    how_many = "most" if max(too_small, too_large) > 0.5 else "some"
-    return f"{how_many} are too {'small' if too_small > too_large else 'large'}"
 
 
 def _for_current(result: Analysis) -> tuple[str, str]:

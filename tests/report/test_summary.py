@@ -7,13 +7,14 @@ import pytest
 import anchorviz as av
 from anchorviz.core.rules.best_iou import TOO_COARSE
 from anchorviz.report import summary
+from tests.datasets import cloud, labels_of
 from tests.report import small_set
 
 
 def test_a_gain_leads_with_the_learned_anchors(small):
     assert summary.finding(replace(small, verdict="trial")) == (
         "The learned anchors fit 100% of your objects well.",
-        "Your current anchors fit 60%.",
+        "Your current anchors, often too large, fit 60%.",
     )
 
 
@@ -81,7 +82,7 @@ def test_a_detector_with_a_threshold_is_judged_by_it(example):
     shares = [f"{(each.matching.iou >= 0.7).mean():.0%}" for each in (result.learned, result.current)]
     assert summary.finding(replace(result, verdict="trial")) == (
         f"The learned anchors fit {shares[0]} of your objects well.",
-        f"The COCO default anchors fit {shares[1]}: some are too large.",
+        f"The COCO default anchors, often too large, fit {shares[1]}.",
     )
     assert "of 70%" in summary.finding_help(result)
 
@@ -109,7 +110,8 @@ def test_a_measured_result_replaces_the_forecast(small, compared, learned, verdi
 
 
 @pytest.mark.parametrize(
-    ("name", "fault"), [("industrial", "most are too large."), ("everyday", "some are too small.")]
+    ("size", "fault"), [((6, 7), "too large"), ((600, 500), "too small"), ((300, 40), "the wrong shape")]
 )
-def test_the_finding_says_what_is_wrong_with_the_default(name, fault):
-    assert summary.finding(av.analyze(av.example(name)))[1].endswith(f": {fault}")
+def test_the_finding_says_what_is_wrong_with_the_default(size, fault):
+    result = av.analyze(labels_of(cloud(600, size, 0.02)))
+    assert summary.finding(result)[1].startswith(f"The COCO default anchors, often {fault}, ")

@@ -16,8 +16,9 @@ _EDGES = (8, 16, 32, 64, 128, 256)
 BANDS = (f"under {_EDGES[0]}", *(f"{edge} to {2 * edge}" for edge in _EDGES[:-1]), f"{_EDGES[-1]} and over")
 CLEARLY_WORSE = 0.1
 """A box fits clearly worse when its IoU falls by this much."""
-# The share of boxes to ignore at each end, and the size factor that counts as out of range.
-_OUTLIER_SHARE, _OUT_OF_RANGE_FACTOR = 0.02, 1.2
+_CLEARLY_BETTER = 0.1
+_OTHER_AREA = 1.3
+"""An anchor is too large or too small for a box when their areas differ by this factor."""
 _MAX_GROUPS, _MIN_GROUP_SIZE = 20, 30
 
 
@@ -41,11 +42,14 @@ def by_anchor(which: Assessment) -> pd.DataFrame:
     )
 
 
-def out_of_range(found: Findings) -> tuple[float, float]:
-    """The shares of the current anchors that are smaller, and that are larger, than nearly all the boxes."""
-    low, high = np.quantile(box_sides(found.boxes.sizes), (_OUTLIER_SHARE, 1 - _OUTLIER_SHARE))
-    sides = box_sides(found.current.anchors)
-    return float((sides * _OUT_OF_RANGE_FACTOR < low).mean()), float((sides > high * _OUT_OF_RANGE_FACTOR).mean())
+def main_fault(found: Findings) -> str | None:
+    """The most common fault of the current anchors, on the boxes that the learned ones fit clearly better."""
+    current = found.current.matching
+    gains = found.learned.matching.iou - current.iou >= _CLEARLY_BETTER
+    ratio = found.current.anchors.prod(axis=1)[current.best[gains]] / found.boxes.sizes[gains].prod(axis=1)
+    faults = {"too large": ratio > _OTHER_AREA, "too small": ratio < 1 / _OTHER_AREA}
+    faults["the wrong shape"] = ~(faults["too large"] | faults["too small"])
+    return max(faults, key=lambda fault: faults[fault].sum()) if gains.any() else None
 
 
 def by_class(found: Findings) -> pd.DataFrame:
