@@ -15,7 +15,7 @@ from anchorviz.labels.example_images import example_image
 from anchorviz.labels.examples import EXAMPLES
 from anchorviz.labels.files.sources import from_uploads
 from anchorviz.report.pictures import images, objects
-from tests.datasets import picture
+from tests.datasets import cloud, labels_of, picture
 from tests.report import small_set
 
 WITH_IMAGE = {"secret.png": picture(640, 640, "PNG")}
@@ -43,6 +43,14 @@ def test_it_shows_a_small_a_medium_and_a_large_object_to_scale():
     ]
     assert drawn_ious(html, "current") == pytest.approx([0.25, 0.64, 0.6], abs=0.01)
     assert drawn_ious(html, "learned") == pytest.approx([1, 1, 1], abs=0.01)
+
+
+def test_where_only_the_bad_fits_gain_those_are_shown_and_named():
+    sizes = np.vstack([cloud(1600, (100, 100), 0.4), cloud(200, (30, 300), 0.3), cloud(200, (300, 30), 0.3)])
+    result = av.analyze(labels_of(sizes), "torchvision-retinanet")
+    assert all(each.current.iou < 0.5 <= each.learned.iou for each in typical_objects(result))
+    assert "fit badly before" in objects.html(result, {})
+    assert "fit badly before" not in objects.html(small_set.result(), {})
 
 
 def test_anchors_on_a_grid_are_drawn_as_far_off_as_they_are(example):

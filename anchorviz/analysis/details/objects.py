@@ -12,6 +12,7 @@ _OBJECTS = 3
 _CANDIDATES = 25
 _SIMILAR_FIT = 0.06
 """A candidate's distance from the median IoUs may exceed the smallest distance by this much."""
+_MANY_FIXED = 0.02  # of the boxes
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +46,13 @@ class TypicalObject:
 
 
 def typical_objects(found: Findings) -> list[TypicalObject]:
-    """The typical objects, from small to large. Boxes that have an image are preferred."""
+    """The typical objects, from small to large. They come from the bad fits if only those gain.
+
+    Boxes that have an image are preferred.
+    """
     shown = has_image(found)
-    rows = np.flatnonzero(shown) if shown.sum() >= _OBJECTS else np.arange(len(shown))
+    wanted = _fit_badly(found, found.current) if gain_is_in_bad_fits(found) else np.ones_like(shown)
+    rows = np.flatnonzero(wanted & shown if (wanted & shown).sum() >= _OBJECTS else wanted)
     return [
         TypicalObject(
             label=found.labels.classes[found.boxes.classes[row]],
@@ -58,6 +63,17 @@ def typical_objects(found: Findings) -> list[TypicalObject]:
         )
         for row in typical_rows(found, rows)
     ]
+
+
+def gain_is_in_bad_fits(found: Findings) -> bool:
+    """Whether the learned anchors help the boxes that fit badly, but not the median box."""
+    fixed = _fit_badly(found, found.current).sum() - _fit_badly(found, found.learned).sum()
+    before, after = np.median(found.current.matching.iou), np.median(found.learned.matching.iou)
+    return bool(fixed >= max(_OBJECTS, _MANY_FIXED * len(found.boxes)) and after <= before)
+
+
+def _fit_badly(found: Findings, which: Assessment) -> Bools:
+    return which.matching.iou < found.model.rule.good_iou
 
 
 def typical_rows(found: Findings, rows: Ints) -> list[int]:

@@ -5,7 +5,13 @@ from html import escape
 
 import numpy as np
 
-from anchorviz.analysis.details.objects import ImagePlace, NearestAnchor, TypicalObject, typical_objects
+from anchorviz.analysis.details.objects import (
+    ImagePlace,
+    NearestAnchor,
+    TypicalObject,
+    gain_is_in_bad_fits,
+    typical_objects,
+)
 from anchorviz.analysis.result import Analysis
 from anchorviz.report.figures import style
 from anchorviz.report.pictures.drawings import position
@@ -48,6 +54,8 @@ def html(result: Analysis, urls: Mapping[str, str | None]) -> str:
     tiles = "".join(_tile(each, urls, result.labels.synthetic) for each in typical_objects(result))
     entries = {"object": "Object", "current": result.current_name, "learned": "Learned"}
     legend = "".join(f'<span><i class="{kind}"></i>{name}</span>' for kind, name in entries.items())
+    if gain_is_in_bad_fits(result):
+        legend = f"<span>Objects that fit badly before.</span>{legend}"
     return (
         f'<figure class="av-objects"><style>{_CSS}</style><div>{tiles}</div>'
         f"<figcaption>{legend}<span>% = overlap</span></figcaption></figure>"
