@@ -211,7 +211,7 @@ def test_sizes_that_fit_worse_are_pointed_out():
 
 def test_a_larger_input_is_the_next_step_where_many_boxes_are_small():
     labels = labels_of(np.vstack([cloud(90, (40, 40), 0.2), cloud(30, (4.5, 9), 0.02)]))
-    assert av.analyze(labels, "yolov7").next_step.startswith("First change to YOLOv7 at input size 1280:")
+    assert av.analyze(labels, "yolov7").next_step.startswith("First change to YOLOv7 at input size 1280, ")
     assert "change to" not in av.analyze(labels, "yolov7", input_size=1280).next_step
 
 

@@ -32,10 +32,8 @@ _MAX_NAMES = 20
 def next_step(findings: Findings, verdict: str) -> str:
     """What the user should do next. A change of setup comes first: it matters more, and the anchors depend on it."""
     if findings.setup.changes:
-        why = (
-            "these tiles cut many objects" if cuts_too_many(findings.setup.in_use) else "many objects are too small now"
-        )
-        step = f"First change to {findings.setup.name}: {why}."
+        why = "cuts fewer objects" if cuts_too_many(findings.setup.in_use) else "sees small objects better"
+        step = f"First change to {findings.setup.name}, which {why}."
     else:
         step = _step_for_anchors(findings, verdict)
         if tile := findings.settings.tile:

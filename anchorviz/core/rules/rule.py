@@ -40,10 +40,10 @@ ABOVE_HALF = Measure(
 RECALL = Measure(
     "Best possible recall",
     "{:.2%}",
-    "The share of boxes with an anchor within 4 times (or your anchor_t) on both sides, as YOLOv5 and v7 need.",
+    "The share of boxes with an anchor within 4 times (anchor_t) on both sides.",
 )
 ANCHORS_PER_BOX = Measure(
-    "Anchors per box", "{:.2f}", "How many anchors are within 4 times (or your anchor_t) of a box, on average."
+    "Anchors per box", "{:.2f}", "How many anchors are within 4 times (anchor_t) of a box, on average."
 )
 
 
