@@ -119,7 +119,7 @@ def test_the_summary_states_the_result():
     result = app.session_state["session"].result
     learned_share, default_share = (f"{fit.share_above_half:.0%}" for fit in (result.fit, result.current_fit))
     assert f"learned anchors fit {learned_share} of your objects well" in words(app)
-    assert f"COCO default anchors fit {default_share}" in words(app)
+    assert f"COCO default anchors, often too large, fit {default_share}" in words(app)
     assert result.next_step in words(app)
 
 

@@ -17,8 +17,6 @@ BANDS = (f"under {_EDGES[0]}", *(f"{edge} to {2 * edge}" for edge in _EDGES[:-1]
 CLEARLY_WORSE = 0.1
 """A box fits clearly worse when its IoU falls by this much."""
 _CLEARLY_BETTER = 0.1
-_OTHER_AREA = 1.3
-"""An anchor is too large or too small for a box when their areas differ by this factor."""
 _MAX_GROUPS, _MIN_GROUP_SIZE = 20, 30
 
 
@@ -43,13 +41,18 @@ def by_anchor(which: Assessment) -> pd.DataFrame:
 
 
 def main_fault(found: Findings) -> str | None:
-    """The most common fault of the current anchors, on the boxes that the learned ones fit clearly better."""
+    """What is wrong with the current anchors for most of the boxes that the learned ones fit clearly better."""
     current = found.current.matching
     gains = found.learned.matching.iou - current.iou >= _CLEARLY_BETTER
-    ratio = found.current.anchors.prod(axis=1)[current.best[gains]] / found.boxes.sizes[gains].prod(axis=1)
-    faults = {"too large": ratio > _OTHER_AREA, "too small": ratio < 1 / _OTHER_AREA}
-    faults["the wrong shape"] = ~(faults["too large"] | faults["too small"])
-    return max(faults, key=lambda fault: faults[fault].sum()) if gains.any() else None
+    anchors, boxes = found.current.anchors[current.best[gains]], found.boxes.sizes[gains]
+    too_large, too_small = (anchors >= boxes).all(axis=1), (anchors <= boxes).all(axis=1)
+    faults = {
+        "too large": too_large,
+        "too small": too_small,
+        "the wrong size": too_large | too_small,
+        "the wrong shape": ~too_large & ~too_small,
+    }
+    return next((fault for fault, applies in faults.items() if 2 * applies.sum() > len(boxes)), None)
 
 
 def by_class(found: Findings) -> pd.DataFrame:
