@@ -87,7 +87,7 @@ class Yolov5(Recipe):
 
     @property
     def scripts(self) -> list[str]:
-        return [] if self.user_config else [self.script]
+        return ["yolo_dataset.py", *([] if self.user_config else [self.script])]
 
     @property
     def weights(self) -> str:

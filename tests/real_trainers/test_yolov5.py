@@ -53,6 +53,7 @@ def trained(kit, run):
 
 def test_a_kit_from_its_own_model_file_ends_in_a_comparison(yolov5, tmp_path, capsys):
     dataset, kit = tiny_dataset(tmp_path / "my set"), tmp_path / "the kit"
+    (dataset / "data.yaml").write_text("train: images/train\nval: images/val\nnames: [red, green]\n")
     assert main(["learn", str(dataset / "data.yaml"), "--input-size", "96", "--kit", str(kit)]) == 0
     train(kit, yolov5, MODEL="models/yolov5n.yaml", WEIGHTS="yolov5n.pt")
 

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -69,15 +70,36 @@ def test_yolov5_trains_both_sides_over_two_seeds(labels, dataset, trainer, tmp_p
     ]
     for call in calls(trainer):
         assert [value(call, flag) for flag in ("--img", "--epochs", "--device")] == ["320", "7", "0"]
+        assert value(call, "--data") == str(dataset / "data.yaml")
     baseline, learned = (yaml.safe_load((kit / f"{side}.yaml").read_text()) for side in ("baseline", "learned"))
     assert baseline == yaml.safe_load(model_yaml())
     assert learned == baseline | {"anchors": np.reshape(learned_rows(result), (3, -1)).tolist()}
     assert (kit / "learned-hyp.yaml").read_text() == "lr0: 0.01\nanchor_t: 4\n"
 
-    assert "already trained" in run_kit(kit, trainer, DATA=dataset / "data.yaml").stdout
+    assert "already trained" in run_kit(kit, trainer, DATA=dataset / "data.yaml", EPOCHS=7).stdout
+    longer = run_kit(kit, trainer, DATA=dataset / "data.yaml", EPOCHS=30)
+    assert longer.returncode == 2 and "other values" in longer.stderr and "EPOCHS=7 " in longer.stderr
     assert len(calls(trainer)) == 4
     with pytest.raises(av.InputError, match="not an empty folder"):
         av.write_kit(result, kit, force=True)
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        "train: images/train\nval: [images/val]",
+        "train: ../images/train\nval: ../images/val",
+        "path: images\ntrain: train\nval: val",
+    ],
+)
+def test_paths_that_start_at_the_dataset_yaml_reach_the_trainer(paths, labels, trainer, tmp_path):
+    dataset = tiny_dataset(tmp_path / "data" / "set")
+    (dataset / "data.yaml").write_text(f"{paths}\nnames: [red, green]\n")
+    av.write_kit(av.analyze(labels), tmp_path / "kit")
+    assert run_kit(tmp_path / "kit", trainer, DATA=dataset / "data.yaml", SEEDS=0).returncode == 0
+    given = yaml.safe_load(Path(value(calls(trainer)[0], "--data")).read_text())
+    splits = {split: [str(dataset / "images" / split)] for split in ("train", "val")}
+    assert given == {**splits, "names": ["red", "green"]}
 
 
 def test_yolov7_has_no_seeds(labels, dataset, trainer, tmp_path):

@@ -9,6 +9,7 @@ PYTHON=${PYTHON-python}
 
 set -euo pipefail
 KIT=$(cd "$(dirname "$0")" && pwd)
+VALUES="{% for variable in variables if variable.name != "SEEDS" %}{{ variable.name }}=${{ variable.name }} {% endfor %}"
 
 stop() {
   echo "$1" >&2
@@ -30,10 +31,13 @@ for seed in $SEEDS; do
     run="$KIT/runs/$side-$seed"
     if [ -e "$run/kit.json" ]; then
       cmp -s "$KIT/kit.json" "$run/kit.json" || stop "$run is from another kit. Move it away first."
+      [ "$(cat "$run/values.txt")" = "$VALUES" ] ||
+        stop "$run was trained with other values. Use those, or delete the runs: $(cat "$run/values.txt")"
       echo "$run is already trained. Delete it to train it again."
     else
       mkdir -p "$run"
       train "$@"
+      printf '%s\n' "$VALUES" >"$run/values.txt"
       cp "$KIT/kit.json" "$run"
     fi
   done

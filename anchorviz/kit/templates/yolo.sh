@@ -4,6 +4,8 @@
 [ -e {{ program }} ] || stop "Run this script from the folder of {{ trainer }}, which holds {{ program }}."
 need_file DATA
 need_file HYP
+"$PYTHON" "$KIT/yolo_dataset.py" "$DATA"  # writes dataset.yaml if the paths in DATA start at its own folder
+if [ -e "$KIT/dataset.yaml" ]; then DATA="$KIT/dataset.yaml"; fi
 {% if tile %}
 "$PYTHON" "$KIT/check_tiles.py" {{ tile[0] }} {{ tile[1] }} "$DATA"
 {% endif %}
