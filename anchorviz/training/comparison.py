@@ -22,6 +22,7 @@ METRIC_NAMES = {"map": "mAP@0.5:0.95", "map50": "mAP@0.5"}
 _MUST_AGREE = {"data": "data", "input_size": "input size"}
 _SHOULD_AGREE = {"batch_size": "batch size", "weights": "starting weights", "hyperparameters": "hyperparameters"}
 _HALF_PRECISION = 2e-3
+_LEAST_MAP = 0.01
 
 RunSource = Run | str | os.PathLike[str]
 
@@ -141,6 +142,8 @@ def compare_runs(baseline: RunSource | Iterable[RunSource], learned: RunSource |
             notes.append(f"{pair[0].name} and {pair[1].name} differ in their {title} too, which can change the mAP.")
     for metric in METRIC_NAMES:
         if all(run.table[metric].notna().any() for run in runs):
+            if all(run.table[metric].max() < _LEAST_MAP for run in runs):
+                notes.append("No run reached 1 point of mAP, so this says little about the anchors. Train for longer.")
             return Comparison(sides[BASELINE], sides[LEARNED], metric, tuple(notes))
     raise InputError("These runs cannot be compared: some have only mAP@0.5, and others only mAP@0.5:0.95.")
 

@@ -64,7 +64,7 @@ def test_a_kit_from_its_own_model_file_ends_in_a_comparison(yolov5, tmp_path, ca
     assert av.read_run(kit / "runs" / "learned-0")["step"].tolist() == [0]
     capsys.readouterr()
     assert main(["compare", str(kit)]) == 0
-    *table, _, sentence = capsys.readouterr().out.splitlines()
+    *table, _, sentence = [line for line in capsys.readouterr().out.splitlines() if not line.startswith("No run")]
     assert (len(table), "points of mAP@0.5:0.95" in sentence, "seeds differ" in sentence) == (5, True, True)
 
     weights = kit / "runs" / "learned-0" / "weights" / "best.pt"
@@ -86,4 +86,5 @@ def test_a_count_of_anchors_gives_the_baseline_to_autoanchor_and_leaves_ours(yol
     assert trained(kit, "learned-0").strides == (4, 8, 16, 32)
     assert np.array_equal(np.vstack(trained(kit, "learned-0").rows), result.anchors)
     comparison = av.compare_runs(kit / "runs" / "baseline-0", kit / "runs" / "learned-0")
-    assert (comparison.notes, "our benchmark" in comparison.sentence) == ((), True)
+    assert "our benchmark" in comparison.sentence
+    assert [note for note in comparison.notes if not note.startswith("No run reached 1 point")] == []

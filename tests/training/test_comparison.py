@@ -36,6 +36,11 @@ def test_the_gain_is_judged_against_the_spread(baseline, learned, gain, spread, 
     assert len(found.curves) == 10 * len(baseline + learned)
 
 
+def test_runs_that_learned_nothing_are_named(tmp_path):
+    found = av.compare_runs(side(tmp_path, "a", [0.001, 0.002]), side(tmp_path, "b", [0.001, 0.004]))
+    assert found.verdict == "tie" and found.notes[0].startswith("No run reached 1 point of mAP")
+
+
 def test_the_sentence(tmp_path):
     side(tmp_path, "baseline", [0.30, 0.31]), side(tmp_path, "learned", [0.35, 0.356])
     assert compare_by_name(runs_at(tmp_path)).sentence == (
