@@ -6,8 +6,10 @@ import sys
 from anchorviz.analysis.check import Check, Limits, check, require_anchors
 from anchorviz.analysis.settings.kinds import Number
 from anchorviz.analysis.settings.resolver import resolve
+from anchorviz.analysis.verdict.cautions import assumed_size_cautions
 from anchorviz.cli import flags, terminal
 from anchorviz.cli.parsers import LIMITS
+from anchorviz.report import sentences
 from anchorviz.text import listed
 from anchorviz.trainers.reading import read_config
 
@@ -26,7 +28,9 @@ def run(args: argparse.Namespace) -> int:
     found = check(labels, settings.changed(**flags.names(args, labels)), limits)
     passes = found.passes(per_class=args.per_class)
     what_was_read = terminal.what_was_read(labels, found.settings, found.boxes)
-    terminal.say([*what_was_read, "", *_figures(found), _verdict(found, passes)], sys.stdout)
+    anchors = sentences.anchor_list(found.assessment.layout).splitlines()
+    about = [*what_was_read, *assumed_size_cautions(found.settings), "", "The anchors, in input pixels:", *anchors]
+    terminal.say([*about, "", *_figures(found), _verdict(found, passes)], sys.stdout)
     return 0 if passes else _FITS_BADLY
 
 

@@ -13,7 +13,8 @@ from anchorviz.text import count_text
 def as_text(result: Analysis) -> str:
     boxes = count_text(len(result.boxes), "box", "boxes")
     title = f'Result for {result.model.title} at {result.model.resize.size_text}, {boxes}: "{result.verdict}"'
-    lines = [title, " ".join(summary.finding(result)), sentences.anchor_list(result), f"Next step: {result.next_step}"]
+    anchors = sentences.anchor_list(result.learned.layout)
+    lines = [title, " ".join(summary.finding(result)), anchors, f"Next step: {result.next_step}"]
     if result.cautions:
         lines.append(f"See .cautions for {count_text(len(result.cautions), 'point')} to check.")
     return "\n".join(lines)
@@ -27,5 +28,6 @@ def as_html(result: Analysis) -> str:
         f'<div style="max-width: 720px"><p style="font-size: 1.4em"><b>{lead}</b><br>{rest}</p>'
         f'<div style="max-width: 460px">{picture}</div>'
         f"<p>{escape(result.reason)}<br><b>Next step:</b> {escape(result.next_step)}</p><ul>{cautions}</ul>"
-        f"{static_scatter(clusters.figure(result, image_names=False))}<pre>{sentences.anchor_list(result)}</pre></div>"
+        f"{static_scatter(clusters.figure(result, image_names=False))}"
+        f"<pre>{sentences.anchor_list(result.learned.layout)}</pre></div>"
     )

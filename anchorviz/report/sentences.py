@@ -44,9 +44,9 @@ def held_out(result: Analysis) -> str:
     )
 
 
-def anchor_list(result: Analysis) -> str:
+def anchor_list(layout: Layout) -> str:
     """The anchors, with a line for each feature map. Kept and spare ones are marked."""
-    layout, lines = result.learned.layout, []
+    lines = []
     for i, (stride, mask) in enumerate(zip(layout.strides, layout.masks, strict=True)):
         origins = [layout.origin(anchor) for anchor in mask]
         marks = ["" if origin == "learned" else f" ({origin})" for origin in origins]

@@ -238,4 +238,7 @@ def test_an_anchor_free_model_is_sent_to_setups(run):
 
 def test_a_checkpoint_is_a_config(run, tmp_path):
     (tmp_path / "best.pt").write_bytes(checkpoint_bytes(opt={"imgsz": 320}))
-    assert "YOLOv5 at input size 320x320" in run("check", "set", "--config", "best.pt")[1]
+    out = run("check", "set", "--config", "best.pt")[1]
+    assert "YOLOv5 at input size 320x320" in out and "Stride 8: 10×13, 16×30, 33×23" in out and "assumed" not in out
+    (tmp_path / "old.pt").write_bytes(checkpoint_bytes(opt=None))
+    assert "so 640 is assumed" in run("check", "set", "--config", "old.pt")[1]

@@ -151,14 +151,12 @@ def test_history_shows_the_recall_where_the_verdict_rests_on_it():
 
 
 def test_the_anchor_list_marks_kept_anchors(small, with_kept):
-    assert sentences.anchor_list(small) == "Stride 8: 10×10\nStride 16: 40×40\nStride 32: 200×100"
-    first, second, _ = sentences.anchor_list(with_kept).splitlines()
+    assert sentences.anchor_list(small.learned.layout) == "Stride 8: 10×10\nStride 16: 40×40\nStride 32: 200×100"
+    first, second, _ = sentences.anchor_list(with_kept.learned.layout).splitlines()
     assert "kept" not in first
     assert second == "Stride 16: 30×61, 62×45, 59×119 (all kept)"
-    mixed = replace(with_kept.learned, layout=replace(with_kept.learned.layout, kept=(4,), spare=(5,)))
-    assert "Stride 16: 30×61, 62×45 (kept), 59×119 (spare)\n" in sentences.anchor_list(
-        replace(with_kept, learned=mixed)
-    )
+    mixed = replace(with_kept.learned.layout, kept=(4,), spare=(5,))
+    assert "Stride 16: 30×61, 62×45 (kept), 59×119 (spare)\n" in sentences.anchor_list(mixed)
     assert sentences.not_learned(with_kept).startswith("Your boxes need only 3 of the 9 anchors.")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from anchorviz.analysis.boxes.scaling import box_extent
 from anchorviz.analysis.details.breakdowns import by_size
 from anchorviz.analysis.result import Findings
-from anchorviz.analysis.settings.resolver import header_settings
+from anchorviz.analysis.settings.resolver import ResolvedSettings, header_settings
 from anchorviz.analysis.settings.table import SETTINGS
 from anchorviz.analysis.setups.advice import MANY_SMALL, cut_text, cuts_too_many
 from anchorviz.core.grid.layout import MAX_RATIOS
@@ -60,7 +60,7 @@ def cautions(findings: Findings, verdict: str) -> tuple[str, ...]:
     about_fit = () if verdict == "keep" or findings.setup.changes else tuple(_fit_cautions(findings))
     return (
         *_image_size_cautions(findings),
-        *_assumed_size_cautions(findings),
+        *assumed_size_cautions(findings.settings),
         *_header_cautions(findings),
         *_setup_cautions(findings),
         *_max_size_cautions(findings),
@@ -83,10 +83,10 @@ def _image_size_cautions(findings: Findings) -> Iterator[str]:
         yield f"Check the image size: {count_text(outside, 'box', 'boxes')} outside it had to be left out."
 
 
-def _assumed_size_cautions(findings: Findings) -> Iterator[str]:
-    if findings.settings.current and findings.settings.sources["input_size"] == "preset":
+def assumed_size_cautions(settings: ResolvedSettings) -> Iterator[str]:
+    if settings.current and settings.sources["input_size"] == "preset":
         yield (
-            f"The current anchors state no input size, so {findings.model.resize.size_text} is assumed. "
+            f"The current anchors state no input size, so {settings.model.resize.size_text} is assumed. "
             "Set it if you train at another size."
         )
 

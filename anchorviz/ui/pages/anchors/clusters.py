@@ -14,7 +14,7 @@ def render(session: Session, result: Analysis) -> None:
     with beside:
         about = f"{result.learned.layout.legend} Train has them in your trainer's syntax."
         st.markdown("**Learned anchors**", help=about)
-        st.code(sentences.anchor_list(result), language=None, wrap_lines=True)
+        st.code(sentences.anchor_list(result.learned.layout), language=None, wrap_lines=True)
         if len(result.boxes) < len(result.labels.boxes):
             st.text(f"Learned from {sentences.selection(result.labels, result.settings, result.boxes)}.")
         about = f"{clusters.caption(result)} On log axes, the same distance means the same ratio, as it does for IoU."
