@@ -25,9 +25,9 @@ CURRENT = [[20, 20], [50, 50], [150, 80]]
 LEARNED = [[10, 10], [40, 40], [200, 100]]
 
 
-def labels(boxes=BOXES, files=None):
+def document(boxes=BOXES):
     names = sorted({name for name, _, _ in boxes})
-    document = {
+    content = {
         "images": [{"id": 1, "file_name": "secret.png", "width": 640, "height": 640}],
         "categories": [{"id": i, "name": name} for i, name in enumerate(names)],
         "annotations": [
@@ -35,7 +35,11 @@ def labels(boxes=BOXES, files=None):
             for i, (name, w, h) in enumerate(boxes)
         ],
     }
-    return read({"labels.json": json.dumps(document), **(files or {})})
+    return json.dumps(content)
+
+
+def labels(boxes=BOXES, files=None):
+    return read({"labels.json": document(boxes), **(files or {})})
 
 
 def result(boxes=BOXES, files=None, current=CURRENT, **options):
