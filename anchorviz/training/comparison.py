@@ -82,15 +82,15 @@ class Comparison:
         return round(self.mean_best(LEARNED) - self.mean_best(BASELINE), 6)
 
     @property
-    def has_seeds(self) -> bool:
-        """Whether both sides have runs with different seeds. A run whose seed is not known counts as another."""
+    def has_several_seeds(self) -> bool:
+        """Whether both sides have runs with different seeds. Unknown seeds count as different."""
         return all(len({run.settings.seed or run for run in runs}) > 1 for runs in self.sides.values())
 
     @property
     def spread(self) -> float:
-        """In points: how far the runs of one side lie apart, on the side where that is more."""
+        """In points: the larger of the two sides' ranges of mAP."""
         found = max(float(np.ptp([self.best(run) for run in runs])) for runs in self.sides.values())
-        return round(max(found, MIN_SPREAD if self.has_seeds else BENCHMARK_SPREAD), 6)
+        return round(max(found, MIN_SPREAD if self.has_several_seeds else BENCHMARK_SPREAD), 6)
 
     @property
     def verdict(self) -> str:
@@ -105,7 +105,7 @@ class Comparison:
             f"the learned anchors {'lost' if self.gain <= -0.05 else 'gained'} {abs(self.gain):.1f} points of "
             f"{self.metric_name} ({self.mean_best(BASELINE):.1f} to {self.mean_best(LEARNED):.1f})"
         )
-        if not self.has_seeds and self.spread == BENCHMARK_SPREAD:
+        if not self.has_several_seeds and self.spread == BENCHMARK_SPREAD:
             chance = f"with one seed on a side, the spread of our benchmark is used, {self.spread:.1f} points"
         elif self.spread == MIN_SPREAD:
             chance = f"seeds differ by {self.spread:.1f} points or less"
@@ -166,7 +166,7 @@ def compare_by_name(runs: Sequence[Run]) -> Comparison:
 
 
 def same_anchors(first: Floats, second: Floats) -> bool:
-    """As far as a checkpoint can tell."""
+    """Equal within float16 precision, in which checkpoints store them."""
     return first.shape == second.shape and np.allclose(first, second, rtol=_HALF_PRECISION, atol=0)
 
 
@@ -183,7 +183,7 @@ def _fault(run: Run, side: str) -> str | None:
     if not curve.scores:
         return "has no evaluation with a mAP (that needs a validation set, some detections, and in Darknet -map)"
     if side == LEARNED and _both_known_and_differ(run.trained_anchors, run.kit_anchors):
-        return "did not train with the learned anchors: its weights hold others"
+        return "did not train with the learned anchors: its checkpoint has different anchors"
     return None
 
 

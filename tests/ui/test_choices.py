@@ -97,6 +97,6 @@ def test_an_export_brings_its_setup_and_its_tiles_can_be_switched_off(example):
 
 
 def test_filters_stay_with_their_set():
-    choices = Choices().choose(classes=("van",), tile=(320, 320), k=6).for_another_set()
+    choices = Choices().choose(classes=("van",), tile=(320, 320), k=6).for_new_dataset()
     assert choices.values == {"k": 6}
     assert "classes, tile size" in choices.notes[0]

@@ -78,7 +78,7 @@ def test_an_added_file_keeps_the_filters_and_can_be_removed(session):
     session.choose(classes=("heron",))
     answer(session, session.dataset.request.without_added("classes.txt"))
     assert "classes" not in session.choices.values
-    assert "no heron" in session.choices.notes[0]
+    assert "heron is not in this set" in session.choices.notes[0]
 
 
 def test_an_added_file_with_no_effect_is_refused_with_its_cause():

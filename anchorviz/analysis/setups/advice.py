@@ -28,7 +28,7 @@ _CLEAR_DROP = 0.25  # a share clearly falls if it halves, or falls by this much
 _NEARLY_AS_GOOD = 0.05  # a setup ties with the best if its share of small boxes is at most this much higher
 _MAX_UPSCALING_COST = 10  # a setup that upscales images may cost at most this many times the detector's default setup
 _MAX_NATIVE_SCALE = 1.05  # a scale up to this does not count as upscaling
-_TILE_EFFORT = 2  # slicing is work for the user, so tiles must cost this many times less than whole images
+_TILE_EFFORT = 2  # slicing is work for the user, so tiles must cost at most half as much as whole images
 
 
 class SetupAdvice:

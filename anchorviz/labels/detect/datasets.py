@@ -26,7 +26,7 @@ from anchorviz.labels.formats import TRAITS
 _LABEL_FOLDER = re.compile("label|annotation|dota-v", re.IGNORECASE)
 _CLASS_OVERLAP, _FEW_FAMILIES = 0.5, 10
 _BOXES_FOR_A_CLASS = 5
-"""A part with few boxes is expected to show only one class for this many of them."""
+"""A small part cannot show every class, so at most one class is expected for this many boxes."""
 _COPIED_SHARE = 0.1
 _MAX_COPIES = 20
 """If more parts than this share an image name and its boxes, they were made from a template and are not copies."""
@@ -48,10 +48,10 @@ class _Group:
     boxes: int
     splits: set[str]
     training_sets: set[Key]
-    joined_by: set[Key]
+    listed_in: set[Key]
     """The folders of the YAMLs and image lists that cover these parts."""
-    has_own_classes: bool
-    """Whether it is a folder for one class, or one of a tool's exports in a folder. Their classes often differ."""
+    classes_may_differ: bool
+    """True for a folder that holds one class, and for one of several project files that a labelling tool exported."""
     copies: set[int] = field(default_factory=set)
     """The parts that hold the same images as a member."""
 
@@ -62,7 +62,7 @@ class _Group:
         self.boxes += other.boxes
         self.splits |= other.splits
         self.training_sets |= other.training_sets
-        self.joined_by |= other.joined_by
+        self.listed_in |= other.listed_in
         self.copies |= other.copies
 
 
@@ -116,7 +116,7 @@ def _can_merge(a: _Group, b: _Group, numbered: bool, overlap: float) -> bool:
         return True
     if a.training_sets and b.training_sets and a.training_sets != b.training_sets:
         return False
-    related = a.family == b.family or not a.joined_by.isdisjoint(b.joined_by)
+    related = a.family == b.family or not a.listed_in.isdisjoint(b.listed_in)
     if a.class_list and b.class_list:
         fewer, more = sorted((set(a.class_list), set(b.class_list)), key=len)
         # LabelImg adds to a list as classes come up, and some converters list only the classes that a split has.
@@ -130,7 +130,7 @@ def _can_merge(a: _Group, b: _Group, numbered: bool, overlap: float) -> bool:
     if numbered and not shared:  # two datasets would start at the same number
         return True
     if related:
-        return shared > 0 or fewest == 1 or a.has_own_classes or a.splits != b.splits
+        return shared > 0 or fewest == 1 or a.classes_may_differ or a.splits != b.splits
     expected = max(fewest, min(most, min(a.boxes, b.boxes) // _BOXES_FOR_A_CLASS))
     return shared > overlap * expected
 
@@ -151,17 +151,17 @@ def _initial_groups(labels: Labels, rows: Collector, sidecars: Sidecars, located
             class_list = tuple(f"{number} {name}" for number, name in sorted(names.by_number.items())) if names else ()
         else:
             class_list = tuple({name for file in part.files for name in rows.class_lists.get(file, ())})
-        has_own_classes = _is_class_folder(part) or part.files[0] in projects
-        path = paths.folder(part.path) if has_own_classes else part.path
+        classes_may_differ = _is_class_folder(part) or part.files[0] in projects
+        path = paths.folder(part.path) if classes_may_differ else part.path
         key = paths.folder_key(part.folder)
         covering = [key[:length] for length in range(len(key) + 1) if key[:length] in with_lists]
         covering += (each.top for each in located if each.training and each.covers(part.folder))
-        joined_by = sorted(covering, key=len)[-1:]
+        listed_in = sorted(covering, key=len)[-1:]
         is_unnamed = labels.numbered_classes > 0 and not class_list
-        training = joined_by or _named_training_set(part, top, is_unnamed)
+        training = listed_in or _named_training_set(part, top, is_unnamed)
         family, classes, splits = paths.family(path), set(part.classes), set(part.splits)
         yield _Group(
-            [i], family, class_list, classes, part.boxes, splits, set(training), set(joined_by), has_own_classes
+            [i], family, class_list, classes, part.boxes, splits, set(training), set(listed_in), classes_may_differ
         )
 
 

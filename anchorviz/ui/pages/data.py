@@ -35,7 +35,7 @@ def render(session: Session) -> None:
 
 
 def _what_was_read(session: Session) -> None:
-    labels, size = session.dataset.labels, session.choices.nearest.image_size
+    labels, size = session.dataset.labels, session.choices.valid_settings.image_size
     st.subheader("What was read", anchor=False)
     left, right = st.columns(2)
     with left:
@@ -52,7 +52,7 @@ def _what_was_read(session: Session) -> None:
 
 
 def _classes_and_resolutions(session: Session) -> None:
-    labels, size = session.dataset.labels, session.choices.nearest.image_size
+    labels, size = session.dataset.labels, session.choices.valid_settings.image_size
     left, right = st.columns(2)
     with left:
         widgets.table(data_tables.classes(labels), widgets.MOST_CLASSES)

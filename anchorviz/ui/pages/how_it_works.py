@@ -32,10 +32,8 @@ def render(session: Session) -> None:
         st.caption("Learn anchors, or open an example, to see each step of the method on that set.")
     widgets.folded("Three kinds of data, one set of defaults", _examples)
     st.subheader("What anchors did in training", anchor=False)
-    st.markdown(
-        f"{policy_for(session.choices.nearest.model.rule).evidence} For small objects, a larger input size gained far "
-        f"more than any anchors. {SMALL_PRINT}"
-    )
+    evidence = policy_for(session.choices.valid_settings.model.rule).evidence
+    st.markdown(f"{evidence} For small objects, a larger input size gained far more than any anchors. {SMALL_PRINT}")
     st.caption("The figures and the method are in the project's `docs/training.md`.")
 
 

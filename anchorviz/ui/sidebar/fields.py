@@ -41,7 +41,7 @@ class Field:
 
     @property
     def detector(self) -> Detector:
-        return self.session.choices.nearest.model
+        return self.session.choices.valid_settings.model
 
     @property
     def setting(self) -> Setting:

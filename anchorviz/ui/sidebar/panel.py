@@ -29,8 +29,8 @@ def _is_offered(session: Session, name: str) -> bool:
     """A setting that would do nothing, or only make things worse, has no field unless a link has set it."""
     choices = session.choices
     if name == "current":
-        return choices.nearest.applies(name) or choices.config != GivenConfig()
-    if not choices.nearest.applies(name):
+        return choices.valid_settings.applies(name) or choices.config != GivenConfig()
+    if not choices.valid_settings.applies(name):
         return False
     if name == "method":
         return choices.shown("method") != "refined"

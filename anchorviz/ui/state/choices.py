@@ -44,13 +44,13 @@ class Choices:
     config: GivenConfig = GivenConfig()
     before_config: Mapping[str, Any] = field(default_factory=dict)
     """The values to put back when the config is removed. None stands for no choice."""
-    implied: frozenset[str] = frozenset()
-    """The values that the visitor did not type: the longest side of an adopted setup, and an old link's defaults."""
+    auto_filled: frozenset[str] = frozenset()
+    """The settings that a recommended setup or an old link filled in, and that the visitor did not type."""
     notes: tuple[str, ...] = ()
     """What the last change did to other settings."""
 
     @cached_property
-    def nearest(self) -> ResolvedSettings:
+    def valid_settings(self) -> ResolvedSettings:
         """The settings without the choices that are refused. The sidebar takes its fields and defaults from these."""
         if self.config.parsed:
             with suppress(InputError):
@@ -61,7 +61,7 @@ class Choices:
     @property
     def in_use(self) -> dict[str, Any]:
         """The values that have an effect with this detector."""
-        return {name: value for name, value in self.values.items() if self.nearest.applies(name)}
+        return {name: value for name, value in self.values.items() if self.valid_settings.applies(name)}
 
     def resolve(self) -> ResolvedSettings:
         """Raises InputError if a choice is refused."""
@@ -74,7 +74,7 @@ class Choices:
 
     def shown(self, name: str) -> Any:
         """The value for a setting's field."""
-        return self.values[name] if name in self.values else getattr(self.nearest, name)
+        return self.values[name] if name in self.values else getattr(self.valid_settings, name)
 
     def choose(self, **changes: Any) -> "Choices":
         """None removes a choice."""
@@ -82,18 +82,18 @@ class Choices:
         if self.config.parsed and {**self.values, **changes}.get("tile", ()) is None:
             values["tile"] = None  # whole images, also where the config's header names a tile size
         before_config = {name: value for name, value in self.before_config.items() if name not in changes}
-        changed = Choices(values, self.config, before_config, self.implied - changes.keys())
+        changed = Choices(values, self.config, before_config, self.auto_filled - changes.keys())
         if changes.keys() & {"detector", "strides"}:
             changed = changed.without_refused(keep=changes)
-        return changed._with_longest_side_following(self)
+        return changed._with_max_size_rescaled(self)
 
     def adopt(self, changes: Mapping[str, Any]) -> "Choices":
         """Take the settings that a result suggests. A K that the visitor typed stays, if the new head takes it."""
         changed = self.choose(**{name: value for name, value in changes.items() if name != "k" or value})
-        return replace(changed, implied=changed.implied | (changes.keys() & {"max_size"}))
+        return replace(changed, auto_filled=changed.auto_filled | (changes.keys() & {"max_size"}))
 
     def answer_for_config(self, **answers: Any) -> "Choices":
-        """Choose what the config leaves open. The answers go when the config is removed."""
+        """Choose what the config leaves open. These values are removed with the config."""
         changed = self.choose(**answers)
         before = {name: self.values.get(name) for name in answers}
         return replace(changed, before_config={**before, **self.before_config})
@@ -102,31 +102,31 @@ class Choices:
         """Put back the choices that the last config replaced, and set aside those that the new one replaces."""
         values = {name: value for name, value in {**self.values, **self.before_config}.items() if value is not None}
         if given.parsed is None:
-            return Choices(values, given, implied=self.implied).without_refused()
+            return Choices(values, given, auto_filled=self.auto_filled).without_refused()
         stated = _stated_by(given.parsed, values.get("detector"))
         kept = {name: value for name, value in values.items() if name not in stated}
-        changed = Choices(kept, given, implied=self.implied).without_refused()
+        changed = Choices(kept, given, auto_filled=self.auto_filled).without_refused()
         replaced = [
             f"{SETTINGS[name].label} now follows the config. You had chosen {_text(name, value)}."
             for name, value in values.items()
-            if name in stated and value != changed.shown(name) and name not in self.implied
+            if name in stated and value != changed.shown(name) and name not in self.auto_filled
         ]
         set_aside = {name: value for name, value in values.items() if name not in changed.values}
         return replace(changed, before_config=set_aside, notes=(*replaced, *changed.notes))
 
-    def for_another_set(self) -> "Choices":
-        """Filters, tiles and the image size belong to the set that they were chosen for."""
+    def for_new_dataset(self) -> "Choices":
+        """Filters, tiles and the image size belong to the dataset that they were chosen for."""
         of_the_set = {name for name, setting in SETTINGS.items() if setting.of_the_set}
         cleared = [SETTINGS[name].label.lower() for name, value in self.values.items() if name in of_the_set and value]
         notes = [f"These settings were for the last set, and are reset: {', '.join(cleared)}."] if cleared else []
-        return self._without(of_the_set | (self.implied - {"max_size"}), notes)
+        return self._without(of_the_set | (self.auto_filled - {"max_size"}), notes)
 
     def with_known_names(self, **known: Collection[str]) -> "Choices":
         """Remove from the class and split filters the names that the labels do not have."""
         values, notes = dict(self.values), list(self.notes)
         for name in known.keys() & values.keys():
             if missing := tuple(each for each in values[name] if each not in known[name]):
-                notes.append(f"{SETTINGS[name].label}: this set has no {_text(name, missing)}, so it is not chosen.")
+                notes.append(f"{SETTINGS[name].label}: {_text(name, missing)} is not in this set, and was removed.")
                 values[name] = tuple(each for each in values[name] if each not in missing)
         return replace(self, values={name: value for name, value in values.items() if value != ()}, notes=tuple(notes))
 
@@ -136,7 +136,7 @@ class Choices:
             _, refused = resolve_leniently({**self.values, "current": self.config.parsed}, keep)
         except InputError:  # the config or a kept choice is at fault, which `resolve` reports
             return self
-        refused = {name: reason for name, reason in refused.items() if self.nearest.applies(name)}
+        refused = {name: reason for name, reason in refused.items() if self.valid_settings.applies(name)}
         notes = [
             f"{SETTINGS[name].label} was reset from {_text(name, self.values[name])}. {reason}"
             for name, reason in refused.items()
@@ -148,19 +148,21 @@ class Choices:
             {name: value for name, value in self.values.items() if name not in names},
             self.config,
             {name: value for name, value in self.before_config.items() if name not in names},
-            self.implied.difference(names),
+            self.auto_filled.difference(names),
             tuple(notes),
         )
 
-    def _with_longest_side_following(self, earlier: "Choices") -> "Choices":
+    def _with_max_size_rescaled(self, earlier: "Choices") -> "Choices":
         """The longest side of an adopted setup is only right for that setup's input size."""
         old, new = earlier.values.get("input_size"), self.values.get("input_size")
-        if "max_size" not in self.implied or "max_size" not in self.values or old == new:
+        if "max_size" not in self.auto_filled or "max_size" not in self.values or old == new:
             return self
         if not (old and new and min(*old, *new) > 0):
             return self._without(["max_size"], self.notes)
         side = round(self.values["max_size"] * new[0] / old[0])
-        notes = [f"Longest side is now {side}, to suit the input size."] if self.nearest.applies("max_size") else []
+        notes = (
+            [f"Longest side is now {side}, to suit the input size."] if self.valid_settings.applies("max_size") else []
+        )
         return replace(self, values={**self.values, "max_size": side}, notes=(*self.notes, *notes))
 
 

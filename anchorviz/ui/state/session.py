@@ -84,13 +84,13 @@ class Session:
 
     def open_link(self, query: links.Query) -> None:
         link = links.read_query(query)
-        self.choices = Choices(link.options, implied=link.old_defaults, notes=link.notes).without_refused()
+        self.choices = Choices(link.options, auto_filled=link.old_defaults, notes=link.notes).without_refused()
         if link.example:
             self.loader.ask_for(Request(example=link.example))
 
     def link(self) -> dict[str, list[str]]:
         example = self.dataset.request.example if self.loader.loaded else None
-        return links.write_query(self.choices.nearest, example)
+        return links.write_query(self.choices.valid_settings, example)
 
     def choose(self, **changes: Any) -> None:
         self.change(self.choices.choose(**changes))
@@ -121,7 +121,7 @@ class Session:
     def _after_loading(self, earlier: LoadedSet | None) -> None:
         labels, choices = self.dataset.labels, self.choices
         if earlier and not self.dataset.is_same_dataset(earlier):
-            choices, self.report_title = choices.for_another_set(), ""
+            choices, self.report_title = choices.for_new_dataset(), ""
             self.training = TrainingRuns()
         elif "image_size" in choices.values and labels.images["width"].notna().all():
             choices = replace(choices.choose(image_size=None), notes=("The files now give the image sizes.",))
