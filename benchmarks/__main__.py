@@ -28,12 +28,17 @@ def main() -> None:
         if args.only in (None, "speed"):
             _print(speed.table(speed.largest_yolo_set(sets) or generate.label_sets(scratch)[0], scratch))
         if args.only in (None, "features"):
-            with_sizes = sorted(
-                (path for path in sets if "image_size" not in sets[path]), key=lambda path: path.stat().st_size
-            )
-            _print(features.table([with_sizes[0], with_sizes[-1]], scratch))
+            _print(features.table(_ordinary_and_large(sets), scratch))
         if args.only in (None, "page"):
-            _print(page.table(scratch))
+            for rows in page.tables(_ordinary_and_large(sets), scratch):
+                _print(rows)
+
+
+def _ordinary_and_large(sets: dict[Path, dict]) -> list[Path]:
+    """Of the sets that state their image sizes, the middle one by boxes and the largest."""
+    usable = [path for path in sets if "image_size" not in sets[path]]
+    usable.sort(key=lambda path: sets[path].get("boxes", path.stat().st_size))
+    return [usable[len(usable) // 2], usable[-1]]
 
 
 def _find_sets(folder: Path) -> dict[Path, dict]:
