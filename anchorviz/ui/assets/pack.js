@@ -54,20 +54,31 @@ function checkBytes(bytes, limits) {
   }
 }
 
-// One read for a whole batch: a read costs far more than a small file's bytes do.
+// A small file's bytes, or a large file itself. Asking a file for its size blocks the page, and is slower than this.
+async function readIfSmall(file) {
+  const reader = file.stream().getReader();
+  const { value } = await reader.read();
+  if ((await reader.read()).done) return value ?? new Uint8Array();
+  await reader.cancel();
+  return file;
+}
+
+const byteCount = (content) => content.byteLength ?? content.size;
+
+// Images are sliced, because a stream reads a megabyte ahead. The slices of a batch take one read.
 async function packBatch(items, data, count) {
   const images = items.filter(({ path }) => !isHidden(path) && data.images.includes(suffix(path)));
   const texts = items.filter(({ path }) => data.kind === "runs" || (!isHidden(path) && data.texts.includes(textSuffix(path))));
-  count(texts.reduce((sum, { file }) => sum + file.size, 0));
+  const contents = new Map(await Promise.all(texts.map(async (item) => [item, await readIfSmall(item.file)])));
+  const content = new Blob([...contents.values()]);
+  count(content.size);
   const heads = images.map(({ file }) => file.slice(0, HEAD_BYTES));
   const bytes = new Uint8Array(await new Blob(heads).arrayBuffer());
   let offset = 0;
   const sizes = await Promise.all(images.map(({ file }, i) => imageSize(file, bytes.subarray(offset, (offset += heads[i].size)))));
   const sizeOf = new Map(images.map((item, i) => [item, sizes[i]]));
-  const sent = new Set(texts);
-  const content = new Blob(texts.map(({ file }) => file));
   return {
-    index: items.map((item) => [item.path, sent.has(item) ? item.file.size : 0, sizeOf.get(item) ?? null]),
+    index: items.map((item) => [item.path, contents.has(item) ? byteCount(contents.get(item)) : 0, sizeOf.get(item) ?? null]),
     content: content.size > BATCH * LARGE_BYTES ? content : new Blob([await content.arrayBuffer()]),
   };
 }
