@@ -15,7 +15,7 @@ from anchorviz.training.runs import BASELINE, LEARNED, Run, runs_at
 from anchorviz.types import Floats
 
 BENCHMARK_SPREAD = 2.0
-"""How far two seeds lie apart in the training benchmark (`docs/training.md`), in points of mAP."""
+"""How far two seeds lie apart in the training benchmark (`docs/training.md`), rounded to whole points of mAP."""
 MIN_SPREAD = 0.5
 """Two seeds can agree by luck, so a smaller spread is not believed."""
 METRIC_NAMES = {"map": "mAP@0.5:0.95", "map50": "mAP@0.5"}

@@ -33,7 +33,7 @@ def decide(findings: Findings) -> tuple[str, str]:
 
 
 def _against_autoanchor(findings: Findings) -> tuple[str, str] | None:
-    """The verdict if AutoAnchor would run. It is then the real baseline, and learned anchors trained no better."""
+    """The verdict if AutoAnchor would run. It is then the real baseline, and learned anchors only tied with it."""
     if not findings.autoanchor_steps_in:
         return None
     trainer, unmatched = findings.model.title, 1 - findings.current.fit.best_possible_recall
@@ -42,7 +42,8 @@ def _against_autoanchor(findings: Findings) -> tuple[str, str] | None:
     else:
         cause = f"the current anchors miss {unmatched:.1%} of the boxes, so {trainer} replaces them with AutoAnchor"
     return "trial", (
-        f"{cause}. Ours trained no better in our tests, but are the same every time, while AutoAnchor's search can fail"
+        f"{cause}. Ours trained about as well in our tests, and are the same every time, while "
+        "AutoAnchor's search can fail"
     )
 
 
