@@ -64,7 +64,7 @@ def test_a_kit_from_its_own_model_file_ends_in_a_comparison(yolov5, tmp_path, ca
     assert av.read_run(kit / "runs" / "learned-0")["step"].tolist() == [0]
     capsys.readouterr()
     assert main(["compare", str(kit)]) == 0
-    *table, _, sentence = [line for line in capsys.readouterr().out.splitlines() if not line.startswith("No run")]
+    *table, _, sentence = [line for line in capsys.readouterr().out.splitlines() if "No run reached" not in line]
     assert (len(table), "points of mAP@0.5:0.95" in sentence, "seeds differ" in sentence) == (5, True, True)
 
     weights = kit / "runs" / "learned-0" / "weights" / "best.pt"
