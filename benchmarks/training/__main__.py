@@ -32,7 +32,7 @@ def main() -> None:
 
 def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.training", description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="a folder with one zip for each set")
+    parser.add_argument("--data", type=Path, required=True, help="a folder with NAME.zip for each of --sets")
     parser.add_argument("--yolov5", type=Path, help=f"a folder with {yolov5.SOURCE} and {yolov5.WEIGHTS}")
     parser.add_argument("--out", type=Path, default=_ROOT / "build/training", help="for results and cached files")
     parser.add_argument("--sets", nargs="+", choices=INPUT_SIZES, default=list(INPUT_SIZES))
