@@ -11,6 +11,7 @@ from anchorviz.analysis.settings.resolver import ResolvedSettings, resolve
 from anchorviz.cli import flags, terminal
 from anchorviz.errors import InputError
 from anchorviz.kit import check_has_kit, check_kit_folder, has_kit, kit_steps, write_kit
+from anchorviz.report import tables
 from anchorviz.report.commands import setup_commands
 from anchorviz.report.exports import EXPORTS, export
 from anchorviz.report.trainer_export import PATCHED, export_notes, patch_config
@@ -78,10 +79,7 @@ def _export_for(output: Path | None, result: Analysis) -> str:
 
 
 def _summary(result: Analysis) -> list[str]:
-    figures = [
-        [measure.name, *(measure.text(which.measures[measure]) for which in result.assessments.values())]
-        for measure in result.learned.measures
-    ]
+    figures = tables.measures(result).rows.drop(columns="Meaning").to_numpy().tolist()
     return [
         *terminal.what_was_read(result.labels, result.settings, result.boxes),
         "",
